@@ -30,7 +30,7 @@ lint: .venv/has-requirements-dev
 	$(BIN)/python manage.py makemigrations --check --dry-run
 
 docs: .venv/has-requirements-dev
-	$(BIN)/python -m tests.references
+	$(BIN)/python -m tests.tools.references
 
 BENCHMARKS := grouping transcripts redaction extraction recall replay hook_speed scan_speed \
 	import_speed move_speed capture_speed recall_speed page_speed review_speed storage idle_memory
@@ -38,13 +38,13 @@ bench: .venv/has-requirements-dev
 	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; echo; done
 
 faults: .venv/has-requirements-dev
-	$(BIN)/python -m tests.faults $(ARGS)
+	$(BIN)/python -m tests.tools.faults $(ARGS)
 
 fuzz: .venv/has-requirements-dev
-	$(BIN)/python -m tests.fuzz $(ARGS)
+	$(BIN)/python -m tests.tools.fuzz $(ARGS)
 
 runtimes: .venv/has-requirements-dev
-	$(BIN)/python -m tests.runtimes $(ARGS)
+	$(BIN)/python -m tests.tools.runtimes $(ARGS)
 
 PIN = uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 pins:

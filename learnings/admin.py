@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from learnings import lessons, reports
 from learnings.forms import AddForm, EditForm, LessonForm
-from learnings.memory import admin as memory_admin  # noqa: F401 (it registers its models)
+from learnings.ingest import reports
+from learnings.lessons import versions
 from learnings.models import (
     Activity,
     Delivery,
@@ -20,7 +20,7 @@ from learnings.models import (
     Learning,
     Lesson,
     PendingCorrection,
-    Scope,
+    ScopeRepo,
     SearchEntry,
     Subject,
     Tag,
@@ -84,7 +84,7 @@ class LessonAdmin(RecordAdmin):
 
     def save_model(self, request: HttpRequest, obj: Lesson, form: Any, change: bool) -> None:
         by, text = operator(request, obj.learning.project), form.cleaned_data["lesson"]
-        obj.pk = lessons.write(obj.learning, text, by=by, now=timezone.now()).pk
+        obj.pk = versions.write(obj.learning, text, by=by, now=timezone.now()).pk
         obj.refresh_from_db()
 
 
@@ -135,8 +135,8 @@ class ActivityAdmin(RecordAdmin):
     search_fields = ["note", "learning__title"]
 
 
-@admin.register(Scope)
-class ScopeAdmin(RecordAdmin):
+@admin.register(ScopeRepo)
+class ScopeRepoAdmin(RecordAdmin):
     list_display = ["repo", "lesson"]
     list_filter = ["lesson__learning__project"]
     search_fields = ["repo"]

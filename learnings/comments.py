@@ -5,10 +5,11 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 
-from learnings import redaction, timeline
+from learnings import timeline
 from learnings.locks import lock_learning
 from learnings.models import Activity, Learning
 from selfimprove.core import limits
+from selfimprove.inputs import redaction
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Invalid
 

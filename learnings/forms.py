@@ -2,29 +2,16 @@
 
 from typing import Any
 
-import pydantic
 from django import forms
 
-from learnings.intake import Details, Report
+from learnings.ingest.schemas import Details, Report
+from learnings.lessons.scope import Scope
 from learnings.models import Learning
-from learnings.reach import Reach
 from selfimprove.core.vocabulary import ErrorType, Trust
+from selfimprove.inputs.forms import take_in
 from selfimprove.projects.choices import choices
 
 _PROSE = forms.Textarea({"rows": 3})
-
-
-def take_in(form: forms.BaseForm, model: type[pydantic.BaseModel], values: dict[str, Any]) -> Any:
-    """Those values as an intake model, or None with the problems added to the form."""
-    try:
-        return model.model_validate(values)
-    except pydantic.ValidationError as error:
-        for problem in error.errors():
-            field = str(problem["loc"][0])
-            message = problem["msg"].removeprefix("Value error, ")
-            if field not in form.errors:
-                form.add_error(field, f"{message[0].upper()}{message[1:]}.")
-        return None
 
 
 class EditForm(forms.ModelForm[Learning]):
@@ -102,7 +89,7 @@ class ScopedLessonForm(LessonForm):
     def __init__(self, data: Any = None, *, learning: Learning, text: str = "") -> None:
         super().__init__(data, initial={"lesson": text})
         self.learning = learning
-        usual, seen = Reach.usual(learning, text), Reach.seen(learning)
+        usual, seen = Scope.usual(learning, text), Scope.seen(learning)
         self.repos = sorted(usual.repos | seen.repos)
         if self.repos:
             self.fields["everywhere"] = forms.BooleanField(
@@ -122,12 +109,12 @@ class ScopedLessonForm(LessonForm):
             )
 
     @property
-    def reach(self) -> Reach:
+    def reach(self) -> Scope:
         chosen = self.cleaned_data.get("subject", self.USUAL)
         subjects = frozenset([chosen]) - {self.ANY}
         if chosen == self.USUAL:
-            subjects = Reach.usual(self.learning, self.cleaned_data["lesson"]).subjects
-        return Reach(subjects, frozenset([] if self.cleaned_data.get("everywhere") else self.repos))
+            subjects = Scope.usual(self.learning, self.cleaned_data["lesson"]).subjects
+        return Scope(subjects, frozenset([] if self.cleaned_data.get("everywhere") else self.repos))
 
 
 class ConsentForm(LessonForm):

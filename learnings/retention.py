@@ -15,10 +15,11 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Count, Exists, F, ForeignObjectRel, OuterRef, Q, QuerySet
 
-from learnings import proof, search
-from learnings.locks import lock_project
+from learnings import search
+from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning, Lesson, ThinnedEvent
 from selfimprove.core.vocabulary import Status
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
 KEPT_FIRST = 5

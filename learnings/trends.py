@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from django.core.cache import cache
+from django.core.cache import cache as django_cache
 from django.db.models import Count, QuerySet
 from django.db.models.functions import TruncDate
 
-from learnings import figures
+from learnings import cache
 from learnings.models import Event, Learning
 from selfimprove.core import limits
 from selfimprove.projects.models import Project
@@ -20,11 +20,11 @@ def daily(learnings: Sequence[Learning], project: Project, now: datetime) -> dic
     """Each learning's events for each of the last days, today last. Busy ones' are kept a while."""
     days = _days(project.zone, now)
     busy = [one.pk for one in learnings if one.count > limits.FRESH_TREND_EVENTS]
-    keys = {figures.key(project, "trend", pk, days[-1]): pk for pk in busy}
-    kept = {keys[key]: counts for key, counts in cache.get_many(keys).items()}
+    keys = {cache.key(project, "trend", pk, days[-1]): pk for pk in busy}
+    kept = {keys[key]: counts for key, counts in django_cache.get_many(keys).items()}
     counted = _count([one.pk for one in learnings if one.pk not in kept], days, project.zone)
     fresh = {key: counted[pk] for key, pk in keys.items() if pk in counted}
-    cache.set_many(fresh, limits.KEPT_FIGURE_SECONDS)
+    django_cache.set_many(fresh, limits.KEPT_FIGURE_SECONDS)
     return kept | counted
 
 

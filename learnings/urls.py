@@ -13,7 +13,5 @@ urlpatterns = [
     ),
     path("learnings/<int:pk>/edit/", editing.edit, name="learning-edit"),
     path("learnings/<int:pk>/lesson/", lesson.write, name="lesson"),
-    path("learnings/<int:pk>/merge/", editing.choose_merge, name="learning-choose-merge"),
-    path("learnings/<int:pk>/merge/<int:into>/", editing.merge, name="learning-merge"),
     path("learnings/<int:pk>/split/<int:event>/", editing.split, name="learning-split"),
 ]

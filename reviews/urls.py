@@ -1,18 +1,6 @@
 from django.urls import path
 
-from reviews.views import (
-    approvals,
-    corrections,
-    cycles,
-    drafts,
-    inbox,
-    insights,
-    log,
-    memory,
-    model,
-    notifications,
-    preview,
-)
+from reviews.views import approvals, corrections, cycles, drafts, inbox, log, model
 
 urlpatterns = [
     path("", inbox.show, name="inbox"),
@@ -38,11 +26,6 @@ urlpatterns = [
     path("reviews/<int:pk>/", log.show, name="review"),
     path("reviews/journal/", log.journal, name="journal"),
     path("reviews/patterns/", log.patterns, name="patterns"),
-    path("reviews/statistics/", log.show_statistics, name="statistics"),
     *cycles.urlpatterns,
-    *insights.urlpatterns,
-    *memory.urlpatterns,
-    *preview.urlpatterns,
     *model.urlpatterns,
-    *notifications.urlpatterns,
 ]

@@ -9,6 +9,11 @@ from selfimprove.server import views as server
 project_patterns: list[URLPattern | URLResolver] = [
     path("", include("reviews.urls")),
     path("", include("learnings.urls")),
+    path("", include("selfimprove.merging.views")),
+    path("", include("selfimprove.memory.views")),
+    path("", include("selfimprove.briefing.views")),
+    path("", include("selfimprove.insights.views")),
+    path("", include("selfimprove.notifications.views")),
     path("", include("selfimprove.projects.urls")),
     path("", include("selfimprove.crons.urls")),
     path("", include("selfimprove.transfer.urls")),

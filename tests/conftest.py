@@ -5,8 +5,8 @@ import signal
 import pytest
 from hypothesis import settings
 
-from tests.installation import Installation, Machine, Site
-from tests.team import Team
+from tests.support.installation import Installation, Machine, Site
+from tests.support.team import Team
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

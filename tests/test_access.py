@@ -12,9 +12,9 @@ from learnings.models import Activity, PendingCorrection
 from selfimprove.api import api
 from selfimprove.core.vocabulary import Role
 from selfimprove.projects import links
-from tests.admitted import EVERYONE, PAGES, PICKY, PRIVATE, ROUTES, SIGNED_IN
-from tests.evolution import begin, finish
-from tests.team import Api, api_path, failure, missing
+from tests.support.admitted import EVERYONE, PAGES, PICKY, PRIVATE, ROUTES, SIGNED_IN
+from tests.support.evolution import begin, finish
+from tests.support.team import Api, api_path, failure, missing
 
 NOTE = {"kind": "note", "path": "a.md", "context": "x"}
 CORRECTION = NOTE | {"type": "correction", "context": "y"}

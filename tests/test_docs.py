@@ -1,8 +1,8 @@
 import re
 
 from selfimprove.core import limits
-from tests import references
-from tests.installation import ROOT
+from tests.support.installation import ROOT
+from tests.tools import references
 
 
 def test_the_page_of_limits_has_each_with_its_value():

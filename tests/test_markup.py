@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from selfimprove.projects.models import User
-from tests import crawling
+from tests.support import crawling
 
 TAG = "<i x=1>"
 MARKUP = f"\"'>{TAG}"

@@ -68,7 +68,7 @@ class Subject(models.Model):
         return self.name
 
 
-class Scope(models.Model):
+class ScopeRepo(models.Model):
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="scopes")
     repo = models.CharField(max_length=limits.PATH_LENGTH)
 

@@ -2,15 +2,15 @@
 
 from learnings.recall.answer import Answer, deliver
 from learnings.recall.moments import Offer, at_session_start, on_failure, on_question
-from learnings.recall.trust import Asker, Moment
+from learnings.recall.trust import Moment, RecallRequest
 from learnings.search import Query
 
 __all__ = [
     "Answer",
-    "Asker",
     "Moment",
     "Offer",
     "Query",
+    "RecallRequest",
     "at_session_start",
     "deliver",
     "on_failure",

@@ -7,11 +7,11 @@ from datetime import datetime
 
 from django.db import IntegrityError, transaction
 
-from learnings import proof
+from learnings.lessons import proof
 from learnings.models import Delivery, Lesson
 from learnings.recall import blocks
 from learnings.recall.moments import Offer
-from learnings.recall.trust import Asker, Moment
+from learnings.recall.trust import Moment, RecallRequest
 from selfimprove.core.vocabulary import Trust
 
 _HEADINGS = {
@@ -33,13 +33,13 @@ class Answer:
     text: str
 
 
-def deliver(offer: Offer, asker: Asker, now: datetime) -> Answer:
+def deliver(offer: Offer, asker: RecallRequest, now: datetime) -> Answer:
     answer = compose(offer, asker)
     record(replace(offer, lessons=answer.lessons), asker, now)
     return answer
 
 
-def compose(offer: Offer, asker: Asker) -> Answer:
+def compose(offer: Offer, asker: RecallRequest) -> Answer:
     lessons, text = section(offer, asker.limit, blocks.room(asker.budget))
     return Answer(lessons, blocks.join([text]))
 
@@ -57,7 +57,7 @@ def section(offer: Offer, limit: int, room: int) -> tuple[list[Lesson], blocks.S
     return given, lines
 
 
-def record(given: Offer, asker: Asker, now: datetime) -> None:
+def record(given: Offer, asker: RecallRequest, now: datetime) -> None:
     proof.note_use(given.lessons, now)
     if not (asker.session and given.lessons):
         return

@@ -3,7 +3,7 @@
 import re
 
 from learnings.models import Learning
-from learnings.search import terms
+from selfimprove.core import search_terms
 from selfimprove.core.fingerprint import Fingerprint
 
 # Countless unrelated errors say these, so each counts as a single word.
@@ -12,7 +12,7 @@ _STOCK_PHRASES = re.compile(
     r"|(?:does not|doesn't) exist|is not (?:defined|a function)|has no attribute"
     r"|exit (?:code|status)"
 )
-_WEAK_WORDS = terms.STOP_WORDS | frozenset(
+_WEAK_WORDS = search_terms.STOP_WORDS | frozenset(
     "0 bash cannot err error failed fatal found invalid no not sh unable".split()  # noqa: SIM905
 )
 _CODE = re.compile(r"\b(?:E[A-Z]{5,}|[A-Z]{2,}(?:_[A-Z]+)+|[A-Z]{1,4}\d{4,})\b")
@@ -33,6 +33,6 @@ def _phrases(text: str) -> set[tuple[str, str, str]]:
     """Each three words in a row of which two are telling, with paths and numbers left aside."""
     text = " ".join(word for word in text.casefold().split() if "/" not in word)
     text = _STOCK_PHRASES.sub(lambda stock: re.sub(r"\W", "", stock[0]), re.sub(r"\d+", "0", text))
-    words = terms.words(text)
+    words = search_terms.words(text)
     runs = zip(words, words[1:], words[2:], strict=False)
     return {run for run in runs if sum(word not in _WEAK_WORDS for word in run) >= 2}

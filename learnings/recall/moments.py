@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
 
-from learnings import grouping, search
-from learnings.intake import Failure
+from learnings import search
+from learnings.groups import grouping
+from learnings.ingest.schemas import Failure
 from learnings.models import Event, Learning, Lesson
 from learnings.recall import matching, strength
-from learnings.recall.trust import Asker, Moment, allowed
+from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
 from selfimprove.core.fingerprint import Fingerprint, fingerprint
 from selfimprove.core.vocabulary import Severity
@@ -42,7 +43,7 @@ class Offer:
     subjects: dict[int, list[str]] = field(default_factory=dict)
 
 
-def on_question(failure: Failure | None, query: Query, asker: Asker) -> Offer:
+def on_question(failure: Failure | None, query: Query, asker: RecallRequest) -> Offer:
     """A failure is the more exact question, so the task is looked at only if that has no answer."""
     if failure:
         offer = on_failure(failure, asker)
@@ -51,7 +52,7 @@ def on_question(failure: Failure | None, query: Query, asker: Asker) -> Offer:
     return on_task(query, asker)
 
 
-def on_failure(failure: Failure, asker: Asker) -> Offer:
+def on_failure(failure: Failure, asker: RecallRequest) -> Offer:
     kind = fingerprint(failure.tool, failure.command, failure.output)
     learnings = allowed(asker, Moment.FAILURE, kind.subject)
     found = about_failure(kind, learnings, _pool(asker, Moment.FAILURE, kind.subject), asker)
@@ -59,7 +60,7 @@ def on_failure(failure: Failure, asker: Asker) -> Offer:
 
 
 def about_failure(
-    kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, asker: Asker
+    kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, asker: RecallRequest
 ) -> list[Learning]:
     """The failure's own group, then the reports that quote its error."""
     project = asker.actor.project
@@ -70,7 +71,7 @@ def about_failure(
     return [one for one in found if one.pk in own or matching.quotes_failure(one, kind)]
 
 
-def on_task(query: Query, asker: Asker) -> Offer:
+def on_task(query: Query, asker: RecallRequest) -> Offer:
     """On request, the closest lessons. Unasked, only those that match strongly."""
     moment = Moment.PROMPT if asker.push else Moment.REQUEST
     pool = _pool(asker, moment, grouping.subject_in(query.words))
@@ -86,7 +87,7 @@ def on_task(query: Query, asker: Asker) -> Offer:
     return Offer(moment, lessons, matches=ranking.matches)
 
 
-def at_session_start(asker: Asker) -> Offer:
+def at_session_start(asker: RecallRequest) -> Offer:
     """The lessons that matter most here: for grave and frequent mistakes, with a good record."""
     gravity = Case(*(When(severity=name, then=points) for name, points in _GRAVITY.items()))
     importance = gravity * _FREQUENCY * (1 + F("lesson__standing"))
@@ -111,14 +112,14 @@ def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:
     return [found[pk] for pk in ids if pk in found], subjects
 
 
-def _pool(asker: Asker, moment: Moment, subject: str) -> Pool:
+def _pool(asker: RecallRequest, moment: Moment, subject: str) -> Pool:
     """Building its SQL takes longer than running it, so askers under the same rules share that."""
     session = asker.session if moment == Moment.PROMPT else ""
-    return _kept_pool(Asker(asker.actor, asker.push, asker.repo, session), moment, subject)
+    return _kept_pool(RecallRequest(asker.actor, asker.push, asker.repo, session), moment, subject)
 
 
 @lru_cache(maxsize=256)
-def _kept_pool(asker: Asker, moment: Moment, subject: str) -> Pool:
+def _kept_pool(asker: RecallRequest, moment: Moment, subject: str) -> Pool:
     learnings = allowed(asker, moment, subject)
     # A captured failure is found by its group. Only a written one has to be searched for.
     return Pool.of(learnings.filter(reported=True) if moment == Moment.FAILURE else learnings)

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from learnings import grouping, search
-from learnings.intake import Failure
+from learnings import search
+from learnings.groups import grouping
+from learnings.ingest.schemas import Failure
 from learnings.models import Learning, Lesson
 from learnings.recall import moments, trust
 from learnings.recall.moments import Offer
-from learnings.recall.trust import Asker, Moment
-from learnings.search import Match, Pool, Query, terms
+from learnings.recall.trust import Moment, RecallRequest
+from learnings.search import Match, Pool, Query
+from selfimprove.core import search_terms
 from selfimprove.core.fingerprint import fingerprint
 
 # Enough to hold the lesson that somebody expected, and few enough to read.
@@ -25,7 +27,7 @@ class Reason:
 
 
 def explain(
-    offer: Offer, given: list[Lesson], asker: Asker, query: Query, failure: Failure | None
+    offer: Offer, given: list[Lesson], asker: RecallRequest, query: Query, failure: Failure | None
 ) -> list[Reason]:
     """Those that are given, in order, and then the nearest of those that are not."""
     everything = trust.with_lessons(asker.actor).select_related("lesson")
@@ -57,7 +59,7 @@ def explain(
     return reasons
 
 
-def _barred(ids: list[int], asker: Asker, moment: Moment, subject: str) -> dict[int, str]:
+def _barred(ids: list[int], asker: RecallRequest, moment: Moment, subject: str) -> dict[int, str]:
     """The first rule that each of these learnings does not meet."""
     barred: dict[int, str] = {}
     for rule in trust.rules(asker, moment, subject):
@@ -66,7 +68,7 @@ def _barred(ids: list[int], asker: Asker, moment: Moment, subject: str) -> dict[
     return barred
 
 
-def _left_out(learning: Learning, offer: Offer, given: list[Lesson], asker: Asker) -> str:
+def _left_out(learning: Learning, offer: Offer, given: list[Lesson], asker: RecallRequest) -> str:
     lesson = learning.lesson
     assert lesson
     if any(lesson.text == other.text for other in given):
@@ -85,9 +87,9 @@ def _matched(match: Match, query: Query) -> Iterator[str]:
         yield "It belongs to this task."
     if match.tags:
         yield f"It is tagged {', '.join(match.tags)}."
-    written = dict.fromkeys(word.casefold() for word in terms.words(query.words))
-    stems = {stem for word in written for stem in terms.for_query(word)}
-    shared = [word for word in written if match.shared.keys() & terms.for_query(word)]
+    written = dict.fromkeys(word.casefold() for word in search_terms.words(query.words))
+    stems = {stem for word in written for stem in search_terms.for_query(word)}
+    shared = [word for word in written if match.shared.keys() & search_terms.for_query(word)]
     shared += [part for part in match.shared if part not in stems]  # of an identifier
     if shared:
         yield f"Words in common: {', '.join(shared)}."

@@ -2,7 +2,8 @@
 
 from math import sqrt
 
-from learnings.search import Match, Ranking, terms
+from learnings.search import Match, Ranking
+from selfimprove.core import search_terms
 
 # The match in this place shows what the prompt's words score by chance, and this share of its
 # score is taken off the others'.
@@ -28,7 +29,7 @@ def strong(ranking: Ranking) -> list[Match]:
         needed = min(needed, _NEAR * scores[0])
 
     def is_strong(match: Match) -> bool:
-        if len(match.shared) < 2 or match.shared.keys() <= terms.TASK_WORDS:
+        if len(match.shared) < 2 or match.shared.keys() <= search_terms.TASK_WORDS:
             return False
         is_much = sum(match.shared.values()) >= _MUCH * weight
         stands_out = max(match.shared.values()) == 1 or match.score >= _STANDS_OUT * chance
@@ -43,4 +44,6 @@ def strong(ranking: Ranking) -> list[Match]:
 
 def names_any(ranking: Ranking, subjects: list[str]) -> bool:
     """A lesson about a missing module is of no use to a prompt that does not name it."""
-    return any(ranking.weights.keys() >= set(terms.for_query(subject)) for subject in subjects)
+    return any(
+        ranking.weights.keys() >= set(search_terms.for_query(subject)) for subject in subjects
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from learnings.models import Delivery, Learning, Lesson, Scope, Subject
+from learnings.models import Delivery, Learning, Lesson, ScopeRepo, Subject
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.projects.access import Actor
@@ -15,7 +15,7 @@ Moment = Delivery.Moment
 
 
 @dataclass(frozen=True)
-class Asker:
+class RecallRequest:
     """Whose agent the lessons are for, where it is working, and how much room it has."""
 
     actor: Actor
@@ -32,7 +32,7 @@ class Rule(NamedTuple):
     otherwise: str  # what the preview says of a lesson that does not meet it
 
 
-def allowed(asker: Asker, moment: Moment, subject: str = "") -> QuerySet[Learning]:
+def allowed(asker: RecallRequest, moment: Moment, subject: str = "") -> QuerySet[Learning]:
     """The learnings whose lesson this agent may be given now."""
     conditions = [rule.condition for rule in rules(asker, moment, subject)]
     return with_lessons(asker.actor).filter(*conditions).select_related("lesson")
@@ -42,12 +42,12 @@ def with_lessons(actor: Actor) -> QuerySet[Learning]:
     return actor.project.learnings.filter(lesson__isnull=False)
 
 
-def rules(asker: Asker, moment: Moment, subject: str = "") -> Iterator[Rule]:
+def rules(asker: RecallRequest, moment: Moment, subject: str = "") -> Iterator[Rule]:
     """They read nothing until they are run, so their SQL stays right however long it is kept."""
     yield Rule(~Q(status=Status.DISMISSED), "Its learning was dismissed.")
     yield Rule(Q(archived_at=None), "It is archived.")
     if asker.repo or asker.push:
-        scopes = Scope.objects.filter(lesson=OuterRef("lesson"))
+        scopes = ScopeRepo.objects.filter(lesson=OuterRef("lesson"))
         here = Q(~Exists(scopes) | Exists(scopes.filter(repo=asker.repo)))
         yield Rule(here, "It applies only in other repos.")
     if subject:

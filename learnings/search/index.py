@@ -1,7 +1,7 @@
 """Keeps each learning's search terms up to date."""
 
 from learnings.models import Learning, SearchEntry
-from learnings.search import terms
+from selfimprove.core import search_terms
 
 # Events of one kind say much the same, so the first few stand for the rest.
 INDEXED_EVENTS = 20
@@ -34,7 +34,10 @@ def entry(learning: Learning, tags: list[str], evidence: list[str]) -> SearchEnt
         learning.correction,
         learning.lesson.text if learning.lesson else "",
     ]
-    labels = [terms.label("project", learning.project_id), *terms.labels(learning.task_slug, tags)]
+    labels = [
+        search_terms.label("project", learning.project_id),
+        *search_terms.labels(learning.task_slug, tags),
+    ]
     return SearchEntry(
         learning=learning,
         about=_terms([*_said_once(prose), learning.area, learning.task_slug, *tags]),
@@ -54,4 +57,4 @@ def _opens(start: str, text: str) -> bool:
 
 
 def _terms(texts: list[str]) -> str:
-    return " ".join(terms.for_index("\n".join(texts)))
+    return " ".join(search_terms.for_index("\n".join(texts)))

@@ -10,9 +10,10 @@ from math import sqrt
 from statistics import fmean
 
 from learnings.models import Learning
-from learnings.search import fulltext, terms
+from learnings.search import fulltext
 from learnings.search.fulltext import Alternatives, Entry, Pool
 from learnings.search.rarity import Rarity
+from selfimprove.core import search_terms
 from selfimprove.projects.models import Project
 
 # BM25's constants: how soon a repeated word stops counting, and how much length is held
@@ -61,8 +62,8 @@ class Ranking:
 
 def rank(project: Project, pool: Pool, query: Query, limit: int) -> Ranking:
     """At least `limit` matches if there are so many: those of the task first, then by score."""
-    words = terms.for_query(query.words, with_parts=True)
-    labels = terms.labels(query.task_slug, query.tags)
+    words = search_terms.for_query(query.words, with_parts=True)
+    labels = search_terms.labels(query.task_slug, query.tags)
     rarity = Rarity.of(project, words + labels)
     weights = {term: rarity.weight(term) for term in words + labels}
     entries = _shortlist(pool, rarity, weights, labels, limit + _SPARE)
@@ -151,11 +152,11 @@ class _Scorer:
         self._weights, self._usual_length = weights, usual_length
         self._phrases = {
             (first, second): min(weights[first], weights[second])
-            for first, second in pairwise(terms.in_order(query.words))
+            for first, second in pairwise(search_terms.in_order(query.words))
             if first in weights and second in weights
         }
-        self._task = terms.label("task", query.task_slug) if query.task_slug else ""
-        self._tags = {terms.label("tag", tag): tag for tag in query.tags}
+        self._task = search_terms.label("task", query.task_slug) if query.task_slug else ""
+        self._tags = {search_terms.label("tag", tag): tag for tag in query.tags}
 
     def match(self, entry: Entry) -> Match:
         about, labels = entry.about.split(), entry.labels.split()

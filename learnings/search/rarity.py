@@ -7,7 +7,8 @@ from math import log
 from time import monotonic
 from typing import Self
 
-from learnings.search import fulltext, terms
+from learnings.search import fulltext
+from selfimprove.core import search_terms
 from selfimprove.projects.models import Project
 
 # A young project has too few learnings to tell common words from rare. So it is taken to have this
@@ -27,7 +28,7 @@ class Rarity:
 
     @classmethod
     def of(cls, project: Project, asked: list[str]) -> Self:
-        everything = terms.label("project", project.pk)
+        everything = search_terms.label("project", project.pk)
         kept = _kept(project.pk, project.created_at, monotonic() // _KEPT_SECONDS)
         counts = {term: kept[term] for term in [everything, *asked] if term in kept}
         if unknown := [term for term in [everything, *asked] if term not in counts]:
@@ -40,7 +41,7 @@ class Rarity:
     def weight(self, term: str) -> float:
         """Inverse document frequency, from 0 for a term in everything to 1 for a rare one."""
         total = self.total + _UNSEEN + 1
-        holders = self.counts[term] + (_UNSEEN / 10 if term in terms.TASK_WORDS else 0)
+        holders = self.counts[term] + (_UNSEEN / 10 if term in search_terms.TASK_WORDS else 0)
         return min(1, log((holders + 0.5) / total) / log(max(1.5 / total, _RARE)))
 
 

@@ -6,7 +6,8 @@ from typing import overload
 from django.db.models import QuerySet
 
 from learnings.models import Learning
-from learnings.search import fulltext, terms
+from learnings.search import fulltext
+from selfimprove.core import search_terms
 from selfimprove.core.text import scrub
 
 
@@ -35,7 +36,7 @@ def find(learnings: QuerySet[Learning], query: str) -> Results:
     """Those that hold every word of a search. The last word may be half typed."""
     if exact := list(learnings.filter(slug=scrub(query).strip()).values_list("pk", flat=True)):
         return Results(learnings, exact)
-    words = terms.for_query(query)
+    words = search_terms.for_query(query)
     if not words or learnings.query.is_empty():
         return Results(learnings, [])
     return Results(learnings, fulltext.with_all(fulltext.Pool.of(learnings), words))

@@ -6,8 +6,8 @@ from django.shortcuts import render
 from django.utils import timezone
 
 from learnings import trends
-from learnings.filters import LearningFilter
 from learnings.models import Learning
+from learnings.search.filters import LearningFilter
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import GET, Request, page, wants_fragment

@@ -2,8 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from learnings import lessons
 from learnings.forms import ScopedLessonForm
+from learnings.lessons import versions
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import FORM, Request, page, posted
 
@@ -17,5 +17,5 @@ def write(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         return render(request, "learnings/lesson_form.html", {"learning": learning, "form": form})
     text = form.cleaned_data["lesson"]
-    lessons.write(learning, text, by=request.actor, now=timezone.now(), reach=form.reach)
+    versions.write(learning, text, by=request.actor, now=timezone.now(), reach=form.reach)
     return redirect(learning)

@@ -5,8 +5,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from learnings import comments, lifecycle, markdown, proof, search, spread, trends
+from learnings import comments, lifecycle, search, trends
+from learnings.lessons import proof
 from learnings.models import Delivery, Feedback, Learning
+from learnings.views import markdown, spread
 from selfimprove.projects import links
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Invalid

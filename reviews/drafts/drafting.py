@@ -7,14 +7,15 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from learnings.locks import lock_learning, lock_project
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
 from learnings.models import Event, Learning
-from learnings.reach import Reach
 from reviews.drafts import gate, markdown, skills
 from reviews.models import Draft, Review
 from selfimprove.core.vocabulary import LearningType, Severity, Status, Trust
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Invalid, Refusal
+from selfimprove.projects.locks import lock_project
 
 log = logging.getLogger(__name__)
 Kind = Draft.Kind
@@ -123,7 +124,7 @@ def _write(
     else:
         name, content = learning.title, _rule(learning)
     lesson = learning.lesson
-    repos = lesson.repos if lesson else sorted(Reach.seen(learning).repos)
+    repos = lesson.repos if lesson else sorted(Scope.seen(learning).repos)
     if old is None:
         new = Draft(project=project, learning=learning, lesson=lesson, repos=repos)
         new.kind, new.name, new.content = kind, name, content

@@ -6,13 +6,13 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.text import slugify
 
-from learnings import redaction
-from learnings.locks import lock_project
 from reviews.models import Draft, DraftStep
 from selfimprove.core import limits
 from selfimprove.formats import patch, skill
+from selfimprove.inputs import redaction
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Invalid
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
 Action, Kind, Status = DraftStep.Action, Draft.Kind, Draft.Status

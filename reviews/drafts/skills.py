@@ -4,14 +4,12 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from learnings.lessons.scope import Scope
 from learnings.models import Event, Learning
-from learnings.reach import Reach
-from learnings.search import terms
-from reviews import proposals
 from reviews.drafts import markdown, naming
-from reviews.fixes import catalogue, changes, guards
+from reviews.fixes import catalogue, changes, proposals
 from reviews.models import Attempt
-from selfimprove.core import shell
+from selfimprove.core import safety, search_terms, shell
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.formats import skill
 
@@ -47,7 +45,7 @@ class Material:
         self.learning = learning
         self.events = list(learning.events.exclude(key=None).order_by("-occurred_at")[:_SAMPLE])
         lesson = learning.lesson
-        is_safe = lesson and (lesson.trust == Trust.APPROVED or not guards.objection(lesson.text))
+        is_safe = lesson and (lesson.trust == Trust.APPROVED or not safety.objection(lesson.text))
         self.lesson = lesson if is_safe else None
         self.ways = [way for way in _ways(self.events) if not self._is_ruled_out(way)]
         self.advice = proposals.advice(learning)
@@ -61,8 +59,8 @@ class Material:
         if versions and not (is_served or versions.filter(trust=Trust.APPROVED)):
             return True
         warnings = " ".join(_WARNING.findall(self.lesson.text if self.lesson else ""))
-        words = set(terms.for_query(" ".join(way.keywords)))
-        return bool(words) and 2 * len(words & set(terms.for_query(warnings))) > len(words)
+        words = set(search_terms.for_query(" ".join(way.keywords)))
+        return bool(words) and 2 * len(words & set(search_terms.for_query(warnings))) > len(words)
 
     @property
     def is_enough(self) -> bool:
@@ -70,8 +68,10 @@ class Material:
 
     @property
     def name_words(self) -> str:
-        words = terms.words(f"{self.culprit} {self.error}".casefold())
-        return " ".join(dict.fromkeys(word for word in words if word not in terms.STOP_WORDS))
+        words = search_terms.words(f"{self.culprit} {self.error}".casefold())
+        return " ".join(
+            dict.fromkeys(word for word in words if word not in search_terms.STOP_WORDS)
+        )
 
 
 def write(material: Material, name: str) -> str:
@@ -143,7 +143,7 @@ def _neighbours(material: Material) -> list[tuple[str, str]]:
         lesson = None if sibling.archived_at else sibling.lesson
         if fix := catalogue.find(sibling):
             found.append((naming.error(sibling) or sibling.title, fix.correct_version))
-        elif lesson and lesson.trust == Trust.APPROVED and Reach.of(lesson) == Reach():
+        elif lesson and lesson.trust == Trust.APPROVED and Scope.of(lesson) == Scope():
             found.append((naming.error(sibling) or sibling.title, lesson.text))
     return found[:_EXAMPLES]
 
@@ -167,7 +167,7 @@ def _ways(events: list[Event]) -> list[Way]:
 def _habit(event: Event) -> str:
     recovery, made = event.recovery, changes.in_recovery(event)
     habit = changes.in_words(made)
-    if guards.objection("\n".join([habit, recovery["command"], *(one.line for one in made)])):
+    if safety.objection("\n".join([habit, recovery["command"], *(one.line for one in made)])):
         return ""
     is_plain_retry = recovery["command"] == event.command and not recovery["steps"]
     return habit or ("making the same call again" if is_plain_retry else "")

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from learnings.models import Learning
-from reviews.fixes import catalogue, guards, recorded, recoveries
+from reviews.fixes import catalogue, recorded, recoveries
 from reviews.fixes.fix import Finding, Fix
+from selfimprove.core import safety
 from selfimprove.core.vocabulary import Trust
 
 __all__ = ["Finding", "Fix", "find"]
@@ -34,4 +35,4 @@ def find(learning: Learning) -> Finding:
 def _checked(fix: Fix) -> Fix:
     if fix.trust is Trust.APPROVED:
         return fix
-    return replace(fix, flag=guards.objection(f"{fix.lesson}\n{fix.correct_version}"))
+    return replace(fix, flag=safety.objection(f"{fix.lesson}\n{fix.correct_version}"))

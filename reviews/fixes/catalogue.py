@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from learnings.lessons.scope import Scope
 from learnings.models import Event, Learning, Lesson
-from learnings.reach import Reach
 from reviews.fixes.fix import EVIDENCE, Fix
 from selfimprove.core import shell
 from selfimprove.core.vocabulary import Trust
@@ -47,7 +47,7 @@ def find(learning: Learning) -> Fix | None:
                 lesson=entry.lesson,
                 correct_version=entry.correct_version,
                 behaviour_change=entry.behaviour_change,
-                reach=Reach(),
+                reach=Scope(),
                 evidence=evidence,
             )
     return None

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from learnings.lessons.scope import Scope
 from learnings.models import Event, Lesson
-from learnings.reach import Reach
 from selfimprove.core.vocabulary import ErrorType, Trust
 
 # Enough events for a reader to check a fix against.
@@ -19,7 +19,7 @@ class Fix:
     lesson: str
     correct_version: str
     behaviour_change: str
-    reach: Reach
+    reach: Scope
     evidence: Sequence[Event]
     witnesses: frozenset[int] = frozenset()
     confident: bool = True

@@ -5,17 +5,16 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from learnings import intake, redaction
+from learnings.lessons.scope import Scope
 from learnings.models import Event, Learning, Lesson
-from learnings.reach import Reach
-from reviews import asking, budget
-from reviews.fixes import guards
+from reviews.fixes import diagnosis
 from reviews.fixes.fix import Finding, Fix
 from reviews.models import Review
-from selfimprove.core import limits
+from selfimprove.core import limits, safety
 from selfimprove.core.text import shorten
 from selfimprove.core.vocabulary import ErrorType, Trust
-from selfimprove.llm import diagnosis
+from selfimprove.inputs import fields, redaction
+from selfimprove.llm import budget, client
 from selfimprove.llm.errors import Unavailable, Unusable
 from selfimprove.llm.exchange import Reply
 
@@ -25,21 +24,21 @@ _STEPS = 5
 _FIELD_LENGTH = 1_200
 
 
-class Answer(intake.Incoming, diagnosis.Diagnosis):
+class Answer(fields.Incoming, diagnosis.Diagnosis):
     """A diagnosis that has come in the same way as all other text."""
 
-    root_cause: intake.Text = ""
-    correct_version: intake.Text = ""
-    lesson: intake.LessonText = ""
-    behaviour_change: intake.Text = ""
+    root_cause: fields.Text = ""
+    correct_version: fields.Text = ""
+    lesson: fields.LessonText = ""
+    behaviour_change: fields.Text = ""
 
 
 def obstacle(review: Review, now: datetime) -> str:
     """Why a model that is on cannot be asked in this review, or ""."""
-    if not asking.is_on(review.project):
+    if not client.is_on(review.project):
         return ""
     try:
-        asking.configured()
+        client.configured()
     except Unavailable as mistake:
         return str(mistake)
     return budget.obstacle(review, now)
@@ -64,7 +63,7 @@ def consult(learning: Learning, finding: Finding, review: Review, now: datetime)
     shown = [one for one in map(_shown, events) if one]  # a report's event holds no words
     question = diagnosis.question(_facts(learning, finding.fix), shown)
     budget.take_call(review, now)
-    reply = asking.ask(question)
+    reply = client.ask(question)
     budget.charge(review, reply)
     try:
         answer = reply.read(Answer)
@@ -87,7 +86,7 @@ def try_out() -> tuple[Answer, Reply]:
         "output": "bash: python: command not found",
         "recovery": {"command": "python3 report.py"},
     }
-    reply = asking.ask(diagnosis.question({"title": "python: command not found"}, [failure]))
+    reply = client.ask(diagnosis.question({"title": "python: command not found"}, [failure]))
     return reply.read(Answer), reply
 
 
@@ -143,11 +142,11 @@ def _fix(learning: Learning, answer: Answer, events: list[Event]) -> Fix | None:
         lesson=answer.lesson,
         correct_version=answer.correct_version,
         behaviour_change=answer.behaviour_change,
-        reach=Reach.usual(learning, answer.lesson),
+        reach=Scope.usual(learning, answer.lesson),
         evidence=events,
         witnesses=_sole_witness(learning),
         confident=not _doubt(answer),
-        flag=guards.objection(advice),
+        flag=safety.objection(advice),
     )
 
 

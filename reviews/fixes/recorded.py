@@ -1,8 +1,8 @@
 """The lesson or correction that was written down with a learning."""
 
-from learnings import regressions
+from learnings.lessons import regressions
+from learnings.lessons.scope import Scope
 from learnings.models import Learning, Lesson
-from learnings.reach import Reach
 from reviews.fixes.fix import EVIDENCE, Fix
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trust
@@ -10,14 +10,14 @@ from selfimprove.core.vocabulary import Trust
 
 def find(learning: Learning) -> Fix | None:
     if lesson := learning.lesson:
-        text, reach = lesson.text, Reach.of(lesson)
+        text, reach = lesson.text, Scope.of(lesson)
         source, trust = Lesson.Source(lesson.source), Trust(lesson.trust)
         basis = f"A lesson from {source.label} was recorded with it."
         repeats = regressions.sessions_repeated(learning, lesson.created_at)
         if not (confident := repeats < regressions.REPEATED_SESSIONS):
             basis += f" It was shown in {repeats} sessions that repeated the failure anyway."
     elif text := learning.correction:
-        reach, source, trust = Reach.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED
+        reach, source, trust = Scope.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED
         if learning.correction_by_agent:
             source, trust = Lesson.Source.AGENT, Trust.UNREVIEWED
         basis = f"A correction from {source.label} was recorded with it."

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from learnings.lessons.scope import Scope
 from learnings.models import Event, Learning, Lesson
-from learnings.reach import Reach
 from reviews.fixes import changes
 from reviews.fixes.changes import Change
 from reviews.fixes.fix import EVIDENCE, Fix
@@ -74,7 +74,7 @@ def _fix(events: list[Event], shared: list[Change]) -> Fix:
         lesson=lesson,
         correct_version="\n".join([*steps, *worked[:EVIDENCE]]),
         behaviour_change=f"Avoid the failure by {habit}.",
-        reach=Reach(
+        reach=Scope(
             frozenset([events[0].subject]) - {""}, frozenset(event.repo for event in events) - {""}
         ),
         evidence=events[:EVIDENCE],

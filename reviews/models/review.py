@@ -44,17 +44,6 @@ class Review(models.Model):
         return f"Review {self.pk}"
 
 
-class Compression(models.Model):
-    """A call to the model that shortened a memory entry. It draws on the reviews' budget."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="compressions")
-    at = models.DateTimeField()
-    tokens = models.PositiveIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"Compression {self.pk}"
-
-
 class Attempt(models.Model):
     """The one try at fixing a learning. The row exists before the work starts."""
 

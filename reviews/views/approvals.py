@@ -10,9 +10,8 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from learnings.models import Lesson
-from reviews import approvals
-from reviews.fixes import guards
-from reviews.views import queues
+from reviews.inbox import approvals, queues
+from selfimprove.core import safety
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import GET, POST, Request, page
 
@@ -22,7 +21,7 @@ def show(request: Request) -> HttpResponse:
     waiting = approvals.waiting(request.actor.project).select_related("learning", "author")
     listed = waiting.prefetch_related("scopes", "subject_set")[: queues.LISTED]
     context = {
-        "items": [(lesson, guards.objection(lesson.text)) for lesson in listed],
+        "items": [(lesson, safety.objection(lesson.text)) for lesson in listed],
         "select_all": "all" in request.GET,
     }
     return queues.show(request, "reviews/approvals.html", context, 200)

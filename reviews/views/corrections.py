@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from learnings import consent
 from learnings.forms import ConsentForm
+from learnings.ingest import consent
 from learnings.models import PendingCorrection
-from reviews.views import queues
+from reviews.inbox import queues
 from selfimprove.core import limits
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Refusal

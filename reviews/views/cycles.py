@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils import timezone
 
-from reviews.evolution import pausing
+from reviews.evolver import pausing
 from reviews.views.log import ROWS
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import GET, POST, Request, page

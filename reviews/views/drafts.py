@@ -13,9 +13,9 @@ from django.utils import timezone
 from markdown_it import MarkdownIt
 
 from reviews.drafts import drafting, gate
-from reviews.fixes import guards
+from reviews.inbox import queues
 from reviews.models import Draft, DraftStep
-from reviews.views import queues
+from selfimprove.core import safety
 from selfimprove.formats import patch, skill
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Invalid
@@ -141,7 +141,7 @@ def _render(request: Request, view: str, draft: Draft | None, status: int = 200)
     if draft:
         events = draft.learning.events.exclude(key=None) if draft.learning else None
         context |= _reading(draft) | {
-            "flag": guards.objection(draft.content),
+            "flag": safety.objection(draft.content),
             "events": events.order_by("-occurred_at")[:EVIDENCE] if events is not None else [],
             "steps": draft.steps.select_related("by"),
             "typed": request.POST.get("content"),

@@ -15,9 +15,8 @@ from django.utils import timezone
 from learnings import lifecycle
 from learnings.forms import ScopedLessonForm
 from learnings.models import Learning
-from reviews import decisions, escalations
+from reviews.inbox import decisions, escalations, queues
 from reviews.models import Review
-from reviews.views import queues
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects import members

@@ -1,4 +1,4 @@
-"""The Reviews pages: the log, the journal, patterns and statistics."""
+"""The Reviews pages: the log, the journal and patterns."""
 
 from typing import Any
 
@@ -6,11 +6,10 @@ from django.core.paginator import Page, Paginator
 from django.db.models import F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils import timezone
 
-from reviews import log, statistics
 from reviews.models import Review
-from reviews.patterns import worst_of
+from reviews.nightly import runner
+from reviews.nightly.patterns import worst_of
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import GET, Request, page
@@ -18,7 +17,6 @@ from selfimprove.projects.pages import GET, Request, page
 ROWS = 30
 ATTEMPTS = 100
 EVIDENCE = 5
-_CHART_HEIGHT = 120
 
 
 @page(Permission.READ, GET)
@@ -26,7 +24,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
     reviews = request.actor.project.reviews.select_related("requested_by")
     chosen = get_object_or_404(reviews, pk=pk) if pk else reviews.exclude(finished_at=None).first()
     context = {
-        "page": _page(request, log.counted(reviews)),
+        "page": _page(request, runner.counted(reviews)),
         "chosen": chosen,
         "is_last": pk is None,
         "attempts": chosen and chosen.attempts.select_related("learning").order_by("pk")[:ATTEMPTS],
@@ -50,24 +48,6 @@ def patterns(request: Request) -> HttpResponse:
     shown = _page(request, found)
     context = {"page": shown, "rows": worst_of(shown, project, EVIDENCE + 1), "listed": EVIDENCE}
     return render(request, "reviews/patterns.html", context)
-
-
-@page(Permission.READ, GET)
-def show_statistics(request: Request) -> HttpResponse:
-    figures = statistics.shown(request.actor.project, timezone.now())
-    peak = max(count for _, count in figures.daily_events)
-    heights = [count and max(2, _CHART_HEIGHT * count // peak) for _, count in figures.daily_events]
-    bars = [
-        (20 * number, _CHART_HEIGHT - height, height, *day)
-        for number, (height, day) in enumerate(zip(heights, figures.daily_events, strict=True))
-    ]
-    context = {
-        "figures": figures,
-        "tables": {"Type": figures.by_type, "Error type": figures.by_error_type},
-        "bars": bars,
-        "peak": peak,
-    }
-    return render(request, "reviews/statistics.html", context)
 
 
 def _page(request: Request, rows: QuerySet[Any]) -> Page[Any]:

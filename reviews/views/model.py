@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils import timezone
 
-from reviews import asking, budget
 from reviews.fixes import model
 from reviews.models import Review
 from selfimprove.core import limits
+from selfimprove.llm import budget, client
 from selfimprove.llm.errors import Unavailable, Unusable
 from selfimprove.projects.access import Permission
 from selfimprove.projects.models import Project
@@ -54,14 +54,14 @@ def _render(request: Request, **extra: object) -> HttpResponse:
     project = request.actor.project
     context = {
         "form": BudgetForm(instance=project),
-        "is_on": asking.is_on(project),
+        "is_on": client.is_on(project),
         "usage": budget.usage(project, timezone.now()),
         "last": project.reviews.exclude(state__in=Review.PENDING).first(),
         "seconds": limits.MODEL_SECONDS,
     }
     if settings.MODEL:
         try:
-            context["endpoint"] = asking.configured()
+            context["endpoint"] = client.configured()
         except Unavailable as mistake:
             context["mistake"] = str(mistake)
     return render(request, "reviews/model.html", context | extra)

@@ -15,10 +15,10 @@ from selfimprove.api import (
     escalations,
     events,
     exports,
-    habits,
     heartbeat,
     imports,
     insights,
+    keenlycat,
     learnings,
     me,
     memory,
@@ -44,7 +44,7 @@ api.add_decorator(data.with_project_terms, mode="view")
 api.add_exception_handler(throttling.TooFast, throttling.refuse)
 for module in (
     me, events, learnings, recall, memory, escalations, drafts, reviews, insights, crons,
-    heartbeat, cycles, imports, exports, habits, data, demo,
+    heartbeat, cycles, imports, exports, keenlycat, data, demo,
 ):  # fmt: skip
     api.add_router("/v1", module.router, tags=[module.__name__.rpartition(".")[2]])
 api.add_router("/autonomy", drafts.autonomy_router, tags=["drafts"])

@@ -11,7 +11,7 @@ from ninja.errors import HttpError
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.schemas import Inline, Page, Paging
-from selfimprove.crons import jobs, times
+from selfimprove.crons.jobs import jobs, times
 from selfimprove.crons.models import TempJob
 from selfimprove.projects import links
 

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 
-from reviews.evolution import cycles, evidence, pausing
-from reviews.evolution.intake import Landing, Place, Result, Start
+from reviews.evolver import cycles, evidence, pausing
+from reviews.evolver.schemas import Landing, Place, Result, Start
 from reviews.models import Cycle
 from selfimprove.api import auth
 from selfimprove.api.auth import Request

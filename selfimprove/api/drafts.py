@@ -5,13 +5,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 
-from learnings.intake import Incoming, Name, Repo, Text
 from reviews.drafts import drafting, gate
 from reviews.models import Draft
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.schemas import Inline, Page, Paging
 from selfimprove.core import limits
+from selfimprove.inputs.fields import Incoming, Name, Repo, Text
 
 router = Router()
 autonomy_router = Router()

@@ -7,15 +7,15 @@ from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from pydantic import AwareDatetime, model_validator
 
-from learnings.intake import Incoming, LessonText, Name
 from learnings.models import Learning
-from reviews import decisions, escalations
+from reviews.inbox import decisions, escalations
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.cycles import CycleOut
-from selfimprove.api.learnings import Scope
+from selfimprove.api.learnings import ScopeChoice
 from selfimprove.api.schemas import LearningDetail, Page, Paging
 from selfimprove.core.vocabulary import Severity
+from selfimprove.inputs.fields import Incoming, LessonText, Name
 
 router = Router()
 
@@ -41,7 +41,7 @@ class EscalationOut(Schema):
     repair: CycleOut | None = Field(description="The evolver's one repair, with its log.")
 
 
-class Resolution(Scope):
+class Resolution(ScopeChoice):
     lesson: LessonText = Field("", description="None means that it was fixed at the source.")
 
     @model_validator(mode="before")

@@ -10,12 +10,14 @@ from pydantic import (
     WrapValidator,
 )
 
-from learnings import consent, recall
-from learnings.intake import EventIn, explain
+from learnings import recall
+from learnings.ingest import submit
+from learnings.ingest.schemas import EventIn
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.recall import Budget, Recalled
 from selfimprove.core import limits
+from selfimprove.inputs.fields import explain
 
 router = Router(auth=auth.RECORD)
 
@@ -80,7 +82,7 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
     [result] = _submit(request, [failure.event])
     if (event := failure.event.event) is None:
         return {"result": result, "lessons": [], "text": ""}
-    asker = recall.Asker(
+    asker = recall.RecallRequest(
         request.auth,
         push=True,
         repo=event.repo,
@@ -94,7 +96,7 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:
     good = [one.event for one in sent if one.event]
-    receipts = iter(consent.submit_events(good, by=request.auth, now=timezone.now()))
+    receipts = iter(submit.submit_events(good, by=request.auth, now=timezone.now()))
     return [
         {"id": one.id} | (vars(next(receipts)) if one.event else {"error": one.error})
         for one in sent

@@ -6,15 +6,15 @@ from typing import Any
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 
-from learnings.intake import Id, Name, Repo
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.recall import Budget
 from selfimprove.api.schemas import Inline, Page, Paging
 from selfimprove.core import limits, timer
-from selfimprove.crons import heartbeats, lookback
-from selfimprove.crons.heartbeats import CheckIn, Entry
+from selfimprove.crons.heartbeats import lookback, timers
+from selfimprove.crons.heartbeats.timers import CheckIn, Entry
 from selfimprove.crons.models import Heartbeat
+from selfimprove.inputs.fields import Id, Name, Repo
 
 router = Router()
 
@@ -33,7 +33,7 @@ class Whose(Paging):
 class TimerOut(Schema):
     agent: str
     user: str
-    state: Inline[heartbeats.State]
+    state: Inline[timers.State]
     due: bool
     due_at: datetime
     reflected_at: datetime | None
@@ -65,7 +65,7 @@ class Reflections(Page[ReflectionOut]):
 def beat(request: Request, beat: Beat) -> dict[str, Any]:
     """Check in, and take the tasks that are due and, if a reflection is, the recent learnings."""
     now = timezone.now()
-    heartbeat = heartbeats.check_in(beat, by=request.auth, now=now)
+    heartbeat = timers.check_in(beat, by=request.auth, now=now)
     where = beat.model_dump(include={"repo", "session", "limit", "budget"})
     text = lookback.for_heartbeat(heartbeat, request.auth, now=now, **where)
     return _describe(heartbeat, now) | {"text": text}
@@ -75,12 +75,12 @@ def beat(request: Request, beat: Beat) -> dict[str, Any]:
 def check(request: Request, check_in: CheckIn) -> dict[str, Any]:
     """Check in, and take nothing."""
     now = timezone.now()
-    return _describe(heartbeats.check_in(check_in, by=request.auth, now=now), now)
+    return _describe(timers.check_in(check_in, by=request.auth, now=now), now)
 
 
 @router.get("/heartbeats", response=Page[TimerOut])
 def list_heartbeats(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    page = paging.cut(heartbeats.heard(request.auth))
+    page = paging.cut(timers.heard(request.auth))
     return page | {"items": [_describe(one, timezone.now()) for one in page["items"]]}
 
 
@@ -88,7 +88,7 @@ def list_heartbeats(request: Request, paging: Query[Paging]) -> dict[str, Any]:
 def reflect(request: Request, entry: Entry) -> dict[str, Any]:
     """Restart the timer. With a tag, a miss and a fix, also record a learning."""
     now = timezone.now()
-    reflection = heartbeats.reflect(entry, by=request.auth, now=now)
+    reflection = timers.reflect(entry, by=request.auth, now=now)
     learning = reflection.event and reflection.event.learning_id
     return _describe(reflection.heartbeat, now) | {"learning": learning}
 
@@ -96,12 +96,12 @@ def reflect(request: Request, entry: Entry) -> dict[str, Any]:
 @router.get("/reflections", response=Reflections)
 def list_reflections(request: Request, whose: Query[Whose]) -> dict[str, Any]:
     """Those of one of your own agents, the latest first."""
-    written = heartbeats.written(request.auth, whose.agent)
-    return whose.cut(written) | {"top_tags": heartbeats.top_tags(written)}
+    written = timers.written(request.auth, whose.agent)
+    return whose.cut(written) | {"top_tags": timers.top_tags(written)}
 
 
 def _describe(heartbeat: Heartbeat, now: datetime) -> dict[str, Any]:
-    standing = heartbeats.standing(heartbeat, now)
+    standing = timers.standing(heartbeat, now)
     return vars(heartbeat) | {
         "user": heartbeat.member.user.username,
         "state": standing.state,

@@ -4,13 +4,13 @@ from typing import Any
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 
-from learnings import archive
-from learnings.intake import Name, Repo
+from learnings.lessons import archive
 from learnings.models import Learning
-from reviews import insights
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.schemas import Deliveries, LearningDetail, LearningOut, Page, Paging
+from selfimprove.inputs.fields import Name, Repo
+from selfimprove.insights import recurrence
 
 router = Router()
 
@@ -62,8 +62,8 @@ class InsightsOut(Schema):
 
 
 @router.get("/insights", response=InsightsOut)
-def get_insights(request: Request, period: Query[Period]) -> insights.Insights:
-    return insights.of(request.auth.project, now=timezone.now(), **period.model_dump())
+def get_insights(request: Request, period: Query[Period]) -> recurrence.Insights:
+    return recurrence.of(request.auth.project, now=timezone.now(), **period.model_dump())
 
 
 @router.get("/lessons/unused", response=Page[LearningOut])

@@ -6,18 +6,22 @@ from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja import Status as Answer
 
-from learnings import consent, feedback, lessons, regrouping, reports
-from learnings.filters import LearningFilter, Sort
-from learnings.intake import Details, Id, Incoming, LessonText, Name, Repo, Report, Text
+from learnings.groups import regrouping
+from learnings.ingest import reports, submit
+from learnings.ingest.schemas import Details, Report
+from learnings.lessons import feedback, versions
+from learnings.lessons.scope import Scope
 from learnings.models import Feedback, Learning
-from learnings.reach import Reach
-from reviews import approvals
+from learnings.search.filters import LearningFilter, Sort
+from reviews.inbox import approvals
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.schemas import Inline, LearningDetail, LearningOut, Page, Paging
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status, Trust
 from selfimprove.erasure import learnings as erasure
+from selfimprove.inputs.fields import Id, Incoming, LessonText, Name, Repo, Text
+from selfimprove.merging import merges
 
 router = Router()
 
@@ -40,21 +44,21 @@ class Waiting(Schema):
     detail: str
 
 
-class Scope(Incoming):
+class ScopeChoice(Incoming):
     """Left out, a lesson applies to the subjects and the repos that it was learned in."""
 
     subjects: list[Name] | None = Field(None, max_length=limits.PAGE_ITEMS)
     repos: list[Repo] | None = Field(None, max_length=limits.PAGE_ITEMS)
 
-    def reach(self, learning: Learning, text: str) -> Reach:
-        usual = Reach.usual(learning, text)
-        return Reach(
+    def reach(self, learning: Learning, text: str) -> Scope:
+        usual = Scope.usual(learning, text)
+        return Scope(
             usual.subjects if self.subjects is None else frozenset(self.subjects) - {""},
             usual.repos if self.repos is None else frozenset(self.repos) - {""},
         )
 
 
-class NewLesson(Scope):
+class NewLesson(ScopeChoice):
     text: LessonText
 
 
@@ -119,7 +123,7 @@ def record_learning(request: Request, report: Report) -> Any:
 
     An agent's correction waits for consent, and answers 202.
     """
-    if learning := consent.submit_report(report, by=request.auth, now=timezone.now()):
+    if learning := submit.submit_report(report, by=request.auth, now=timezone.now()):
         return learning
     detail = (
         f"This correction waits for {request.auth.user} to keep it, in the dashboard's inbox. "
@@ -157,7 +161,7 @@ def write_lesson(request: Request, pk: int, lesson: NewLesson) -> Learning:
     """Supersede the lesson. An empty `repos` widens it to everywhere."""
     learning = own_learning(request, pk)
     reach = lesson.reach(learning, lesson.text)
-    lessons.write(learning, lesson.text, by=request.auth, now=timezone.now(), reach=reach)
+    versions.write(learning, lesson.text, by=request.auth, now=timezone.now(), reach=reach)
     return learning
 
 
@@ -181,7 +185,7 @@ def give_feedback(request: Request, pk: int, verdict: Verdict) -> Learning:
 def merge_learning(request: Request, pk: int, merge: Merge) -> Learning:
     """Move this learning's events, and later ones of their kinds, into another."""
     source, into = own_learning(request, pk), own_learning(request, merge.into)
-    regrouping.merge(source, into, by=request.auth, now=timezone.now())
+    merges.merge(source, into, by=request.auth, now=timezone.now())
     return into
 
 

@@ -6,17 +6,16 @@ from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from pydantic import BaseModel, GetPydanticSchema, ValidationError, WrapValidator
 
-from learnings.intake import explain
-from learnings.memory import adding, audience, editing, history, listing
-from learnings.memory.adding import Outcome
-from learnings.memory.facts import AnyCategory, AnyTag, ExtractedFact, Fact, Wording
-from learnings.models import Memory, MemoryChange
-from reviews import compression
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.schemas import Inline, Page, Paging
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Category, MemoryTag, Trigger, Trust
+from selfimprove.inputs.fields import explain
+from selfimprove.memory import access, adding, compression, editing, history, listing
+from selfimprove.memory.adding import Outcome
+from selfimprove.memory.models import Memory, MemoryChange
+from selfimprove.memory.schemas import AnyCategory, AnyTag, ExtractedFact, Fact, Wording
 from selfimprove.projects import links
 from selfimprove.projects.errors import Refusal
 
@@ -173,7 +172,7 @@ def edit_entry(request: Request, pk: int, edit: MemoryEdit) -> Memory:
 
 @router.delete("/memory/{int:pk}", response=ChangeOut)
 def delete_entry(request: Request, pk: int, revision: int | None = None) -> MemoryChange:
-    entry = get_object_or_404(audience.visible(request.auth), pk=pk)
+    entry = get_object_or_404(access.visible(request.auth), pk=pk)
     return editing.delete(entry, revision or entry.revision, by=request.auth, now=timezone.now())
 
 

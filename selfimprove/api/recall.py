@@ -9,14 +9,15 @@ from ninja import Field, Router, Schema
 from pydantic import BeforeValidator, model_validator
 
 from learnings import recall
-from learnings.intake import Failure, Id, Incoming, Name, Repo, Tags
+from learnings.ingest.schemas import Failure
 from learnings.models import Lesson
-from reviews import briefing
 from selfimprove.api.auth import Request
+from selfimprove.briefing import session_start
 from selfimprove.core import limits
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Trust
-from selfimprove.crons import handover
+from selfimprove.crons.jobs import handover
+from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
 
 router = Router()
 
@@ -75,11 +76,11 @@ class Briefed(Recalled):
     escalations: list[int] = Field(description="The ids of the urgent escalations in the text.")
 
     @staticmethod
-    def resolve_memory(given: briefing.Briefing) -> list[int]:
+    def resolve_memory(given: session_start.Briefing) -> list[int]:
         return [entry.pk for entry in given.memory]
 
     @staticmethod
-    def resolve_escalations(given: briefing.Briefing) -> list[int]:
+    def resolve_escalations(given: session_start.Briefing) -> list[int]:
         return [learning.pk for learning in given.escalations]
 
 
@@ -87,7 +88,7 @@ class Briefed(Recalled):
 def recall_lessons(request: Request, question: Question) -> recall.Answer:
     """The lessons for a failure, else for a task. `push` applies the rules for unasked text."""
     where = question.model_dump(include={"repo", "session", "call_id", "limit", "budget"})
-    asker = recall.Asker(request.auth, push=question.mode == "push", **where)
+    asker = recall.RecallRequest(request.auth, push=question.mode == "push", **where)
     query = recall.Query(question.query or "", question.task_slug, question.tags)
     offer = recall.on_question(question.failure, query, asker)
     agent = question.agent if offer.moment == recall.Moment.PROMPT else ""
@@ -95,14 +96,16 @@ def recall_lessons(request: Request, question: Question) -> recall.Answer:
 
 
 @router.post("/briefing", response=Briefed)
-def brief(request: Request, start: SessionStart) -> briefing.Briefing:
+def brief(request: Request, start: SessionStart) -> session_start.Briefing:
     """What to push when a session starts: memory, lessons and urgent escalations."""
-    asker = recall.Asker(request.auth, push=True, **start.model_dump(exclude={"agent"}))
-    return _with_tasks(briefing.deliver, asker, start.agent)
+    asker = recall.RecallRequest(request.auth, push=True, **start.model_dump(exclude={"agent"}))
+    return _with_tasks(session_start.deliver, asker, start.agent)
 
 
 def _with_tasks(
-    compose: Callable[[recall.Asker, datetime], Given], asker: recall.Asker, agent: str
+    compose: Callable[[recall.RecallRequest, datetime], Given],
+    asker: recall.RecallRequest,
+    agent: str,
 ) -> Given:
     """Due tasks take their room first, so that lessons cannot starve them."""
     now = timezone.now()

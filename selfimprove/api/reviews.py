@@ -5,12 +5,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 
-from reviews import log, patterns, statistics
 from reviews.models import Pattern, Review
+from reviews.nightly import patterns, runner
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.schemas import Inline, Page, Paging
 from selfimprove.crons import tasks
+from selfimprove.insights import statistics
 
 router = Router()
 
@@ -56,12 +57,12 @@ def start_review(request: Request) -> Review:
 
 @router.get("/reviews", response=Page[ReviewOut])
 def list_reviews(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.cut(log.counted(request.auth.project.reviews.all()))
+    return paging.cut(runner.counted(request.auth.project.reviews.all()))
 
 
 @router.get("/reviews/{int:pk}", response=ReviewOut)
 def get_review(request: Request, pk: int) -> Review:
-    return get_object_or_404(log.counted(request.auth.project.reviews.all()), pk=pk)
+    return get_object_or_404(runner.counted(request.auth.project.reviews.all()), pk=pk)
 
 
 @router.get("/patterns", response=Page[PatternOut])

@@ -9,7 +9,7 @@ from ninja import Field, Schema
 from pydantic import GetPydanticSchema
 from pydantic_core.core_schema import enum_schema
 
-from learnings import proof
+from learnings.lessons import proof
 from learnings.models import Learning
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status, Trust

@@ -5,9 +5,12 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 
-from reviews.models import Digest, Review
-from selfimprove.crons import heartbeats, jobs, schedules, watchdog
+from reviews.models import Review
+from selfimprove.crons import schedules, watchdog
+from selfimprove.crons.heartbeats import timers
+from selfimprove.crons.jobs import jobs
 from selfimprove.crons.models import LATE, Run, TempJob
+from selfimprove.notifications.models import Digest
 from selfimprove.projects.access import Actor
 
 # Of each list. The rest are a link away.
@@ -44,7 +47,7 @@ class Overview:
     unread: Some
     active: Some
     history: Some
-    heartbeats: list[heartbeats.Standing]
+    heartbeats: list[timers.Standing]
 
 
 def of(actor: Actor, now: datetime) -> Overview:
@@ -63,7 +66,7 @@ def of(actor: Actor, now: datetime) -> Overview:
         unread=Some.of(jobs.unread(actor)),
         active=Some.of(found["active"]),
         history=Some.of(found["history"]),
-        heartbeats=heartbeats.standings(actor, now),
+        heartbeats=timers.standings(actor, now),
     )
 
 

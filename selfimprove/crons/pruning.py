@@ -7,10 +7,11 @@ from django.contrib.sessions.models import Session
 from django.db.models import Exists, OuterRef
 from django_q.models import Task
 
-from reviews.models import Compression, Digest, Notification
-from reviews.notifications import news
 from selfimprove.core.vocabulary import Status
 from selfimprove.crons.models import Run
+from selfimprove.llm.models import Compression
+from selfimprove.notifications import news
+from selfimprove.notifications.models import Digest, Notification
 from selfimprove.projects.models import Project
 
 RECORD_DAYS = 90

@@ -12,8 +12,8 @@ from cronsim import CronSim
 from django.db import transaction
 from django_q.models import Schedule
 
-from learnings.locks import lock_project
 from selfimprove.crons.models import Cron, TempJob
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
 FIRE = "selfimprove.crons.tasks.fire"

@@ -7,10 +7,11 @@ from django.db import connections, transaction
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from reviews import log
 from reviews.models import Review
-from reviews.notifications import sending
-from selfimprove.crons import firing, morning, pruning, schedules
+from reviews.nightly import runner
+from selfimprove.crons import pruning, schedules
+from selfimprove.crons.jobs import firing, morning_report
+from selfimprove.notifications import sending
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Project
 
@@ -19,8 +20,8 @@ _SENDERS = BoundedSemaphore(4)
 
 
 def review(review_id: int) -> None:
-    log.carry_out(review_id, timezone.now())
-    morning.plan(timezone.now())
+    runner.run_review(review_id, timezone.now())
+    morning_report.plan(timezone.now())
     firing.finish_reviews(timezone.now())
     send_digests()
     if project := Project.objects.filter(reviews=review_id).first():
@@ -57,7 +58,7 @@ def _send_digests() -> None:
 @transaction.atomic
 def review_now(*, by: Actor, now: datetime) -> Review:
     """Hand a review to the worker at once. The scheduler would take up to 30 seconds."""
-    queued, is_new = log.request(by=by, now=now)
+    queued, is_new = runner.request(by=by, now=now)
     if is_new:
         enqueue(queued)
     return queued

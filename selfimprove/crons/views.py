@@ -5,9 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from learnings.models.learning import SEVERITY_RANK
-from reviews import escalations
-from selfimprove.crons import heartbeats, jobs, overview, schedules, tasks, times
-from selfimprove.crons.forms import JobForm
+from reviews.inbox import escalations
+from selfimprove.crons import overview, schedules, tasks
+from selfimprove.crons.heartbeats import timers
+from selfimprove.crons.jobs import jobs, times
+from selfimprove.crons.jobs.forms import JobForm
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Invalid
 from selfimprove.projects.forms import NightlyForm
@@ -90,7 +92,7 @@ def mark_read(request: Request) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def hide_heartbeat(request: Request, pk: int) -> HttpResponse:
-    heartbeats.hide(get_object_or_404(heartbeats.heard(request.actor), pk=pk), by=request.actor)
+    timers.hide(get_object_or_404(timers.heard(request.actor), pk=pk), by=request.actor)
     return _done(request, "The agent is hidden until it is heard from again.")
 
 

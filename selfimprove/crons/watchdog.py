@@ -5,13 +5,14 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from django_q.models import Schedule
 
-from learnings import consent
-from reviews import attempts, log
-from reviews.evolution import cycles
+from learnings.ingest import consent
+from reviews.evolver import cycles
 from reviews.models import Review
-from reviews.notifications import gathering, sending
-from selfimprove.crons import firing, morning, schedules, tasks
+from reviews.nightly import attempts, runner
+from selfimprove.crons import schedules, tasks
+from selfimprove.crons.jobs import firing, morning_report
 from selfimprove.crons.models import Pulse
+from selfimprove.notifications import gathering, sending
 
 # A worker that has missed this many ticks is reported as not running.
 SILENCE = timedelta(minutes=3)
@@ -35,12 +36,12 @@ def tick() -> None:
     Pulse.objects.update_or_create(pk=1, defaults={"at": now})
     schedules.sync(now)
     attempts.close_stale(now)
-    log.close_stale(now)
+    runner.close_stale(now)
     cycles.close_stale(now)
     consent.erase_expired(now)
     firing.finish_reviews(now)
     firing.give_up_waiting(now)
-    morning.plan(now)
+    morning_report.plan(now)
     # Their tasks were lost with a worker, or with a changed SECRET_KEY. A second task is harmless.
     for review in Review.objects.filter(
         state=Review.State.QUEUED, queued_at__lt=now - timedelta(minutes=1)

@@ -6,12 +6,13 @@ from datetime import datetime, timedelta
 from importlib.resources import files
 from typing import Any
 
-from learnings import consent, recall
-from learnings.intake import EventIn, Report
-from learnings.memory import adding
-from learnings.memory.facts import Fact
-from reviews import log
+from learnings import recall
+from learnings.ingest import submit
+from learnings.ingest.schemas import EventIn, Report
+from reviews.nightly import runner
 from selfimprove.core.vocabulary import Role
+from selfimprove.memory import adding
+from selfimprove.memory.schemas import Fact
 from selfimprove.projects.access import Actor
 
 
@@ -19,20 +20,20 @@ def play(owner: Actor, now: datetime) -> None:
     example = tomllib.loads(files(__package__).joinpath("example.toml").read_text("utf-8"))
     agent, repo = Actor(owner.project, owner.user, Role.AGENT), example["repo"]
     for fields in example["learnings"]:
-        consent.submit_report(Report(**fields, repo=repo), by=owner, now=now)
+        submit.submit_report(Report(**fields, repo=repo), by=owner, now=now)
     for fields in example["memory"]:
         adding.add(Fact(**fields), by=owner, now=now)
     for number, fields in enumerate(example["corrections"]):
         correction = EventIn(**fields, id=f"correction-{number}", type="correction", repo=repo)
-        consent.submit_events([correction], by=agent, now=now)
+        submit.submit_events([correction], by=agent, now=now)
     for days in range(max(max(one["days_ago"]) for one in example["failures"]), -1, -1):
         then = now - timedelta(days=days)
         for number, fields in enumerate(example["failures"]):
             if days in fields["days_ago"]:
                 _fail(_event(fields, f"{number}-{days}", repo, then), agent, then)
         if days in example["reviews"]:
-            review, _ = log.request(by=owner, now=then)
-            log.carry_out(review.pk, then)
+            review, _ = runner.request(by=owner, now=then)
+            runner.run_review(review.pk, then)
 
 
 def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventIn:
@@ -45,8 +46,8 @@ def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventI
 
 def _fail(event: EventIn, agent: Actor, now: datetime) -> None:
     """As a hook does: report the failure, and take whatever lesson there is."""
-    consent.submit_events([event], by=agent, now=now)
-    asker = recall.Asker(
+    submit.submit_events([event], by=agent, now=now)
+    asker = recall.RecallRequest(
         agent, push=True, repo=event.repo, session=event.session, call_id=event.call_id
     )
     recall.deliver(recall.on_failure(event, asker), asker, now)

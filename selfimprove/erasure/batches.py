@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from learnings.locks import lock_project
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
 ROWS = 1_000

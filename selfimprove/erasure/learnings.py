@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from learnings import figures
-from learnings.locks import lock_for_deletion, lock_project
+from learnings import cache
+from learnings.locks import lock_for_deletion
 from learnings.models import Activity, Learning
-from reviews.models import Cycle, Draft, Notification, Pattern
+from reviews.models import Cycle, Draft, Pattern
 from selfimprove.erasure import batches, residue
+from selfimprove.notifications.models import Notification
 from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.locks import lock_project
 
 
 def delete(learning: Learning, *, by: Actor) -> None:
@@ -27,7 +29,7 @@ def remove(learning: Learning) -> None:
     """For a caller that has checked who asks, and that clears the residue afterwards."""
     lock_project(learning.project)
     lock_for_deletion(learning)
-    figures.forget(learning.project)
+    cache.forget(learning.project)
     repair = Cycle.objects.filter(learning=learning)
     blank_cycles(repair)
     remove_drafts(Draft.objects.filter(cycle__in=repair))

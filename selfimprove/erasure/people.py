@@ -11,15 +11,19 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Replace
 
-from learnings import figures, grouping, lessons, lifecycle, proof, regrouping, retention, slugs
-from learnings.locks import lock_for_deletion, lock_project
-from learnings.models import Activity, Delivery, Event, Feedback, Learning, Lesson, MemoryVersion
+from learnings import cache, lifecycle, retention
+from learnings.groups import grouping, regrouping, slugs
+from learnings.lessons import proof, versions
+from learnings.locks import lock_for_deletion
+from learnings.models import Activity, Delivery, Event, Feedback, Learning, Lesson
 from reviews.models import Attempt, Draft, DraftStep
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.erasure import learnings, residue
+from selfimprove.memory.models import MemoryVersion
 from selfimprove.projects import ownership
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Forbidden
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project, User
 
 
@@ -59,7 +63,7 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
         _erase_work(person, project)
         _erase_as_member(person, project)
     proof.update_standing(project.learnings.all())
-    figures.forget(project)
+    cache.forget(project)
     residue.clear()
 
 
@@ -104,7 +108,7 @@ def _erase_lessons(learning: Learning, person: User, now: datetime) -> None:
         Q(author=person) | Q(pk__in=witnesses.filter(user=person).values("lesson"))
     ).exclude(Q(trust=Trust.APPROVED) | Q(pk__in=witnesses.exclude(user=person).values("lesson")))
     if theirs.filter(pk=learning.lesson_id or 0).exists():
-        lessons.serve(learning, None)
+        versions.set_current(learning, None)
         if learning.status == Status.PROMOTED:
             lifecycle.revert(learning, Status.REVIEWED, "Its lesson was erased.", by=None, now=now)
     theirs.delete()

@@ -16,17 +16,20 @@ from django.db import IntegrityError, models, transaction
 from django.db.models import Model, QuerySet
 from django.utils.http import int_to_base36
 
-from learnings import figures, grouping, lessons, search
-from learnings.locks import lock_project
-from learnings.models import Event, GroupKey, Learning, Lesson, MemoryChange, SearchEntry
+from learnings import cache, search
+from learnings.groups import grouping
+from learnings.lessons import versions
+from learnings.models import Event, GroupKey, Learning, Lesson, SearchEntry
 from reviews.models import Draft
 from selfimprove.core.redaction import MARK
 from selfimprove.crons import schedules
 from selfimprove.crons.models import TempJob
 from selfimprove.erasure import residue
 from selfimprove.erasure.traces import Secret
+from selfimprove.memory.models import MemoryChange
 from selfimprove.projects import ownership
 from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Member, Project
 
 Column = models.Field[Any, Any]
@@ -68,7 +71,7 @@ def run(typed: str, *, by: Actor) -> Outcome:
     with transaction.atomic():
         lock_project(by.project)
         schedules.arm_jobs(residue.disarm(by.project.jobs.filter(slug__contains="redacted")))
-    figures.forget(by.project)
+    cache.forget(by.project)
     terms = by.project.redaction_terms
     return Outcome(dict(purge.counts), residue.rewrite_files(), purge.secret.hide(terms) != terms)
 
@@ -188,7 +191,7 @@ def _derive_again(changed: QuerySet[Any]) -> None:
             GroupKey.objects.filter(pk=event.key_id).update(signature=signature)
     if model is Lesson:
         for pk, text in changed.values_list("pk", "text"):
-            Lesson.objects.filter(pk=pk).update(digest=lessons.digest(text))
+            Lesson.objects.filter(pk=pk).update(digest=versions.digest(text))
     if way := ownership.way(model, Learning):
         for learning in Learning.objects.filter(pk__in=changed.values(way)):
             search.refresh(learning)

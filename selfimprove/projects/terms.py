@@ -48,7 +48,7 @@ def find(text: str) -> list[Span]:
 
 
 def clean(text: str, limit: int) -> str:
-    """For names and settings. All other text also passes the scanner, in `learnings.redaction`."""
+    """For names and settings. All other text also passes the scanner, in `inputs.redaction`."""
     return core_text.clean(
         text, limit, lambda whole: redact(whole, lambda it: [*find_secrets(it), *find(it)])
     )

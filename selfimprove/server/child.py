@@ -52,7 +52,7 @@ def _prepare(url: str) -> str:
     """Note where the dashboard listens, if this `serve` has one, and give the greeting."""
     from django.conf import settings
 
-    from learnings import redaction
+    from selfimprove.inputs import redaction
     from selfimprove.server import first_run, greeting
 
     if not url:
@@ -72,7 +72,7 @@ def _serve_requests(listener: socket.socket) -> None:
     import waitress
     from django.conf import settings
 
-    from learnings import redaction
+    from selfimprove.inputs import redaction
     from selfimprove.wsgi import application
 
     redaction.warm_up()

@@ -12,12 +12,13 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
-from learnings import consent
-from learnings.memory import listing
-from reviews import approvals, escalations
+from learnings.ingest import consent
+from reviews.inbox import approvals, escalations
 from reviews.models import Draft
 from selfimprove.core import limits
-from selfimprove.crons import health, jobs
+from selfimprove.crons import health
+from selfimprove.crons.jobs import jobs
+from selfimprove.memory import listing
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Project
 

@@ -35,7 +35,7 @@ def load() -> None:
 def prepare() -> None:
     """Load Django and bring the database up to date. The first run also fills it."""
     load()
-    from learnings.key_upgrades import upgrade_keys
+    from learnings.groups.key_upgrades import upgrade_keys
     from selfimprove.server import first_run, schema, secret_key
 
     with locks.alone():

@@ -1,10 +1,11 @@
 from django.db import models
 from django.urls import reverse
 
-from learnings.models import Learning, Memory, MemoryChange, PendingCorrection
+from learnings.models import Learning, PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status
 from selfimprove.crons.models import TempJob
+from selfimprove.memory.models import Memory, MemoryChange
 from selfimprove.projects.choices import choices
 from selfimprove.projects.models import Project, User
 

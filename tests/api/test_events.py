@@ -2,10 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from learnings.intake import EventIn
+from learnings.ingest.schemas import EventIn
 from learnings.models import Event
 from selfimprove.core import limits
-from tests.team import failure, missing, recovery
+from tests.support.team import failure, missing, recovery
 
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=30),

@@ -3,7 +3,7 @@ import time_machine
 
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType
-from tests.team import failure
+from tests.support.team import failure
 
 
 def test_an_owners_lesson_is_approved_and_an_agents_is_not(team):

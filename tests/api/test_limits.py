@@ -5,7 +5,7 @@ import pytest
 
 from selfimprove.api import throttling
 from selfimprove.core import limits
-from tests.team import api_path, failure
+from tests.support.team import api_path, failure
 
 
 def post(api, body):

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import ExitStack, closing, contextmanager
 from uuid import uuid4
 
-from tests.installation import wait_until
+from tests.support.installation import wait_until
 
 REQUIREMENT = "bugsink==2.6.2"
 SETTINGS = """

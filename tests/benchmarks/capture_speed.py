@@ -9,7 +9,7 @@ from statistics import median
 
 from selfimprove.core import limits
 from tests.benchmarks import bugsink_peer, load, peers
-from tests.installation import Installation, Site
+from tests.support.installation import Installation, Site
 
 ROUNDS = 3
 SINGLE, BATCHED = 600, 10_000

@@ -16,9 +16,9 @@ from selfimprove.core.corrections import is_correction
 from selfimprove.core.vocabulary import Trigger
 from tests.benchmarks.hook_speed import seconds
 from tests.benchmarks.transcripts import TRANSCRIPTS, Score
-from tests.client.agents import payload
-from tests.corpus import DATA, rows
-from tests.installation import Installation, Site
+from tests.support.corpus import DATA, rows
+from tests.support.hook_payloads import payload
+from tests.support.installation import Installation, Site
 
 EVERY = frozenset(Trigger)
 ROUNDS = 30

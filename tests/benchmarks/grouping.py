@@ -13,7 +13,7 @@ from selfimprove.core import limits
 from selfimprove.core.fingerprint import fingerprint
 from selfimprove.core.text import clean
 from tests.benchmarks.transcripts import FOLDERS, scanned_events
-from tests.corpus import rows
+from tests.support.corpus import rows
 
 
 class Failure(NamedTuple):

@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
-from tests.client.agents import LESSON, LOCKED, failed, repository, teach
-from tests.installation import Installation, Site
+from tests.support.hook_payloads import LESSON, LOCKED, failed, repository, teach
+from tests.support.installation import Installation, Site
 
 ROUNDS = 60
 TARGET = 1.5

@@ -9,8 +9,8 @@ import time
 import psutil
 
 from selfimprove.client.api import Server
-from tests.installation import Installation
-from tests.server import sample
+from tests.support import sample
+from tests.support.installation import Installation
 
 TARGET_MEGABYTES = 300
 IDLE_SECONDS = 70  # past the watchdog's first turn in the worker's pool

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from tests.installation import Installation, Site
-from tests.notes import keenlycat, learning
+from tests.support.installation import Installation, Site
+from tests.support.notes import keenlycat, learning
 
 SIZES = (1_000, 10_000)
 FILES = {

@@ -8,7 +8,7 @@ from contextlib import closing
 from itertools import count, cycle, islice
 from urllib.parse import urlsplit
 
-from tests import corpus
+from tests.support import corpus
 
 CLIENTS = 4
 

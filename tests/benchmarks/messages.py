@@ -5,7 +5,7 @@ from collections import defaultdict
 from selfimprove.client.transcripts import readers, records
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.findings import Origin
-from tests.corpus import DATA, rows
+from tests.support.corpus import DATA, rows
 
 
 class _Listener(Conversation):

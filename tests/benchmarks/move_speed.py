@@ -11,7 +11,7 @@ import psutil
 
 from selfimprove.core import limits
 from tests.benchmarks.made_up import failure, word
-from tests.installation import Installation, Site
+from tests.support.installation import Installation, Site
 
 SIZES = (2_000, 20_000)
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from tests.installation import ROOT, Installation
+from tests.support.installation import ROOT, Installation
 
 SIZES = [(500, 10_000), (50_000, 1_000_000)]  # learnings and events
 ROUNDS = 9

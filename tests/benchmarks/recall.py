@@ -9,8 +9,8 @@ from statistics import fmean
 
 from selfimprove.core import limits
 from tests.benchmarks import messages
-from tests.corpus import rows
-from tests.installation import Installation, Site
+from tests.support.corpus import rows
+from tests.support.installation import Installation, Site
 
 TARGETS = {
     "recall@5": 0.92,

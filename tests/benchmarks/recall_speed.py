@@ -17,8 +17,8 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from tests.benchmarks import peers
-from tests.corpus import rows
-from tests.installation import Installation, Site
+from tests.support.corpus import rows
+from tests.support.installation import Installation, Site
 
 TARGETS = {1_000: 0.5, 100_000: 2}
 MEM0_LESSONS = 1_000
@@ -44,7 +44,7 @@ def fill(environment, slug, count):
 
     startup.load()
     from selfimprove.projects.models import Project
-    from tests.stock import stock
+    from tests.support.stock import stock
 
     stock(Project.objects.get(slug=slug), lessons(count))
 

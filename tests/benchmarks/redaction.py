@@ -11,10 +11,10 @@ from functools import partial
 
 from django.conf import settings
 
-from learnings import redaction as server
 from selfimprove.core import limits, text
 from selfimprove.core.redaction import redact
-from tests import fake_secrets as fake
+from selfimprove.inputs import redaction as server
+from tests.support import fake_secrets as fake
 
 GROWTH = 4
 WORST_RATIO = 2.5  # per character: linear time gives 1, quadratic time gives GROWTH

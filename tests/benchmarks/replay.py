@@ -13,8 +13,8 @@ from itertools import groupby
 from pathlib import Path
 
 from tests.benchmarks.transcripts import TRANSCRIPTS, scanned_events
-from tests.corpus import rows
-from tests.installation import Installation, Site
+from tests.support.corpus import rows
+from tests.support.installation import Installation, Site
 
 # A new project's review is at 23:00 in Asia/Kolkata.
 A_REVIEW = datetime.fromisoformat("2000-01-01T23:00+05:30")

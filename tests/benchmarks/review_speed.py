@@ -10,7 +10,7 @@ from statistics import median, quantiles
 
 from selfimprove.core import limits
 from tests.benchmarks.made_up import failure
-from tests.installation import Installation, Site
+from tests.support.installation import Installation, Site
 
 SIZES = (1_000, 10_000)
 PAUSE_SECONDS = 0.05

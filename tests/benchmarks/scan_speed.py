@@ -15,8 +15,8 @@ from pathlib import Path
 
 from selfimprove.client.transcripts import Scan, find
 from selfimprove.core.vocabulary import Trigger
-from tests.corpus import DATA
-from tests.transcripts import ClaudeSession
+from tests.support.corpus import DATA
+from tests.support.transcripts import ClaudeSession
 
 TARGET_RATIO = 3
 TARGET_MEGABYTES = 100

@@ -3,6 +3,8 @@
 python -m tests.benchmarks.storage [--events N]
 """
 
+# ruff: noqa: E402
+
 import argparse
 import multiprocessing
 import os
@@ -17,18 +19,23 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # a scratch home
 django.setup()
 
-from django.core.management import call_command  # noqa: E402
-from django.db import connection  # noqa: E402
-from django.utils import timezone  # noqa: E402
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
 
-from learnings import capture, redaction, retention  # noqa: E402
-from learnings.intake import EventIn  # noqa: E402
-from learnings.models import Event  # noqa: E402
-from selfimprove.erasure import learnings, purge  # noqa: E402
-from selfimprove.projects import terms  # noqa: E402
-from tests.benchmarks.redaction import FIELDS  # noqa: E402
-from tests.stock import stock  # noqa: E402
-from tests.team import Team, failure  # noqa: E402
+from learnings import retention
+from learnings.ingest import capture
+from learnings.ingest.schemas import EventIn
+from learnings.models import Event
+from selfimprove.erasure import learnings, purge
+from selfimprove.inputs import redaction
+from selfimprove.projects import terms
+from tests.benchmarks.redaction import FIELDS
+from tests.support.stock import stock
+from tests.support.team import (
+    Team,
+    failure,
+)
 
 OUTPUT = FIELDS["1 KB of output"]
 KINDS = 100

@@ -2,8 +2,8 @@ from statistics import fmean
 from types import SimpleNamespace
 
 from tests.benchmarks import messages, recall
-from tests.corpus import needs_corpus, rows
-from tests.stock import stock
+from tests.support.corpus import needs_corpus, rows
+from tests.support.stock import stock
 
 pytestmark = needs_corpus
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.benchmarks import transcripts
-from tests.corpus import needs_corpus
+from tests.support.corpus import needs_corpus
 
 pytestmark = needs_corpus
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from selfimprove.client.transcripts import Scan, find
-from tests.corpus import DATA, rows
+from tests.support.corpus import DATA, rows
 
 TRANSCRIPTS = DATA / "transcripts"
 FOLDERS = {"Claude Code": TRANSCRIPTS / "claude-code", "all": TRANSCRIPTS}

@@ -3,16 +3,10 @@ import subprocess
 import sys
 
 from selfimprove.core import limits
-from tests.client import bad_servers
-from tests.client.agents import (
-    LOCKED,
-    counts,
-    hook,
-    payload,
-    wait_for_background_scans,
-)
-from tests.installation import wait_until
-from tests.transcripts import ClaudeSession
+from tests.support import bad_servers
+from tests.support.hook_payloads import LOCKED, counts, hook, payload, wait_for_background_scans
+from tests.support.installation import wait_until
+from tests.support.transcripts import ClaudeSession
 
 
 def failing(name):

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from selfimprove.client import connection
-from tests.client import bad_servers
-from tests.client.agents import LESSON, teach
-from tests.client.settings_files import write
+from tests.support import bad_servers
+from tests.support.hook_payloads import LESSON, teach
+from tests.support.settings_files import write
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """Temp jobs from the command line and from an agent, with the real worker."""
 
-from tests.client.agents import hook, payload, repository
 from tests.client.test_mcp import started
-from tests.installation import wait_until
+from tests.support.hook_payloads import hook, payload, repository
+from tests.support.installation import wait_until
 
 
 def test_a_task_reaches_the_agent_with_its_next_prompt_and_only_then(site):

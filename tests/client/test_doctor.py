@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from tests.client import bad_servers
-from tests.client.agents import failed, hook, payload
-from tests.client.settings_files import PROGRAM, read, write
-from tests.installation import wait_until
+from tests.support import bad_servers
+from tests.support.hook_payloads import failed, hook, payload
+from tests.support.installation import wait_until
+from tests.support.settings_files import PROGRAM, read, write
 
 
 def examine(machine, env=None):

@@ -8,8 +8,8 @@ import pytest
 
 from selfimprove.client.errors import ClientError
 from selfimprove.client.unpacking import unpack
-from tests.installation import Site
-from tests.team import failure
+from tests.support.installation import Site
+from tests.support.team import failure
 
 
 def archive(files):

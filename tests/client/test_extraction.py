@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from learnings.models import PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trigger
-from tests.client import bad_servers
-from tests.client.agents import hook, payload, spooled
-from tests.transcripts import ClaudeSession, scanned
+from tests.support import bad_servers
+from tests.support.hook_payloads import hook, payload, spooled
+from tests.support.transcripts import ClaudeSession, scanned
 
 RULE = "From now on, always run the linter."
 NEWS = "We shipped v2 today."

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 
-from tests.client.settings_files import write
+from tests.support.settings_files import write
 
 
 def shell(machine, command):

@@ -8,9 +8,8 @@ import pytest
 from selfimprove.client.hooks.payload import parse
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import BLOCK_END, BLOCK_START
-from tests import fake_secrets
-from tests.client import bad_servers
-from tests.client.agents import (
+from tests.support import bad_servers, fake_secrets
+from tests.support.hook_payloads import (
     LESSON,
     LOCKED,
     ask_client,
@@ -23,8 +22,8 @@ from tests.client.agents import (
     teach,
     wait_for_background_scans,
 )
-from tests.installation import PATIENCE_SECONDS, SELFIMPROVE
-from tests.transcripts import REJECTION, ClaudeSession, CodexSession, OpenClawSession
+from tests.support.installation import PATIENCE_SECONDS, SELFIMPROVE
+from tests.support.transcripts import REJECTION, ClaudeSession, CodexSession, OpenClawSession
 
 
 def test_a_failure_gets_its_lesson_and_a_second_one_counts_as_repeated_anyway(site):

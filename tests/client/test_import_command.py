@@ -1,7 +1,7 @@
 import json
 
 from selfimprove.core import limits
-from tests.notes import keenlycat, learning
+from tests.support.notes import keenlycat, learning
 
 
 def write(root, files):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.client.agents import counts, failed
-from tests.client.settings_files import PROGRAM, read, snapshot, write
+from tests.support.hook_payloads import counts, failed
+from tests.support.settings_files import PROGRAM, read, snapshot, write
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}
 PLACES = [

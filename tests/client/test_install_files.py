@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests import fake_secrets
-from tests.client.settings_files import read, snapshot, write
+from tests.support import fake_secrets
+from tests.support.settings_files import read, snapshot, write
 
 CLAUDE, CODEX, OPENCLAW = ".claude/settings.json", ".codex/config.toml", ".openclaw/openclaw.json"
 RUNTIME = {CLAUDE: "claude-code", CODEX: "codex", OPENCLAW: "openclaw"}

@@ -10,10 +10,9 @@ from mcp import Client, StdioServerParameters
 
 from selfimprove.client.install import skill
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.client import bad_servers
-from tests.client.agents import LESSON, counts, repository, teach
-from tests.client.settings_files import PROGRAM, read
+from tests.support import bad_servers, fake_secrets
+from tests.support.hook_payloads import LESSON, counts, repository, teach
+from tests.support.settings_files import PROGRAM, read
 
 EVERY_TOOL = {
     "recall": {"query": "migrate"},

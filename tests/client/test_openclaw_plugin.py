@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.client import bad_servers
-from tests.client.agents import LESSON, LOCKED, counts, teach, wait_for_background_scans
-from tests.client.settings_files import read
-from tests.installation import wait_until
-from tests.transcripts import OpenClawSession
+from tests.support import bad_servers
+from tests.support.hook_payloads import LESSON, LOCKED, counts, teach, wait_for_background_scans
+from tests.support.installation import wait_until
+from tests.support.settings_files import read
+from tests.support.transcripts import OpenClawSession
 
 NODE = shutil.which("node")
 pytestmark = pytest.mark.skipif(not NODE, reason="the OpenClaw plugin needs node")

@@ -1,8 +1,8 @@
 import json
 import time
 
-from tests.client.agents import failed, hook
-from tests.client.bad_servers import Stub
+from tests.support.bad_servers import Stub
+from tests.support.hook_payloads import failed, hook
 
 NOTHING = json.dumps({"lessons": [], "text": ""}).encode()
 

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.client import bad_servers
-from tests.client.agents import (
+from tests.support import bad_servers
+from tests.support.hook_payloads import (
     LOCKED,
     ask_client,
     counts,
@@ -14,7 +14,7 @@ from tests.client.agents import (
     repository,
     spooled,
 )
-from tests.transcripts import START, ClaudeSession
+from tests.support.transcripts import START, ClaudeSession
 
 
 def work_in(site, cwd, env, start=START):

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from selfimprove.client import outcomes
 from selfimprove.client.reflection import memory_file
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.client import bad_servers
-from tests.client.agents import hook, payload
-from tests.client.settings_files import PROGRAM, read, write
+from tests.support import bad_servers, fake_secrets
+from tests.support.hook_payloads import hook, payload
+from tests.support.settings_files import PROGRAM, read, write
 
 MISS, FIX = "Parsed an error page as JSON", "--fail makes curl say so"
 ENTRY = (

@@ -5,10 +5,13 @@ from types import SimpleNamespace
 
 from selfimprove.client import remembering
 from selfimprove.core import limits
-from tests.client import bad_servers
-from tests.client.agents import repository
 from tests.client.test_mcp import started
-from tests.scripted_model import Says, configured_model  # noqa: F401
+from tests.support import bad_servers
+from tests.support.hook_payloads import repository
+from tests.support.scripted_model import (
+    Says,
+    configured_model,  # noqa: F401
+)
 
 FACT = "Deploy the billing service from main."
 

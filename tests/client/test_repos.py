@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from selfimprove.client.repos import identify, root
-from tests import fake_secrets as fake
+from tests.support import fake_secrets as fake
 
 
 def git(folder, *arguments):

@@ -8,11 +8,10 @@ import pytest
 
 from selfimprove.client import process
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.client import bad_servers
-from tests.client.agents import LESSON, LOCKED, counts, failed, hook, spooled, teach
-from tests.installation import SELFIMPROVE
-from tests.transcripts import ClaudeSession
+from tests.support import bad_servers, fake_secrets
+from tests.support.hook_payloads import LESSON, LOCKED, counts, failed, hook, spooled, teach
+from tests.support.installation import SELFIMPROVE
+from tests.support.transcripts import ClaudeSession
 
 FAIL = f"import sys; print('migrating'); print({LOCKED!r}, file=sys.stderr); sys.exit(3)"
 

@@ -4,9 +4,9 @@ from selfimprove.client.api import Server
 from selfimprove.client.batches import Outbox
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import BLOCK_END, BLOCK_START
-from tests.client import bad_servers
-from tests.client.agents import LESSON, LOCKED, counts, teach
-from tests.transcripts import ClaudeSession, CodexSession, OpenClawSession
+from tests.support import bad_servers
+from tests.support.hook_payloads import LESSON, LOCKED, counts, teach
+from tests.support.transcripts import ClaudeSession, CodexSession, OpenClawSession
 
 NOT_FOUND = "python: command not found"
 

@@ -5,8 +5,8 @@ import pytest
 from selfimprove.client.install import skill
 from selfimprove.core import frame
 from selfimprove.core.vocabulary import ErrorType
-from tests.client import bad_servers
-from tests.client.settings_files import PROGRAM, write
+from tests.support import bad_servers
+from tests.support.settings_files import PROGRAM, write
 
 SKILL = ".claude/skills/selfimprove/SKILL.md"
 EDITED = "---\nname: other\n---\nPrices are in $USD: say so. <!-- always -->\n部署之前先备份"

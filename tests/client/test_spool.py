@@ -6,9 +6,8 @@ import pytest
 from selfimprove.client import spool
 from selfimprove.client.api import Server
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.client import bad_servers
-from tests.client.agents import (
+from tests.support import bad_servers, fake_secrets
+from tests.support.hook_payloads import (
     LOCKED,
     ask_client,
     counts,

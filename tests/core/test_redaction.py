@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from selfimprove.core.redaction import MARK, redact
 from selfimprove.core.redaction.spans import mask
-from tests import fake_secrets as fake
-from tests.corpus import ROOT
-from tests.harmless import HARMLESS
+from tests.support import fake_secrets as fake
+from tests.support.corpus import ROOT
+from tests.support.harmless import HARMLESS
 
 FRAGMENTS = [
     *["password", "API_KEY", "token", "--secret", "mysql -p", "curl -u ", "Cookie: ", "https://"],

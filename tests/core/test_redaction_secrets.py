@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from selfimprove.core.redaction import MARK, redact, redact_echoes
-from tests import fake_secrets as fake
+from tests.support import fake_secrets as fake
 
 # Here even a plain word is a secret.
 CERTAIN = [

@@ -1,7 +1,7 @@
 import pytest
 
 from selfimprove.core.repos import normalise
-from tests import fake_secrets as fake
+from tests.support import fake_secrets as fake
 
 
 @pytest.mark.parametrize(

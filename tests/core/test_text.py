@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from selfimprove.core.redaction import MARK
 from selfimprove.core.text import clean, scrub, shorten
-from tests import fake_secrets as fake
+from tests.support import fake_secrets as fake
 
 any_text = st.text(st.characters(exclude_categories=()) | st.sampled_from("\x1b[m\r\n\0\ud800"))
 

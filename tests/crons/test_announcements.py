@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 from django.utils import timezone
-
-from reviews.notifications import channels, sending
-from selfimprove.core import limits
-from selfimprove.crons import morning
-from tests.crons.jobs import fire, fired
 from tests.reviews.test_notifications_sending import HOSTILE, Webhook, listening
+
+from selfimprove.core import limits
+from selfimprove.crons.jobs import morning_report
+from selfimprove.notifications import channels, sending
+from tests.support.jobs import fire, fired
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_the_morning_report_lists_each_escalation_for_the_whole_team(team, hook)
     pk = team.agent.record("Disk full", severity="high")
     team.review()
     add(team, hook)
-    morning.plan(timezone.now())
+    morning_report.plan(timezone.now())
     fire(team.project.jobs.get().slug)
     send(days=1)
     [sent] = hook.received
@@ -86,7 +86,7 @@ def test_the_morning_report_lists_each_escalation_for_the_whole_team(team, hook)
 def test_a_morning_report_with_nothing_left_to_say_is_not_sent(team, hook):
     pk = team.escalated()
     add(team, hook)
-    morning.plan(timezone.now())
+    morning_report.plan(timezone.now())
     team.api.post(f"/escalations/{pk}/dismiss")
     assert fire(team.project.jobs.get().slug).result == "No escalation is open."
     send(days=1)

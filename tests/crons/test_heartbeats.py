@@ -5,8 +5,8 @@ import time_machine
 from django.utils import timezone
 
 from selfimprove.core import limits
-from tests.crons.jobs import fired, utc
-from tests.team import failure
+from tests.support.jobs import fired, utc
+from tests.support.team import failure
 
 MISS, FIX = "Parsed an error page as JSON.", "Check the status code first."
 

@@ -5,13 +5,14 @@ import time_machine
 from django.utils import timezone
 from django_q.models import Schedule
 
-from reviews import log
+from reviews.nightly import runner
 from selfimprove.core import limits
-from selfimprove.crons import firing, morning, schedules, watchdog
-from tests import fake_secrets
-from tests.crons.jobs import fire, fired, prompt, set_job, utc
+from selfimprove.crons import schedules, watchdog
+from selfimprove.crons.jobs import firing, morning_report
 from tests.learnings.test_secrets import everything_stored
-from tests.team import failure, recovery
+from tests.support import fake_secrets
+from tests.support.jobs import fire, fired, prompt, set_job, utc
+from tests.support.team import failure, recovery
 
 
 def armed():
@@ -116,7 +117,7 @@ def test_a_review_job_ends_with_the_reviews_outcome(team):
     job = fire(set_job(team.agent, action="review"))
     firing.finish_reviews(timezone.now())
     assert team.api.get(f"/crons/{job}")["runs"][0]["outcome"] == "running"
-    log.carry_out(job.review_id, timezone.now())
+    runner.run_review(job.review_id, timezone.now())
     firing.finish_reviews(timezone.now())
     assert "Reviewed 1 new: 0 fixed, 1 escalated" in team.api.get(f"/crons/{job}")["result"]
 
@@ -200,7 +201,7 @@ def test_open_escalations_make_one_report_job_for_ten_the_next_morning(team):
     assert job.result == "1 escalation is open: 1 critical."
     page = team.viewer.browser.get(job.get_absolute_url()).text
     assert ("Disk full" in page, "Port taken" in page) == (True, False)
-    morning.plan(job.due_at)
+    morning_report.plan(job.due_at)
     assert armed() == ["temp-2027-03-08-10-00-escalation-report"]
 
 

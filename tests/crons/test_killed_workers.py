@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
-
-from tests.installation import ROOT, Installation, Site, wait_until
 from tests.reviews.test_notifications_sending import Webhook, listening
+
+from tests.support.installation import ROOT, Installation, Site, wait_until
 
 pytestmark = pytest.mark.database
 
@@ -46,7 +46,7 @@ def another_cluster(site, days_ahead=0):
     log = site.home / "worker.log"
     with log.open("w") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-m", "tests.crons.scenes", str(days_ahead)],
+            [sys.executable, "-m", "tests.support.worker_scenes", str(days_ahead)],
             cwd=ROOT,
             env=site.server.env,
             stderr=errors,

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django_q.models import Schedule
 
 from selfimprove.crons import overview, schedules, watchdog
-from tests.crons.jobs import fire, fired, set_job, utc
+from tests.support.jobs import fire, fired, set_job, utc
 
 
 def page(team, person=None):

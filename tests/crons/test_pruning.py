@@ -6,10 +6,11 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django_q.models import Task
 
-from reviews import log
-from reviews.models import Compression, Digest
+from reviews.nightly import runner
 from selfimprove.crons import pruning, schedules, tasks
 from selfimprove.crons.models import Run
+from selfimprove.llm.models import Compression
+from selfimprove.notifications.models import Digest
 
 
 def test_the_workers_review_prunes_records_once_they_are_old(team):
@@ -25,7 +26,7 @@ def test_the_workers_review_prunes_records_once_they_are_old(team):
 
     def left_after(days):
         with time_machine.travel(now + timedelta(days=days)):
-            tasks.review(log.request(by=team.owner.actor, now=timezone.now())[0].pk)
+            tasks.review(runner.request(by=team.owner.actor, now=timezone.now())[0].pk)
         tables = (Run, Compression, Task, AccessAttempt, Session)
         texts = team.project.cycles.values_list("summary", "log").get()
         return [model for model in tables if model.objects.exists()], texts

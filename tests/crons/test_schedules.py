@@ -8,7 +8,7 @@ from django_q.models import OrmQ, Schedule
 from reviews.models import Review
 from selfimprove.core import limits
 from selfimprove.crons import schedules, tasks, watchdog
-from tests.crons.jobs import utc
+from tests.support.jobs import utc
 
 
 def armed_for(project):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selfimprove.crons import times
+from selfimprove.crons.jobs import times
 from selfimprove.projects.errors import Invalid
-from tests.crons.jobs import utc
+from tests.support.jobs import utc
 
 NEW_YORK = ZoneInfo("America/New_York")
 NOW = utc("2027-03-06 15:00")  # 10:00 there, eight days before the clocks go forward

@@ -5,7 +5,7 @@ from django.urls import reverse
 from learnings.models import Learning
 from selfimprove.projects import ownership
 from selfimprove.projects.models import Project, User
-from tests.team import failure, missing, recovery
+from tests.support.team import failure, missing, recovery
 
 WALRUS = {"command": "walrus dive", "output": "Error: walrus is asleep"}
 EDIT = {"type": "error", "severity": "low", "context": "c", "title": "The walrus sleeps"}

@@ -1,8 +1,8 @@
 """On a real server, the database's own files keep no trace."""
 
-from tests import fake_secrets
-from tests.installation import POSTGRESQL
-from tests.team import failure
+from tests.support import fake_secrets
+from tests.support.installation import POSTGRESQL
+from tests.support.team import failure
 
 
 def copies(site, text):

@@ -12,7 +12,7 @@ from django_q.models import Task
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learnings import lessons
+from learnings.lessons import versions
 from learnings.models import Learning, Lesson
 from selfimprove.core.text import shorten
 from selfimprove.erasure import purge, residue
@@ -20,8 +20,8 @@ from selfimprove.erasure.traces import Secret
 from selfimprove.formats import skill
 from selfimprove.projects import ownership
 from selfimprove.projects.models import User
-from tests import fake_secrets
-from tests.team import failure, recovery
+from tests.support import fake_secrets
+from tests.support.team import failure, recovery
 
 SECRET = f"Zq{fake_secrets.noise(24)}7"
 PHRASE = "marmot-Quiver/lantern+Ossify"
@@ -113,7 +113,7 @@ def test_what_was_made_from_it_goes_too(team, root, busy, everything, secret, tr
     assert team.api.found(q=secret) == []
     assert pk in team.api.found(q="refused")
     assert team.api.learning(told)["lesson"]["text"] == "Never say [REDACTED]"
-    assert all(lesson.digest == lessons.digest(lesson.text) for lesson in Lesson.objects.all())
+    assert all(lesson.digest == versions.digest(lesson.text) for lesson in Lesson.objects.all())
     [draft] = [draft for draft in team.api.drafts() if draft["kind"] == "skill"]
     assert skill.loads(draft["content"]).name == draft["name"]
     assert team.review().state == "done"

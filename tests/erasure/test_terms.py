@@ -5,8 +5,11 @@ from django.urls import reverse
 
 from selfimprove.core import limits
 from selfimprove.projects import terms
-from tests.scripted_model import answers, configured_model  # noqa: F401
-from tests.team import failure, recovery
+from tests.support.scripted_model import (
+    answers,
+    configured_model,  # noqa: F401
+)
+from tests.support.team import failure, recovery
 
 TERM = "Zanzibar"
 

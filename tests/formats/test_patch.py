@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from selfimprove.core import limits
 from selfimprove.formats import patch
-from tests import fake_secrets
-from tests.evolution import DIFF, MENDED
+from tests.support import fake_secrets
+from tests.support.evolution import DIFF, MENDED
 
 EMPTY_FILE = "diff --git a/new b/new\nnew file mode 100644\nindex 0000000..e69de29\n"
 

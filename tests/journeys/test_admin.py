@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests import fake_secrets
-from tests.team import failure
+from tests.support import fake_secrets
+from tests.support.team import failure
 
 
 def test_an_admin_edits_memory_in_place(site, sign_in):

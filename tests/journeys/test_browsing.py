@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.client.agents import failed, hook
+from tests.support.hook_payloads import failed, hook
 
 
 def test_a_teammate_adds_finds_and_reviews_a_learning(site, sign_in):

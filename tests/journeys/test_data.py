@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests import fake_secrets
+from tests.support import fake_secrets
 
 
 def test_an_admin_adds_a_term_purges_a_secret_and_deletes_the_project(site, sign_in):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from axe_playwright_python.base import AXE_SCRIPT
 
 from selfimprove.client.api import Server
-from tests import crawling
+from tests.support import crawling
 
 AWKWARD = f"部署之前先备份数据库 <b>배포</b> --output=/srv/{'long' * 40}"
 # Only these rules depend on the theme or the width.

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.evolution import BROKEN, CHECK, MENDED, REPAIRING, Repo
+from tests.support.evolution import BROKEN, CHECK, MENDED, REPAIRING, Repo
 
 
 def test_a_failing_test_is_repaired_approved_in_the_browser_and_committed_by_sync(site, sign_in):

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.client.agents import failed, hook
-from tests.team import failure
-from tests.transcripts import ClaudeSession
+from tests.support.hook_payloads import failed, hook
+from tests.support.team import failure
+from tests.support.transcripts import ClaudeSession
 
 TITLES = ["First trouble", "Second trouble", "Third trouble", "Fourth trouble"]
 

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.client.agents import LOCKED, failed, hook
-from tests.transcripts import ClaudeSession
+from tests.support.hook_payloads import LOCKED, failed, hook
+from tests.support.transcripts import ClaudeSession
 
 
 def test_the_first_page_leads_to_a_first_approved_lesson(site, sign_in):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.installation import wait_until
+from tests.support.installation import wait_until
 
 
 def test_a_reminder_is_set_fires_and_is_read_and_another_is_cancelled(site, sign_in):

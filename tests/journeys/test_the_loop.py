@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.client.agents import LOCKED, failed, hook
-from tests.corpus import DATA, needs_corpus
-from tests.transcripts import ClaudeSession
+from tests.support.corpus import DATA, needs_corpus
+from tests.support.hook_payloads import LOCKED, failed, hook
+from tests.support.transcripts import ClaudeSession
 
 pytestmark = pytest.mark.database
 

@@ -1,7 +1,7 @@
 from learnings.models import Activity
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.team import failure, recovery
+from tests.support import fake_secrets
+from tests.support.team import failure, recovery
 
 
 def say(team, person, pk, text):

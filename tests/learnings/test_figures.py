@@ -9,9 +9,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from selfimprove.core import limits
-from tests import fake_secrets
 from tests.benchmarks import crowd, page_speed
-from tests.team import failure, missing
+from tests.support import fake_secrets
+from tests.support.team import failure, missing
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import re
 
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.team import failure, missing
+from tests.support import fake_secrets
+from tests.support.team import failure, missing
 
 MARKUP = '<img src=x onerror="alert(1)">'
 NEW = {"type": "insight", "severity": "low", "context": "Caches go stale"}

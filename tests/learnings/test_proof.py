@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from learnings.models import Lesson
 from selfimprove.core import limits
-from tests.team import failure
+from tests.support.team import failure
 
 LESSON = "Stop the server first."
 

@@ -1,8 +1,8 @@
 import pytest
 
 from learnings.models import Learning
-from tests.stock import stock
-from tests.team import failure
+from tests.support.stock import stock
+from tests.support.team import failure
 
 ONE, TWO = "example.com/one/api", "example.com/two/api"
 DOCKER = [

@@ -2,7 +2,7 @@ import pytest
 
 from learnings.models import Delivery
 from selfimprove.core.vocabulary import BLOCK_END, BLOCK_START
-from tests.team import failure, missing, recovery
+from tests.support.team import failure, missing, recovery
 
 ONE, TWO = "example.com/one/api", "example.com/two/api"
 

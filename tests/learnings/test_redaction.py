@@ -3,12 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from learnings import redaction
 from selfimprove.core import text as client
 from selfimprove.core.limits import OUTPUT_LENGTH
 from selfimprove.core.redaction import MARK
-from tests import fake_secrets as fake
-from tests.harmless import HARMLESS
+from selfimprove.inputs import redaction
+from tests.support import fake_secrets as fake
+from tests.support.harmless import HARMLESS
 
 # A shape that only the scanner knows.
 TOKEN = "pul-" + fake.noise(40, fake.HEX)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.team import failure, missing
+from tests.support.team import failure, missing
 
 LONG_AGO = "2020-01-01T00:00:00Z"
 

@@ -1,6 +1,6 @@
-from learnings.key_upgrades import upgrade_keys
+from learnings.groups.key_upgrades import upgrade_keys
 from learnings.models import GroupKey
-from tests.team import failure, missing
+from tests.support.team import failure, missing
 
 BUSY = {"output": "Error: SQLITE_BUSY: the file is in use"}
 

@@ -6,9 +6,10 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from learnings import proof, retention
+from learnings import retention
+from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning, ThinnedEvent
-from tests.team import failure, missing, recovery
+from tests.support.team import failure, missing, recovery
 
 KEPT = retention.KEPT_FIRST + retention.KEPT_LATEST
 

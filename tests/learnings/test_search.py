@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.team import failure, missing
+from tests.support.team import failure, missing
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ from django.apps import apps
 from django.core import serializers
 from django.db import models
 
-from learnings.intake import EventIn, Report
-from learnings.memory.facts import ExtractedFact
-from tests import fake_secrets
-from tests.evolution import begin, finish
-from tests.team import failure, recovery
+from learnings.ingest.schemas import EventIn, Report
+from selfimprove.memory.schemas import ExtractedFact
+from tests.support import fake_secrets
+from tests.support.evolution import begin, finish
+from tests.support.team import failure, recovery
 
 # Each text column either holds people's text, which intake redacts, or is made by the product.
 REDACTED = {
@@ -20,7 +20,7 @@ REDACTED = {
     "PendingCorrection": "uid event report",
     "Lesson": "text",
     "Subject": "name",
-    "Scope": "repo",
+    "ScopeRepo": "repo",
     "Delivery": "session call_id",
     "Feedback": "session note",
     "Area": "name",

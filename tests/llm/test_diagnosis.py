@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from reviews.fixes.diagnosis import END, START, Diagnosis, question
 from selfimprove.core import limits
-from selfimprove.llm.diagnosis import END, START, Diagnosis, question
 from selfimprove.llm.errors import Unusable
 from selfimprove.llm.exchange import Reply
-from tests.scripted_model import LESSON, diagnosis
+from tests.support.scripted_model import LESSON, diagnosis
 
 VALID = json.dumps(diagnosis())
 

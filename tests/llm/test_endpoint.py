@@ -2,7 +2,7 @@ import pytest
 
 from selfimprove.llm.endpoint import parse
 from selfimprove.llm.errors import Unavailable
-from tests.scripted_model import KEY
+from tests.support.scripted_model import KEY
 
 LOCAL = "http://localhost:11434/v1"
 

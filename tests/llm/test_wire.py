@@ -4,12 +4,12 @@ import traceback
 
 import pytest
 
+from reviews.fixes.diagnosis import Diagnosis, question
 from selfimprove.core import limits
 from selfimprove.llm import endpoint, wire
-from selfimprove.llm.diagnosis import Diagnosis, question
 from selfimprove.llm.errors import Unavailable, Unusable
-from tests.fake_secrets import model_key
-from tests.scripted_model import (
+from tests.support.fake_secrets import model_key
+from tests.support.scripted_model import (
     INPUT_TOKENS,
     KEY,
     LESSON,

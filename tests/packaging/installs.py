@@ -6,8 +6,8 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
-from tests.installation import ROOT, Installation
-from tests.transcripts import ClaudeSession
+from tests.support.installation import ROOT, Installation
+from tests.support.transcripts import ClaudeSession
 
 
 def wheel(folder):

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from selfimprove.core import limits
 from selfimprove.projects import links
-from tests import fake_secrets
-from tests.team import Api
+from tests.support import fake_secrets
+from tests.support.team import Api
 
 PASSWORD = fake_secrets.password()
 

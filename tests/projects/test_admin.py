@@ -10,9 +10,9 @@ from selfimprove.crons import schedules, watchdog
 from selfimprove.projects import links
 from selfimprove.projects.models import Project
 from selfimprove.server.models import Installation
-from tests import fake_secrets
-from tests.evolution import begin
-from tests.team import failure
+from tests.support import fake_secrets
+from tests.support.evolution import begin
+from tests.support.team import failure
 
 OURS = ("projects", "learnings", "reviews", "crons", "transfer", "server")
 ADDRESS = "json://127.0.0.1:9/never-shown"

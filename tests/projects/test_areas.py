@@ -3,8 +3,8 @@ import pytest
 from learnings.models import Learning
 from selfimprove.projects import areas, members
 from selfimprove.projects.errors import Forbidden, Invalid
-from tests import fake_secrets
-from tests.team import failure
+from tests.support import fake_secrets
+from tests.support.team import failure
 
 
 def give(team, area, person):

@@ -6,8 +6,8 @@ from django.test import Client
 from django.utils import timezone
 
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.factories import MemberFactory
+from tests.support import fake_secrets
+from tests.support.factories import MemberFactory
 
 
 def link_for(team, person):

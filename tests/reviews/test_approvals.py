@@ -1,4 +1,4 @@
-from tests.team import failure, recovery
+from tests.support.team import failure, recovery
 
 
 def lesson_ids(team):

@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reviews.evolution import cycles
+from reviews.evolver import cycles
 from reviews.models import Cycle
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.evolution import DIFF, REPO, SKILL, begin, finish
-from tests.team import failure
+from tests.support import fake_secrets
+from tests.support.evolution import DIFF, REPO, SKILL, begin, finish
+from tests.support.team import failure
 
 FAILING = {"intent": "repair", "symptom": "bad", "check": {"command": "make", "output": "boom"}}
 

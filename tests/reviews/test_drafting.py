@@ -6,12 +6,12 @@ import pytest
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
-from learnings import archive
+from learnings.lessons import archive
 from selfimprove.core.vocabulary import BLOCK_END
 from selfimprove.formats import skill
 from tests.benchmarks.transcripts import TRANSCRIPTS, scanned_events
-from tests.corpus import needs_corpus
-from tests.team import failure, recovery
+from tests.support.corpus import needs_corpus
+from tests.support.team import failure, recovery
 
 STOPPED = recovery("python migrate.py", "make stop")
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
-from tests.team import failure
+from tests.support.team import failure
 
 
 def queue(team, **query):

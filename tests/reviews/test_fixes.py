@@ -1,8 +1,9 @@
 import pytest
 
-from reviews.fixes import catalogue, guards
+from reviews.fixes import catalogue
 from reviews.models import Attempt
-from tests.team import failure, missing, recovery
+from selfimprove.core import safety
+from tests.support.team import failure, missing, recovery
 
 NO_PYTHON = {"output": "bash: python: command not found"}
 
@@ -193,7 +194,7 @@ def test_an_agents_dangerous_lesson_escalates_and_an_owners_does_not(team):
     ],
 )  # fmt: skip
 def test_a_dangerous_fix_is_flagged(command):
-    assert guards.objection(command)
+    assert safety.objection(command)
 
 
 @pytest.mark.parametrize(
@@ -206,4 +207,4 @@ def test_a_dangerous_fix_is_flagged(command):
     ],
 )  # fmt: skip
 def test_an_ordinary_fix_is_not(command):
-    assert guards.objection(command) == ""
+    assert safety.objection(command) == ""

@@ -4,12 +4,12 @@ import pytest
 from django.db import connection
 
 from learnings.models import Learning
+from reviews.fixes.diagnosis import END
 from reviews.models import Attempt
 from selfimprove.core import limits
 from selfimprove.llm import wire
-from selfimprove.llm.diagnosis import END
-from tests.fake_secrets import github_token
-from tests.scripted_model import (
+from tests.support.fake_secrets import github_token
+from tests.support.scripted_model import (
     INPUT_TOKENS,
     LESSON,
     OUTPUT_TOKENS,
@@ -20,7 +20,7 @@ from tests.scripted_model import (
     configured_model,  # noqa: F401
     diagnosis,
 )
-from tests.team import failure, recovery
+from tests.support.team import failure, recovery
 
 STOPPED = recovery("python migrate.py", "make stop")
 

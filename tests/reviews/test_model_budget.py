@@ -8,11 +8,12 @@ import time_machine
 from django.utils import timezone
 
 from learnings.models import Activity, Learning
-from reviews import attempts, log
-from reviews.models import Attempt, Notification, Review
+from reviews.models import Attempt, Review
+from reviews.nightly import attempts, runner
 from selfimprove.core import limits
 from selfimprove.llm import wire
-from tests.scripted_model import (
+from selfimprove.notifications.models import Notification
+from tests.support.scripted_model import (
     INPUT_TOKENS,
     OUTPUT_TOKENS,
     Fails,
@@ -41,7 +42,7 @@ def later(**span):
 
 def night(team):
     review = team.project.reviews.create(nightly=True, queued_at=timezone.now())
-    log.carry_out(review.pk, timezone.now())
+    runner.run_review(review.pk, timezone.now())
     return Review.objects.get(pk=review.pk)
 
 

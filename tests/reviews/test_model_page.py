@@ -1,12 +1,6 @@
 import pytest
 
-from tests.scripted_model import (
-    KEY,
-    Fails,
-    Says,
-    both_providers,
-    configured_model,  # noqa: F401
-)
+from tests.support.scripted_model import KEY, Fails, Says, both_providers, configured_model  # noqa: F401
 
 
 def shown(team):

@@ -1,9 +1,9 @@
 """The model as `selfimprove serve` uses it: from the environment, in the real worker."""
 
-from tests.fake_secrets import model_key
-from tests.installation import Installation, Site
-from tests.scripted_model import KEY, LESSON, Fails, answers, serving
-from tests.team import failure
+from tests.support.fake_secrets import model_key
+from tests.support.installation import Installation, Site
+from tests.support.scripted_model import KEY, LESSON, Fails, answers, serving
+from tests.support.team import failure
 
 REVIEW_IN_ONE_PROCESS = """
 import sys
@@ -12,14 +12,14 @@ from selfimprove.server import startup
 
 startup.prepare()
 import selfimprove.urls
-from learnings import intake, reports
-from reviews import log
+from learnings.ingest import reports, schemas
+from reviews.nightly import runner
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Member
 
 admin, now = Actor.of(Member.objects.get()), timezone.now()
-reports.record(intake.Report(type="error", context="It broke"), by=admin, now=now)
-log.carry_out(log.request(by=admin, now=now)[0].pk, now)
+reports.record(schemas.Report(type="error", context="It broke"), by=admin, now=now)
+runner.run_review(runner.request(by=admin, now=now)[0].pk, now)
 loaded = {"pydantic_ai", "openai", "anthropic"} & set(sys.modules)
 print(admin.project.learnings.get().status, *loaded)
 """

@@ -9,7 +9,7 @@ from reviews import fixes
 from reviews.models import Attempt, Review
 from selfimprove.core import limits
 from selfimprove.crons import watchdog
-from tests.team import failure, missing, recovery
+from tests.support.team import failure, missing, recovery
 
 
 def on_day(day, session):

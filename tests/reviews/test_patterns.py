@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from tests.team import failure
+from tests.support.team import failure
 
 
 def patterns_after_review(team):

@@ -16,9 +16,9 @@ import yaml
 
 from selfimprove.client.api import Server
 from selfimprove.server.backups import files, making
-from tests.faults.deployment import MISCOUNTED
-from tests.installation import POSTGRESQL, Installation
-from tests.server import sample
+from tests.support import sample
+from tests.support.installation import POSTGRESQL, Installation
+from tests.tools.faults.deployment import MISCOUNTED
 
 pytestmark = pytest.mark.database
 

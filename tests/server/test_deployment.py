@@ -8,7 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from tests.installation import ROOT, Installation
+from tests.support.installation import ROOT, Installation
 
 PAGE = (ROOT / "docs" / "deployment.md").read_text()
 DOCUMENTED = dict(re.findall(r"^(SELFIMPROVE_P\w+)=(.+)$", PAGE, re.MULTILINE))

@@ -10,7 +10,7 @@ from django.utils import timezone
 from selfimprove.crons import health, watchdog
 from selfimprove.projects import outages
 from selfimprove.server.models import Installation
-from tests.team import failure
+from tests.support.team import failure
 
 LATE = health.HELD_UP + timedelta(seconds=1)
 

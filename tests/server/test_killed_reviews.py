@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from tests.installation import ROOT, Installation
+from tests.support.installation import ROOT, Installation
 
 pytestmark = pytest.mark.database
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.database
 def test_a_review_killed_at_any_write_loses_nothing_and_doubles_nothing(tmp_path):
     env = Installation(tmp_path).env | {"SELFIMPROVE_ALLOWED_HOSTS": "testserver"}
     printed = subprocess.check_output(
-        [sys.executable, "-m", "tests.server.killer"], cwd=ROOT, env=env
+        [sys.executable, "-m", "tests.support.killer"], cwd=ROOT, env=env
     )
     *killed, undisturbed = map(json.loads, printed.splitlines())
     assert len(killed) > 30

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from selfimprove.client.errors import Refused
-from tests.installation import ROOT
-from tests.team import failure
+from tests.support.installation import ROOT
+from tests.support.team import failure
 
 pytestmark = pytest.mark.database
 
@@ -17,7 +17,7 @@ LEARNINGS = 25
 def winnings(site, what):
     racers = [
         subprocess.Popen(
-            [sys.executable, "-m", "tests.server.racer", what, site.slug],
+            [sys.executable, "-m", "tests.support.racer", what, site.slug],
             cwd=ROOT,
             env=site.server.env,
             stdin=subprocess.PIPE,

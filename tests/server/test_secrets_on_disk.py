@@ -2,10 +2,10 @@ import json
 
 from selfimprove.client.api import Server
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.installation import Installation
-from tests.team import failure
-from tests.transcripts import ClaudeSession
+from tests.support import fake_secrets
+from tests.support.installation import Installation
+from tests.support.team import failure
+from tests.support.transcripts import ClaudeSession
 
 SENTENCE = "Error: the password field is required"
 

@@ -14,8 +14,8 @@ import pytest
 
 from selfimprove.client.api import Server
 from selfimprove.client.errors import Unreachable
-from tests.installation import Installation, wait_until
-from tests.team import failure
+from tests.support.installation import Installation, wait_until
+from tests.support.team import failure
 
 
 @pytest.fixture

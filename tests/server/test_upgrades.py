@@ -6,10 +6,10 @@ import lzma
 import pytest
 
 from selfimprove.client.api import Server
-from tests.faults.processes import Serve
-from tests.installation import POSTGRESQL, Installation
-from tests.server import sample
-from tests.server.keep_release import RELEASES, count_rows
+from tests.support import sample
+from tests.support.installation import POSTGRESQL, Installation
+from tests.tools.faults.processes import Serve
+from tests.tools.keep_release import RELEASES, count_rows
 
 pytestmark = pytest.mark.database
 

@@ -14,16 +14,16 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from learnings.models import Event, Learning
-from reviews.models import Channel
 from selfimprove.core.vocabulary import ErrorType
 from selfimprove.formats.exports import Format, dot_learnings
 from selfimprove.formats.exports.cyber_bye import words
 from selfimprove.formats.exports.records import Figures, Learned
+from selfimprove.notifications.models import Channel
 from selfimprove.projects.models import Token
 from selfimprove.transfer import exporting
-from tests.team import failure
-from tests.transfer import moves
-from tests.transfer.moves import VERSION_1, files
+from tests.support import moves
+from tests.support.moves import VERSION_1, files
+from tests.support.team import failure
 
 
 @pytest.fixture

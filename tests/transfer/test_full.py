@@ -21,12 +21,11 @@ from selfimprove.projects.access import Actor
 from selfimprove.projects.errors import Conflict, Forbidden, Invalid
 from selfimprove.projects.models import User
 from selfimprove.transfer.full.tables import LEFT_OUT, SETTINGS, TABLES
-from tests import fake_secrets
-from tests.awkward_text import awkward
 from tests.learnings.test_secrets import everything_stored
-from tests.team import Api, failure, missing
-from tests.transfer import moves
-from tests.transfer.moves import VERSION_1, document, load, new_project, stored
+from tests.support import fake_secrets, moves
+from tests.support.awkward_text import awkward
+from tests.support.moves import VERSION_1, document, load, new_project, stored
+from tests.support.team import Api, failure, missing
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ import pytest
 from django.utils import timezone
 from django_q.models import Schedule
 
-from learnings import consent
+from learnings.ingest import consent
 from learnings.models import PendingCorrection
 from selfimprove.formats.notes import parcels
 from selfimprove.formats.notes.reading import read_all
-from tests import fake_secrets
 from tests.learnings.test_secrets import everything_stored
-from tests.notes import correction, cron, error, keenlycat, learning
+from tests.support import fake_secrets
+from tests.support.notes import correction, cron, error, keenlycat, learning
 
 LESSON = "Use pnpm in this repo, always."
 RESOLUTION = "- Recurrence-Count: 3\n\n### Resolution\n- **Notes**: Cleared the cache.\n"

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from selfimprove.core import limits
-from tests.notes import learning
+from tests.support.notes import learning
 
 
 def zipped(members):

@@ -3,9 +3,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from learnings.models import Learning
-from reviews.models import Digest, Notification, Review
+from reviews.models import Review
 from selfimprove.core import limits
 from selfimprove.crons.models.cron import LATE
+from selfimprove.notifications.models import Digest, Notification
 from selfimprove.projects.models import Member, Project
 
 

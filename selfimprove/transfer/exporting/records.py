@@ -6,9 +6,7 @@ from typing import Any
 
 from django.db.models import Count, OuterRef, Subquery
 
-from learnings.memory import audience
 from learnings.models import Event
-from reviews import statistics
 from reviews.models import Pattern, Review
 from selfimprove.core.vocabulary import (
     Category,
@@ -18,7 +16,8 @@ from selfimprove.core.vocabulary import (
     Severity,
     Status,
 )
-from selfimprove.crons import jobs, schedules
+from selfimprove.crons import schedules
+from selfimprove.crons.jobs import jobs
 from selfimprove.formats.exports.records import (
     Figures,
     Learned,
@@ -28,6 +27,8 @@ from selfimprove.formats.exports.records import (
     Scheduled,
     Workspace,
 )
+from selfimprove.insights import statistics
+from selfimprove.memory import access
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Project
 from selfimprove.transfer.models import Origin
@@ -101,7 +102,7 @@ def _learned(learning: Any) -> Learned:
 
 def _memory(actor: Actor) -> Iterator[Remembered]:
     """No private entries: these files cannot mark one, so an import would share it."""
-    for entry in audience.visible(actor).filter(is_private=False).order_by("pk").iterator(CHUNK):
+    for entry in access.visible(actor).filter(is_private=False).order_by("pk").iterator(CHUNK):
         yield Remembered(
             text=entry.text,
             category=Category(entry.category),

@@ -9,10 +9,11 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
-from learnings import redaction
-from learnings.intake import Id, Moment, Number, Recovery, Repo
+from learnings.ingest.schemas import Recovery
 from selfimprove.core import limits, timer
 from selfimprove.formats import skill
+from selfimprove.inputs import redaction
+from selfimprove.inputs.fields import Id, Moment, Number, Repo
 from selfimprove.transfer.full import people
 from selfimprove.transfer.full.tables import PEOPLE, Column, Table
 

@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from learnings import intake, lessons, redaction
+from learnings.lessons import versions
 from learnings.models import Event, Lesson
 from reviews.models import Draft, DraftStep
 from selfimprove.core import limits
@@ -15,6 +15,7 @@ from selfimprove.core.redaction import redact_echoes
 from selfimprove.formats import patch, skill
 from selfimprove.formats.exports import full
 from selfimprove.formats.exports.spool import Spool
+from selfimprove.inputs import fields, redaction
 from selfimprove.projects.errors import Invalid
 from selfimprove.transfer.full.checking import Checker
 from selfimprove.transfer.full.tables import SETTINGS, TABLES, Table
@@ -82,7 +83,7 @@ def _valid(shape: type[BaseModel], row: object, place: str) -> dict[str, Any]:
     try:
         return shape.model_validate(row).model_dump(mode="json")
     except ValidationError as error:
-        reason = redaction.clean(intake.explain(error), limits.TROUBLE_LENGTH)  # it quotes names
+        reason = redaction.clean(fields.explain(error), limits.TROUBLE_LENGTH)  # it quotes names
         raise Invalid(f"{place} is not valid: {reason.rstrip('.')}.") from error
 
 
@@ -95,7 +96,7 @@ def _prepared(table: Table, row: Any) -> Any:
 
 def _complete(table: Table, row: dict[str, Any], raw: dict[str, Any], notes: list[str]) -> None:
     if table.model is Lesson:
-        row["digest"] = lessons.digest(row["text"])
+        row["digest"] = versions.digest(row["text"])
     if table.model in (Draft, DraftStep) and _is_patch(raw["content"]):
         row["content"] = raw["content"]  # cleaning would change its line ends
     is_live = table.model is Draft and row["status"] in (Draft.Status.DRAFT, Draft.Status.APPROVED)

@@ -8,14 +8,15 @@ from typing import IO, Any
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from learnings import key_upgrades, search
-from learnings.locks import lock_project
+from learnings import search
+from learnings.groups import key_upgrades
 from selfimprove.core import limits
 from selfimprove.crons import schedules
 from selfimprove.crons.models import TempJob
 from selfimprove.projects import terms
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Invalid
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Area, Project
 from selfimprove.transfer.full import contents
 from selfimprove.transfer.full.contents import Checked, Raw

@@ -12,7 +12,7 @@ from django.apps import apps
 from django.db import models
 from django.db.models import Q, QuerySet
 
-from learnings.memory import audience, history
+from selfimprove.memory import access, history
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Member, Project, User
 
@@ -59,9 +59,7 @@ def _visible_origins(actor: Actor) -> Q:
     """One that holds a waiting update or job is not part of the project yet."""
     is_decided = Q(correction__event__isnull=True, correction__report__isnull=True)
     return (
-        is_decided
-        & Q(pending__isnull=True)
-        & (Q(memory=None) | Q(memory__in=audience.known(actor)))
+        is_decided & Q(pending__isnull=True) & (Q(memory=None) | Q(memory__in=access.known(actor)))
     )
 
 
@@ -84,7 +82,7 @@ TABLES = (
     Table("lessons", "learnings.Lesson", _LEARNING, "created_at", without=("digest",)),
     Table("thinned_events", "learnings.ThinnedEvent", "example__project"),
     Table("lesson_subjects", "learnings.Subject", _LESSON),
-    Table("lesson_repos", "learnings.Scope", _LESSON),
+    Table("lesson_repos", "learnings.ScopeRepo", _LESSON),
     Table("deliveries", "learnings.Delivery", _LESSON, "at"),
     Table("feedback", "learnings.Feedback", _LESSON, "at"),
     Table("timeline", "learnings.Activity", _LEARNING, "at"),
@@ -95,7 +93,7 @@ TABLES = (
     Table("evolver_pauses", "reviews.EvolverPause"),
     Table("drafts", "reviews.Draft"),
     Table("draft_steps", "reviews.DraftStep", "draft__project", "at"),
-    Table("memory", "learnings.Memory", visible=lambda actor: Q(pk__in=audience.known(actor))),
+    Table("memory", "learnings.Memory", visible=lambda actor: Q(pk__in=access.known(actor))),
     Table(
         "memory_changes",
         "learnings.MemoryChange",

@@ -9,12 +9,12 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from learnings import timeline
-from learnings.locks import lock_project
 from learnings.models import Activity, Event, Learning, Lesson, PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role, Status, Trust
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Forbidden
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 from selfimprove.transfer.importing import crons, facts, notes, updates
 from selfimprove.transfer.importing.entries import JobIn, NoteIn

@@ -3,7 +3,8 @@
 from datetime import datetime
 
 from selfimprove.core import limits
-from selfimprove.crons import jobs, schedules
+from selfimprove.crons import schedules
+from selfimprove.crons.jobs import jobs
 from selfimprove.crons.models import TempJob
 from selfimprove.projects.errors import Invalid
 from selfimprove.projects.models import Member, Project

@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from learnings import redaction
-from learnings.intake import Details, Id, Incoming, Name, Text, Title
-from learnings.memory.facts import Fact
+from learnings.ingest.schemas import Details
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status
 from selfimprove.crons.models import TempJob
+from selfimprove.inputs import redaction
+from selfimprove.inputs.fields import Id, Incoming, Name, Text, Title
+from selfimprove.memory.schemas import Fact
 
 _ROOM = {
     "lesson": limits.LESSON_LENGTH,

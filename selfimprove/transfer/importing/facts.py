@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from learnings.memory import adding, history
-from learnings.models import Memory, MemoryVersion
+from selfimprove.memory import adding, history
+from selfimprove.memory.models import Memory, MemoryVersion
 from selfimprove.projects.access import Actor
 from selfimprove.transfer.importing.entries import FactIn
 from selfimprove.transfer.models import Batch, Origin

@@ -8,8 +8,10 @@ from uuid import uuid4
 
 from django.db.models import OuterRef
 
-from learnings import grouping, lessons, lifecycle, slugs, timeline
-from learnings.models import Activity, Event, Learning, Lesson, Scope, SearchEntry, Tag
+from learnings import lifecycle, timeline
+from learnings.groups import grouping, slugs
+from learnings.lessons import versions
+from learnings.models import Activity, Event, Learning, Lesson, ScopeRepo, SearchEntry, Tag
 from learnings.search import index
 from selfimprove.core.vocabulary import LearningType, Status, Trust
 from selfimprove.projects.access import Actor
@@ -122,7 +124,7 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
             learning=learning,
             version=1,
             text=note.lesson,
-            digest=lessons.digest(note.lesson),
+            digest=versions.digest(note.lesson),
             trust=Trust.UNREVIEWED if by.is_agent else Trust.APPROVED,
             source=Lesson.Source.AGENT if by.is_agent else Lesson.Source.PERSON,
             author=by.user,
@@ -134,8 +136,8 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
         learning.lesson = lesson
     own = Lesson.objects.filter(learning=OuterRef("pk")).order_by().values("pk")
     Learning.objects.filter(pk__in=[one.learning_id for one in written]).update(lesson=own[:1])
-    Scope.objects.bulk_create(
-        Scope(lesson=lesson, repo=note.repo)
+    ScopeRepo.objects.bulk_create(
+        ScopeRepo(lesson=lesson, repo=note.repo)
         for (note, _), lesson in zip(taught, written, strict=True)
         if note.repo
     )

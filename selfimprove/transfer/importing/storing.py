@@ -10,15 +10,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import ValidationError
 
-from learnings.intake import explain
-from learnings.locks import lock_project
 from selfimprove.core import limits
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.formats.notes.parcels import Outcome
 from selfimprove.formats.notes.records import Skipped
+from selfimprove.inputs.fields import explain
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Refusal
+from selfimprove.projects.locks import lock_project
 from selfimprove.transfer.importing import crons, exported, facts, notes, updates
 from selfimprove.transfer.importing.entries import ENTRY, EntryIn, FactIn, JobIn, NoteIn
 from selfimprove.transfer.models import Batch, Origin

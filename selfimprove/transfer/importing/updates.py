@@ -5,10 +5,11 @@ from datetime import datetime
 
 from django.utils.dateparse import parse_datetime
 
-from learnings import lessons, search, timeline
+from learnings import search, timeline
+from learnings.lessons import versions
+from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
 from learnings.models import Learning, Lesson
-from learnings.reach import Reach
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects.access import Actor
 from selfimprove.transfer.importing import notes
@@ -38,11 +39,11 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     learning.save()
     if note.lesson and not learning.lessons.filter(text=note.lesson).exists():
         if not learning.lessons.exists() or (stood_in and note.lesson != note.correction):
-            lessons.write(learning, note.lesson, by=by, now=now, reach=_reach(note, had))
+            versions.write(learning, note.lesson, by=by, now=now, reach=_reach(note, had))
         elif note.lesson != note.correction:
             extras.append(("Later lesson", note.lesson))
     elif had and had.text == note.lesson:
-        lessons.reissue(had, learning, _reach(note, had), now)
+        versions.reissue(had, learning, _reach(note, had), now)
     if learning.status == Status.REVIEWED:  # any other status was decided here, or is final
         notes.settle(learning, origin.status, now)
         learning.save()
@@ -62,12 +63,12 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     }
 
 
-def _reach(note: NoteIn, had: Lesson | None) -> Reach:
+def _reach(note: NoteIn, had: Lesson | None) -> Scope:
     """A second repo adds to the first."""
-    named = Reach(repos=frozenset(filter(None, [note.repo])))
+    named = Scope(repos=frozenset(filter(None, [note.repo])))
     if not had:
         return named
-    reach = Reach.of(had)
+    reach = Scope.of(had)
     return replace(reach, repos=reach.repos and reach.repos | named.repos)
 
 
@@ -84,7 +85,7 @@ def revert(origin: Origin, *, by: Actor, now: datetime) -> None:
     learning.extras.filter(pk__in=origin.replaced["extras"]).delete()
     if written := learning.lessons.filter(pk=origin.replaced["lesson"] or 0).first():
         if learning.lesson == written:
-            lessons.serve(learning, written.supersedes)
+            versions.set_current(learning, written.supersedes)
         written.delete()
     learning.refresh_from_db()
     timeline.add(learning, f"Undid the update from {origin.path}.", by=by, now=now)

@@ -11,8 +11,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.utils import timezone
 
-from reviews.fixes import guards
-from selfimprove.core import limits
+from selfimprove.core import limits, safety
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Invalid
 from selfimprove.projects.pages import GET, POST, Request, page
@@ -64,7 +63,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
     context = {
         "batch": batch,
         "page": listed,
-        "rows": [(origin, guards.objection(origin.lesson)) for origin in listed],
+        "rows": [(origin, safety.objection(origin.lesson)) for origin in listed],
         "held": batches.held(batch).count(),
         "is_own": batch.by_id == request.actor.user.pk,
     }

@@ -8,7 +8,7 @@ import pytest
 from selfimprove.client.evolver.cycle import Evolver
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.workspace import Workspace
-from tests.evolution import BROKEN, MENDED, InProcess, Repo
+from tests.support.evolution import BROKEN, MENDED, InProcess, Repo
 
 
 @pytest.fixture

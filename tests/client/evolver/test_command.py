@@ -10,11 +10,11 @@ import psutil
 import pytest
 
 from selfimprove.client import scanning
-from tests.client.agents import failed, spooled
-from tests.client.settings_files import write
-from tests.evolution import CHECK, IMPROVING, MENDED, Repo
-from tests.installation import wait_until
-from tests.transcripts import ClaudeSession
+from tests.support.evolution import CHECK, IMPROVING, MENDED, Repo
+from tests.support.hook_payloads import failed, spooled
+from tests.support.installation import wait_until
+from tests.support.settings_files import write
+from tests.support.transcripts import ClaudeSession
 
 # The second child is an orphan, in a session of its own.
 RUNAWAY = """

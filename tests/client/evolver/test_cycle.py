@@ -9,11 +9,20 @@ from selfimprove.client.errors import ClientError, Unreachable
 from selfimprove.client.evolver import reporting
 from selfimprove.client.evolver.cycle import Idle, Paused
 from selfimprove.client.evolver.settings import PRESETS
-from tests import fake_secrets
-from tests.client.settings_files import write
-from tests.evolution import BROKEN, CHECK, IMPROVING, MENDED, REPAIRING, REPO, SKILL, writing
-from tests.team import failure
-from tests.transcripts import ClaudeSession
+from tests.support import fake_secrets
+from tests.support.evolution import (
+    BROKEN,
+    CHECK,
+    IMPROVING,
+    MENDED,
+    REPAIRING,
+    REPO,
+    SKILL,
+    writing,
+)
+from tests.support.settings_files import write
+from tests.support.team import failure
+from tests.support.transcripts import ClaudeSession
 
 SAVING_THE_PROMPT = "cat > ~/prompt"
 

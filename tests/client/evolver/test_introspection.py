@@ -16,9 +16,9 @@ from selfimprove.client.sync import block
 from selfimprove.core import limits
 from selfimprove.core.evolution import Brief, Problem
 from selfimprove.core.vocabulary import LearningType
-from tests import fake_secrets
-from tests.client.settings_files import write
-from tests.evolution import Repo
+from tests.support import fake_secrets
+from tests.support.evolution import Repo
+from tests.support.settings_files import write
 
 NOTES = """\
 # 2026-03-06

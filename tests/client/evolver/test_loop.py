@@ -2,7 +2,7 @@ import pytest
 
 from selfimprove.client.evolver import loop
 from selfimprove.core import limits
-from tests.evolution import begin
+from tests.support.evolution import begin
 
 
 def waits_of(evolver, between):

@@ -3,9 +3,9 @@
 import pytest
 
 from selfimprove.client.errors import Refused
-from tests.client import bad_servers
-from tests.client.agents import LESSON, LOCKED, repository, teach
-from tests.client.settings_files import snapshot, write
+from tests.support import bad_servers
+from tests.support.hook_payloads import LESSON, LOCKED, repository, teach
+from tests.support.settings_files import snapshot, write
 
 SKILL = (
     "---\nname: release\ndescription: Use when cutting a release.\n---\n\nTag it, then sign it.\n"

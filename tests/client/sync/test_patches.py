@@ -6,8 +6,8 @@ from unittest import mock
 import pytest
 
 from selfimprove.client import sync as syncing
-from tests.client.settings_files import write
-from tests.evolution import BROKEN, DIFF, MENDED, InProcess, Repo, begin, finish
+from tests.support.evolution import BROKEN, DIFF, MENDED, InProcess, Repo, begin, finish
+from tests.support.settings_files import write
 
 
 @pytest.fixture

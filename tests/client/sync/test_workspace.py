@@ -10,7 +10,7 @@ from selfimprove.client import sync as syncing
 from selfimprove.client.errors import ClientError
 from selfimprove.client.install import files
 from selfimprove.core import limits
-from tests.client.settings_files import write
+from tests.support.settings_files import write
 
 SKILL = "skills/custom/release/SKILL.md"
 MANIFEST = "skills/custom/.selfimprove-sync.json"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.transcripts import ClaudeSession, CodexSession, OpenClawSession, PiSession
+from tests.support.transcripts import ClaudeSession, CodexSession, OpenClawSession, PiSession
 
 
 @pytest.fixture

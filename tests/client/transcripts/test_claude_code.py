@@ -2,7 +2,7 @@ import pytest
 
 from selfimprove.client.transcripts import Scan
 from selfimprove.core import own_text
-from tests.transcripts import REJECTION, ClaudeSession, found, scanned
+from tests.support.transcripts import REJECTION, ClaudeSession, found, scanned
 
 
 def test_a_failed_command_becomes_an_event(path):

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from selfimprove.core import limits
-from tests import fake_secrets
-from tests.transcripts import CodexSession, found, scanned
+from tests.support import fake_secrets
+from tests.support.transcripts import CodexSession, found, scanned
 
 chunk = CodexSession.chunk
 RUNNING = chunk("Process running with session ID 7")

@@ -4,7 +4,7 @@ import pytest
 
 from selfimprove.client.transcripts import Scan
 from selfimprove.core import limits
-from tests.transcripts import ClaudeSession, OpenClawSession
+from tests.support.transcripts import ClaudeSession, OpenClawSession
 
 
 class Follower:

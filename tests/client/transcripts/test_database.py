@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from selfimprove.client.transcripts import NotATranscript, Scan
-from tests.transcripts import OpenClawSession, found, scanned
+from tests.support.transcripts import OpenClawSession, found, scanned
 
 
 @pytest.fixture

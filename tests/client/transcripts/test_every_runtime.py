@@ -6,8 +6,8 @@ import pytest
 
 from selfimprove.client.transcripts import Scan
 from selfimprove.core import limits, own_text
-from tests import fake_secrets as fake
-from tests.transcripts import ClaudeSession, found, scanned
+from tests.support import fake_secrets as fake
+from tests.support.transcripts import ClaudeSession, found, scanned
 
 
 def test_only_a_real_failure_becomes_an_event_but_every_call_is_counted(session, path):

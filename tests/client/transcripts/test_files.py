@@ -8,7 +8,7 @@ import pytest
 
 from selfimprove.client.transcripts import NotATranscript, Scan, find, usual_places
 from selfimprove.core import limits
-from tests.transcripts import ClaudeSession, found, scanned
+from tests.support.transcripts import ClaudeSession, found, scanned
 
 TRANSCRIPT = b"".join(ClaudeSession().bash("make", "broken", 2).lines())
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.transcripts import OpenClawSession, PiSession, found, scanned
+from tests.support.transcripts import OpenClawSession, PiSession, found, scanned
 
 
 def test_a_non_zero_exit_fails_though_it_is_not_flagged(path):

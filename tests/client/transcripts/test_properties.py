@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from selfimprove.client.transcripts import Scan, find
 from selfimprove.core import limits
-from tests.corpus import DATA, needs_corpus
-from tests.transcripts import ClaudeSession, CodexSession, OpenClawSession, PiSession
+from tests.support.corpus import DATA, needs_corpus
+from tests.support.transcripts import ClaudeSession, CodexSession, OpenClawSession, PiSession
 
 EXAMPLES = settings(max_examples=150)
 ODD_VALUES = [None, True, -1, 2.5, 10**30, "", "\0\ud800", [], [None, [], {}], {}, {"type": []}]

@@ -1,7 +1,7 @@
 import pytest
 
 from selfimprove.core import limits
-from tests.transcripts import ClaudeSession, scanned
+from tests.support.transcripts import ClaudeSession, scanned
 
 
 def recovery(session, path):

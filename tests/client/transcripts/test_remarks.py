@@ -1,7 +1,7 @@
 from selfimprove.client.transcripts import Scan
 from selfimprove.core import own_text
 from selfimprove.core.vocabulary import Trigger
-from tests.transcripts import ClaudeSession, CodexSession, OpenClawSession, scanned
+from tests.support.transcripts import ClaudeSession, CodexSession, OpenClawSession, scanned
 
 RULE = "From now on, always run the linter."
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from selfimprove.core import facts, limits, own_text
 from selfimprove.core.redaction import MARK
 from selfimprove.core.vocabulary import MemoryTag, Trigger
-from tests.core.facts.examples import FACTS, NOT_FACTS, lines
+from tests.support.fact_examples import FACTS, NOT_FACTS, lines
 
 EVERY = frozenset(Trigger)
 USUAL = EVERY - set(facts.PERSONAL)

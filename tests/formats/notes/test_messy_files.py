@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from selfimprove.formats.notes import quoting
 from selfimprove.formats.notes.reading import read, read_bytes
-from tests.corpus import DATA, needs_corpus
-from tests.notes import cron, keenlycat, learning
+from tests.support.corpus import DATA, needs_corpus
+from tests.support.notes import cron, keenlycat, learning
 
 CLEAN = {
     "LEARNINGS.md": learning(1) + learning(2, "Pin Node"),

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from selfimprove.formats.notes.reading import read, read_all, read_bytes
-from tests import notes
-from tests.notes import keenlycat, learning
+from tests.support import notes
+from tests.support.notes import keenlycat, learning
 
 RESOLUTION = """
 ### Root Cause

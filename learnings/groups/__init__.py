@@ -1,0 +1,1 @@
+"""Which events belong to which learning."""

@@ -1,0 +1,30 @@
+"""Giving learnings that an older algorithm grouped the keys that the present one makes."""
+
+from django.db import transaction
+
+from learnings.groups import grouping
+from learnings.models import GroupKey, Learning
+from selfimprove.core import fingerprint
+from selfimprove.projects.locks import lock_project
+
+# Enough of an old key's events to meet each new kind that a better algorithm finds in it.
+_SAMPLED_EVENTS = 200
+
+
+def upgrade_keys() -> None:
+    current = GroupKey.objects.filter(version=fingerprint.VERSION).values("learning")
+    stale = Learning.objects.filter(keys__version__lt=fingerprint.VERSION).exclude(pk__in=current)
+    for learning in stale.distinct().order_by("-count"):  # where two now agree, the larger wins
+        _upgrade(learning)
+
+
+@transaction.atomic
+def _upgrade(learning: Learning) -> None:
+    lock_project(learning.project)
+    for old in list(learning.keys.all()):
+        kinds = [grouping.kind_of(e) for e in old.events.order_by("-pk")[:_SAMPLED_EVENTS]]
+        keys = grouping.Keys(learning.project, kinds)
+        for kind in kinds:
+            variant = old.variant and (kind.subject or kind.headline)
+            if not keys.has(kind, variant):
+                keys.create(kind, learning.pk, variant)

@@ -1,0 +1,1 @@
+"""The one way in for events and reported learnings. Start at `submit`."""

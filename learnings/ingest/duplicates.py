@@ -1,0 +1,75 @@
+"""A report whose lesson exists already adds to the learning that has it."""
+
+from datetime import datetime
+
+from learnings import search, timeline
+from learnings.ingest.schemas import Report
+from learnings.lessons import archive, versions
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
+from learnings.models import Learning, Lesson, Tag
+from selfimprove.core import limits
+from selfimprove.core.vocabulary import Severity, Status, Trust
+from selfimprove.projects.access import Actor
+
+
+def find_duplicate(report: Report, reach: Scope, by: Actor) -> Learning | None:
+    """The learning with this lesson, unless the report would lose something by joining it."""
+    if not report.lesson:
+        return None
+    same = Lesson.objects.filter(
+        digest=versions.digest(report.lesson), current_for__project=by.project
+    )
+    for lesson in same.exclude(learning__status=Status.DISMISSED).order_by("pk"):
+        learning = lesson.learning
+        lock_learning(learning)
+        if learning.lesson == lesson and _may_join(learning, lesson, report, reach, by):
+            return learning
+    return None
+
+
+def add(learning: Learning, report: Report, reach: Scope, *, by: Actor, now: datetime) -> None:
+    """Anyone adds a sighting. Whoever may edit the learning also adds their words and tags."""
+    assert learning.lesson
+    learning.count, learning.last_seen = learning.count + 1, max(learning.last_seen, now)
+    timeline.add(learning, f"Recorded the same lesson again: {report.context}", by=by, now=now)
+    if versions.may_edit(learning, by):
+        _take_words(learning, report)
+    learning.save()
+    if not by.is_agent:
+        wider = Scope.of(learning.lesson) | reach
+        versions.write(learning, learning.lesson.text, by=by, now=now, reach=wider)
+        archive.keep(learning, by=by, now=now)
+    search.refresh(learning)
+
+
+def _may_join(learning: Learning, lesson: Lesson, report: Report, new: Scope, by: Actor) -> bool:
+    """An agent widens no lesson, wakes none, and leaves another person's unread one to them."""
+    reach = Scope.of(lesson)
+    if reach.subjects and not new.subjects:
+        return False
+    if not by.is_agent:
+        return all(len(text) <= limits.TEXT_LENGTH for text in _words(learning, report).values())
+    is_trusted = lesson.trust == Trust.APPROVED or lesson.author_id == by.user.pk
+    return is_trusted and reach | new == reach and not learning.archived_at
+
+
+def _words(learning: Learning, report: Report) -> dict[str, str]:
+    joined = {}
+    for field in ("context", "issue", "cause", "correction"):
+        ours, theirs = getattr(learning, field), getattr(report, field)
+        joined[field] = ours if theirs in ours else f"{ours}\n\n{theirs}".strip()
+    return joined
+
+
+def _take_words(learning: Learning, report: Report) -> None:
+    for field, text in _words(learning, report).items():
+        if len(text) <= limits.TEXT_LENGTH:
+            setattr(learning, field, text)
+    for field in ("area", "task_slug", "error_type"):
+        setattr(learning, field, getattr(learning, field) or getattr(report, field) or "")
+    learning.severity = next(one for one in Severity if one in (learning.severity, report.severity))
+    names = {tag.name.casefold() for tag in learning.tags.all()}
+    more = [name for name in report.tags if name.casefold() not in names]
+    room = max(0, limits.TAGS - len(names))
+    Tag.objects.bulk_create(Tag(learning=learning, name=name) for name in more[:room])

@@ -1,0 +1,1 @@
+"""Lessons: their versions and scope, and whether they worked."""

@@ -1,0 +1,122 @@
+"""What has been observed of each lesson, in its present words. None of it shows a cause."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+
+from learnings import cache
+from learnings.models import Delivery, Event, Feedback, Learning, Lesson, Subject, ThinnedEvent
+from selfimprove.core.vocabulary import LearningType
+
+_DAY = timedelta(days=1)
+# An agent names its own sessions, so one person's verdicts could otherwise outweigh everyone's.
+_VERDICTS_EACH = 3
+# So much neutral evidence is assumed, which keeps one observation from deciding a rank.
+_DOUBT = 4
+_MISTAKES = (LearningType.ERROR, LearningType.CORRECTION)
+
+
+@dataclass
+class Record:
+    sessions: int = 0  # in which it was shown
+    repeated: int = 0  # of those, with the same failure afterwards
+    missed: int = 0  # sessions that had the failure and were never shown it
+    helpful: int = 0
+    harmful: int = 0
+
+    @property
+    def held(self) -> int:
+        return self.sessions - self.repeated
+
+    @property
+    def standing(self) -> float:
+        """A quiet session says little, as the mistake may not have come up. A miss shows a need."""
+        good = self.helpful + min(_DOUBT, (self.held + self.missed) / 4)
+        bad = 2 * self.harmful + self.repeated
+        return (good - bad) / (good + bad + _DOUBT)
+
+
+def of(learning: Learning) -> Record:
+    return records(Learning.objects.filter(pk=learning.pk))[learning.pk]
+
+
+def shown(learning: Learning) -> Record:
+    """For people to read. That of a busy learning may be some minutes old."""
+    return cache.of_learning(learning, "record", lambda: of(learning))
+
+
+def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dict[int, Record]:
+    """In five queries. A learning of which nothing was observed has an empty record."""
+    found: dict[int, Record] = defaultdict(Record)
+    present = Q(lesson__learning__in=learnings, lesson__text=F("lesson__learning__lesson__text"))
+    present &= Q(at__gte=since) if since else Q()
+
+    given = Delivery.objects.filter(present).values_list("lesson__learning")
+    for pk, sessions, repeated in given.annotate(
+        sessions=Count("session", distinct=True),
+        repeated=Count("session", distinct=True, filter=Q(repeated_by__isnull=False)),
+    ):
+        found[pk].sessions, found[pk].repeated = sessions, repeated
+
+    said = Feedback.objects.filter(present).values_list("lesson__learning", "verdict", "user")
+    for pk, verdict, _, times in said.annotate(Count("pk")):
+        setattr(found[pk], verdict, getattr(found[pk], verdict) + min(times, _VERDICTS_EACH))
+
+    misses = unwarned(learnings).filter(Q(occurred_at__gte=since) if since else Q())
+    for pk, sessions, alone in misses.values_list("learning").annotate(
+        sessions=Count("session", distinct=True, filter=~Q(session="")),
+        alone=Count("pk", filter=Q(session="")),
+    ):
+        found[pk].missed = sessions + alone
+
+    thinned = ThinnedEvent.objects.filter(
+        Q(occurred_at__gte=since) if since else Q(),
+        missed__learning__in=learnings,
+        missed__text=F("example__learning__lesson__text"),
+    )
+    for pk, sessions in thinned.values_list("example__learning").annotate(Count("pk")):
+        found[pk].missed += sessions
+    if since is None:  # thinned deliveries have no dates
+        worded = Lesson.objects.filter(
+            learning__in=learnings, text=F("learning__lesson__text"), thinned_sessions__gt=0
+        )
+        for pk, sessions in worded.values_list("learning").annotate(Sum("thinned_sessions")):
+            found[pk].sessions += sessions
+    return found
+
+
+def update_standing(learnings: QuerySet[Learning]) -> None:
+    """Store what ranking reads, so that a recall has nothing to count."""
+    found = records(learnings)
+    lessons = Lesson.objects.filter(current_for__in=learnings)
+    for pk, learning, stored in lessons.values_list("pk", "learning", "standing"):
+        if (standing := found[learning].standing) != stored:
+            Lesson.objects.filter(pk=pk).update(standing=standing)
+
+
+def note_use(lessons: Iterable[Lesson], now: datetime) -> None:
+    """To the day only, so that a recall seldom has to write."""
+    if stale := [one.pk for one in lessons if now - (one.used_at or one.created_at) > _DAY]:
+        Lesson.objects.filter(pk__in=stale).update(used_at=now)
+
+
+def unwarned(learnings: QuerySet[Learning]) -> QuerySet[Event]:
+    """The mistakes that the lesson is about, made after it was written, where it was not shown."""
+    worded = Lesson.objects.filter(
+        learning=OuterRef("learning"), text=OuterRef("learning__lesson__text")
+    )
+    written_at = Subquery(worded.order_by("created_at").values("created_at")[:1])
+    given = Delivery.objects.filter(
+        lesson__learning=OuterRef("learning"), session=OuterRef("session")
+    )
+    subjects = Subject.objects.filter(lesson=OuterRef("learning__lesson"))
+    return Event.objects.filter(
+        Q(subject="") | ~Exists(subjects) | Exists(subjects.filter(name=OuterRef("subject"))),
+        ~Exists(given),
+        learning__in=learnings.exclude(lesson=None),
+        type__in=_MISTAKES,
+        occurred_at__gt=written_at,
+    )

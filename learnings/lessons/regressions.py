@@ -1,0 +1,81 @@
+"""Noticing that a mistake came back. Times are when things happened, not when they arrived."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
+
+from learnings import capture_sql, lifecycle
+from learnings.lessons import proof
+from learnings.models import Delivery, Event, Learning
+from selfimprove.core.vocabulary import LearningType, Status
+from selfimprove.projects.models import Project
+
+REPEATED_SESSIONS = 2
+
+
+def notice_repeats(events: list[Event], project: Project, now: datetime) -> None:
+    """Look at events that were just stored."""
+    sessions = {event.session for event in events if event.type == LearningType.ERROR} - {""}
+    if not (warned := capture_sql.warned(sessions)):
+        return
+    uids = [event.uid for event in events if event.session in warned]
+    failures = project.events.filter(uid__in=uids, type=LearningType.ERROR).select_related("key")
+    for learning in _mark_repeats(list(failures.order_by("pk")), project):
+        if (repeats := sessions_repeated(learning, learning.status_since)) >= REPEATED_SESSIONS:
+            why = f"It was repeated in {repeats} sessions after its lesson was shown."
+            _reopen(learning, f"{why} What would work better?", now)
+
+
+def notice_return(pk: int, happened_at: datetime, now: datetime) -> None:
+    """A learning has had another event. If it was fixed at the source, it was not."""
+    fixed_at_source = Learning.objects.filter(pk=pk, status=Status.RESOLVED, lesson=None)
+    for learning in fixed_at_source.filter(status_since__lt=happened_at):
+        why = "It happened again after it was fixed at the source."
+        _reopen(learning, f"{why} What should the agent do?", now)
+
+
+def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
+    """Mark the deliveries that a failure repeated anyway, and give their settled learnings."""
+    by_session: dict[str, list[Event]] = defaultdict(list)
+    for failure in failures:
+        by_session[failure.session].append(failure)
+    unbroken = Delivery.objects.filter(
+        session__in=by_session, repeated_by=None, lesson__learning__project=project
+    ).select_related("lesson__learning")
+    learnings = set()
+    for delivery in unbroken:
+        repeats = (event for event in by_session[delivery.session] if _repeats(event, delivery))
+        if repeat := next(repeats, None):
+            delivery.repeated_by = repeat
+            delivery.save(update_fields=["repeated_by"])
+            learnings.add(delivery.lesson.learning)
+    if learnings:
+        proof.update_standing(project.learnings.filter(pk__in=[one.pk for one in learnings]))
+    return {one for one in learnings if one.status in (Status.PROMOTED, Status.RESOLVED)}
+
+
+def _repeats(event: Event, delivery: Delivery) -> bool:
+    lesson = delivery.lesson
+    same_failure = event.learning_id == lesson.learning_id or (
+        lesson.learning.reported and event.key is not None and event.key.digest == delivery.digest
+    )
+    triggered_it = bool(delivery.call_id) and event.call_id == delivery.call_id
+    return (
+        same_failure
+        and (not event.subject or event.subject in (lesson.subjects or [event.subject]))
+        and event.occurred_at > delivery.at
+        and not triggered_it
+    )
+
+
+def sessions_repeated(learning: Learning, since: datetime) -> int:
+    """In how many sessions the present lesson was shown and did not help."""
+    repeated = Delivery.objects.filter(
+        lesson__current_for=learning, repeated_by__occurred_at__gt=since
+    )
+    return repeated.values("session").distinct().count()
+
+
+def _reopen(learning: Learning, why: str, now: datetime) -> None:
+    with suppress(lifecycle.AlreadyMoved):
+        lifecycle.move(learning, Status.ESCALATED, why, now=now, regressed=True, snoozed_until=None)

@@ -1,0 +1,102 @@
+"""Writing lessons. A new version supersedes the old, which is kept."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Max
+
+from learnings import lifecycle, search, timeline
+from learnings.lessons import proof
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
+from learnings.models import Learning, Lesson, ScopeRepo, Subject
+from selfimprove.core.vocabulary import Status, Trust
+from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.errors import Forbidden, Invalid
+
+
+@transaction.atomic
+def write(
+    learning: Learning, text: str, *, by: Actor, now: datetime, reach: Scope | None = None
+) -> Lesson:
+    """Set the lesson to redacted text. An owner's is approved; an agent's waits for that."""
+    if not text:
+        raise Invalid("A lesson needs some text.")
+    lock_learning(learning)
+    require_editor(learning, by)
+    reach = reach or Scope.usual(learning, text)
+    trust = Trust.UNREVIEWED if by.is_agent else Trust.APPROVED
+    lesson = old = learning.lesson
+    if not lesson or (lesson.text, lesson.trust, Scope.of(lesson)) != (text, trust, reach):
+        source = Lesson.Source.AGENT if by.is_agent else Lesson.Source.PERSON
+        draft = Lesson(text=text, trust=trust, source=source, author=by.user, created_at=now)
+        lesson = adopt(learning, draft, reach, witnesses=[by.user.pk] if by.is_agent else [])
+        verb = "Approved" if old and old.text == text and old.trust != trust else "Wrote"
+        timeline.add(learning, f"{verb} version {lesson.version} of the lesson.", by=by, now=now)
+    if learning.status == Status.RESOLVED:
+        lifecycle.promote(learning, now)
+    return lesson
+
+
+def reissue(lesson: Lesson, learning: Learning, reach: Scope, now: datetime) -> None:
+    """Serve the same words with another reach, and trusted no more than before."""
+    if learning.lesson == lesson and Scope.of(lesson) == reach:
+        return
+    kept = {name: getattr(lesson, name) for name in ("text", "trust", "source", "author")}
+    witnesses = lesson.witnesses.values_list("pk", flat=True)
+    adopt(learning, Lesson(**kept, created_at=now), reach, witnesses)
+
+
+def adopt(learning: Learning, draft: Lesson, reach: Scope, witnesses: Iterable[int]) -> Lesson:
+    """Save a lesson as the newest version. The caller holds the learning's lock."""
+    draft.learning, draft.supersedes = learning, learning.lesson
+    draft.version, draft.digest = next_version(learning), digest(draft.text)
+    draft.save()
+    draft.witnesses.add(*witnesses)
+    ScopeRepo.objects.bulk_create(ScopeRepo(lesson=draft, repo=repo) for repo in reach.repos)
+    Subject.objects.bulk_create(Subject(lesson=draft, name=name) for name in reach.subjects)
+    if learning.archived_at and draft.supersedes and draft.supersedes.text != draft.text:
+        learning.archived_at = None  # it was the old words that were put away
+        learning.save(update_fields=["archived_at"])
+    set_current(learning, draft)
+    if draft.supersedes:
+        proof.update_standing(Learning.objects.filter(pk=learning.pk))
+    return draft
+
+
+def next_version(learning: Learning) -> int:
+    return int(learning.lessons.aggregate(last=Max("version", default=0))["last"]) + 1
+
+
+def set_current(learning: Learning, lesson: Lesson | None) -> None:
+    learning.lesson = lesson
+    learning.save(update_fields=["lesson"])
+    search.refresh(learning)
+
+
+def require_editor(learning: Learning, by: Actor) -> None:
+    """Owners edit anything. An agent completes what is its own alone, until that is settled."""
+    by.require(Permission.RECORD)
+    if not by.is_agent:
+        return
+    is_its_own = learning.by_agent and learning.author_id == by.user.pk
+    if not is_its_own or learning.events.exclude(user=by.user).exists():
+        raise Forbidden("An agent can change only what it recorded. Record a new learning.")
+    is_vouched_for = learning.lesson and learning.lesson.trust != Trust.UNREVIEWED
+    if is_vouched_for or lifecycle.last_decision(learning):
+        raise Forbidden("This learning is settled, so only an owner can change it.")
+
+
+def may_edit(learning: Learning, by: Actor) -> bool:
+    try:
+        require_editor(learning, by)
+    except Forbidden:
+        return False
+    return True
+
+
+def digest(text: str) -> str:
+    """The same for wordings that differ only in case, spacing or a last full stop."""
+    return hashlib.sha256(" ".join(text.casefold().split()).rstrip(".!").encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""What waits for a person, and the decisions that they can make."""

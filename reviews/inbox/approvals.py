@@ -1,0 +1,76 @@
+"""The lessons that no person has read yet. A decision names the version that was read."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.lookups import Exact
+
+from learnings import lifecycle, timeline
+from learnings.lessons import versions
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
+from learnings.models import Lesson
+from selfimprove.core.vocabulary import Status, Trust
+from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.errors import Conflict
+from selfimprove.projects.models import Project
+
+_REJECTED = "Rejected version {} of the lesson."
+
+
+def waiting(project: Project) -> QuerySet[Lesson]:
+    """An escalated learning's lesson is decided with its escalation."""
+    unread = Lesson.objects.filter(trust__in=[Trust.OBSERVED, Trust.UNREVIEWED])
+    # With the sum, the database starts from these few, and not from all of the project's learnings.
+    served = unread.filter(Exact(F("learning__project") + 0, project.pk), learning__lesson=F("pk"))
+    open_to_it = served.filter(learning__archived_at=None).exclude(
+        learning__status__in=[Status.DISMISSED, Status.ESCALATED]
+    )
+    of_their_own = open_to_it.exclude(learning__imported=True, version=1)  # not with their import
+    return of_their_own.order_by("-learning__count", "pk")
+
+
+@transaction.atomic
+def approve(lesson: Lesson, *, by: Actor, now: datetime) -> None:
+    _take(lesson, by)
+    versions.write(lesson.learning, lesson.text, by=by, now=now, reach=Scope.of(lesson))
+
+
+@transaction.atomic
+def reject(lesson: Lesson, *, by: Actor, now: datetime) -> None:
+    """Stop serving it. If its mistake is due, the next review asks for a better one."""
+    _take(lesson, by)
+    learning, note = lesson.learning, _REJECTED.format(lesson.version)
+    versions.set_current(learning, None)
+    if learning.status == Status.PROMOTED:
+        lifecycle.revert(learning, Status.REVIEWED, note, by=by, now=now)
+    else:
+        timeline.add(learning, note, by=by, now=now)
+
+
+@transaction.atomic
+def undo(lesson: Lesson, *, by: Actor, now: datetime) -> None:
+    """Put it back in the queue, if this person's decision is the last thing that befell it."""
+    by.require(Permission.DECIDE)
+    learning = lesson.learning
+    lock_learning(learning)
+    served, last = learning.lesson, learning.timeline.filter(is_comment=False).first()
+    was_approved = served and served.supersedes == lesson and served.text == lesson.text
+    was_rejected = not served and last and last.note == _REJECTED.format(lesson.version)
+    is_theirs = last and last.by == by.user and not last.by_agent
+    if not (last and is_theirs and (was_approved or was_rejected)):
+        raise Conflict("This lesson has changed since. Read it again.")
+    versions.set_current(learning, lesson)
+    timeline.add(learning, f"Undid the decision on version {lesson.version}.", by=by, now=now)
+    if last.from_status == Status.PROMOTED:
+        lifecycle.promote(learning, now)
+
+
+def _take(lesson: Lesson, by: Actor) -> None:
+    by.require(Permission.DECIDE)
+    lock_learning(lesson.learning)
+    if lesson.learning.lesson_id != lesson.pk or lesson.trust == Trust.APPROVED:
+        last = lesson.learning.timeline.filter(is_comment=False).exclude(by=None).first()
+        who = f"{last.by}'s agent" if last and last.by_agent else last and last.by
+        raise Conflict(f"{who or 'Somebody'} changed or decided this lesson first. Read it again.")

@@ -1,0 +1,97 @@
+"""What an owner can decide about an open learning."""
+
+from datetime import datetime, timedelta
+
+from django.db import transaction
+
+from learnings import lifecycle, timeline
+from learnings.lessons import versions
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
+from learnings.models import Learning
+from selfimprove.core import limits
+from selfimprove.core.vocabulary import Status
+from selfimprove.projects import members
+from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.errors import Conflict, Invalid
+
+
+@transaction.atomic
+def resolve(
+    learning: Learning, lesson: str, *, by: Actor, now: datetime, reach: Scope | None = None
+) -> None:
+    """Settle it with a redacted lesson, or with none if it was fixed at the source."""
+    _decide(learning, Status.RESOLVED, "" if lesson else "Fixed at the source.", by, now)
+    if lesson:
+        versions.write(learning, lesson, by=by, now=now, reach=reach)
+    else:
+        versions.set_current(learning, None)
+
+
+@transaction.atomic
+def dismiss(learning: Learning, *, by: Actor, now: datetime) -> None:
+    """It goes on counting, but asks nothing and teaches nothing."""
+    _decide(learning, Status.DISMISSED, "", by, now)
+
+
+@transaction.atomic
+def undo(learning: Learning, *, by: Actor, now: datetime) -> None:
+    """Return to the status and the lesson from before the last decision."""
+    by.require(Permission.DECIDE)
+    lock_learning(learning)
+    if (decision := lifecycle.last_decision(learning)) is None:
+        raise Conflict("There is no decision to undo.")
+    lifecycle.revert(learning, Status(decision.from_status), "Undid the decision.", by=by, now=now)
+    if decision.to_status == Status.RESOLVED:
+        versions.set_current(learning, decision.lesson_before)
+
+
+@transaction.atomic
+def take_back(learning: Learning, *, by: Actor, now: datetime) -> None:
+    """Undo this person's own decision or snooze, unless somebody else has worked on it since."""
+    lock_learning(learning)
+    decision = lifecycle.last_decision(learning)
+    changes = learning.timeline.filter(is_comment=False, by_agent=False).exclude(by=None)
+    is_theirs = changes.values_list("by", flat=True).first() == by.user.pk
+    if is_theirs and decision and decision.by == by.user:
+        undo(learning, by=by, now=now)
+    elif is_theirs and learning.snoozed_until and not decision:
+        snooze(learning, None, by=by, now=now)
+    else:
+        raise Conflict("There is nothing of yours to undo.")
+
+
+@transaction.atomic
+def snooze(learning: Learning, until: datetime | None, *, by: Actor, now: datetime) -> None:
+    """Hide it from the queue until then. With no time, bring it back."""
+    if until and not now < until <= now + timedelta(days=limits.SNOOZE_DAYS):
+        raise Invalid(f"Snooze it until a time in the next {limits.SNOOZE_DAYS} days.")
+    note = "Ended the snooze."
+    if until:
+        note = f"Snoozed until {until.astimezone(by.project.zone):%Y-%m-%d %H:%M}."
+    _set_while_open(learning, note, by, now, snoozed_until=until)
+
+
+@transaction.atomic
+def assign(learning: Learning, username: str, *, by: Actor, now: datetime) -> None:
+    """Hand it to one owner. With no name, hand it back to all of them."""
+    to = members.deciders(by.project).filter(username=username).first()
+    if username and to is None:
+        raise Invalid(f"{username} is not an owner or an admin of this project.")
+    _set_while_open(learning, f"Assigned to {to or 'any owner'}.", by, now, assignee=to)
+
+
+def _decide(learning: Learning, status: Status, note: str, by: Actor, now: datetime) -> None:
+    by.require(Permission.DECIDE)
+    lock_learning(learning)
+    lifecycle.move(learning, status, note, by=by, now=now, snoozed_until=None)
+
+
+def _set_while_open(
+    learning: Learning, note: str, by: Actor, now: datetime, **fields: object
+) -> None:
+    by.require(Permission.DECIDE)
+    if not Learning.objects.filter(pk=learning.pk, status__in=lifecycle.OPEN).update(**fields):
+        raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
+    timeline.add(learning, note, by=by, now=now)
+    learning.refresh_from_db()

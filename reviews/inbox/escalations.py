@@ -1,0 +1,87 @@
+"""The questions that wait for an owner. The queue is a query on the learnings' status."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery, prefetch_related_objects
+
+from learnings.models import Activity, Event, Learning
+from learnings.models.learning import SEVERITY_RANK
+from reviews.fixes import proposals
+from reviews.models import Attempt, Cycle
+from selfimprove.core.vocabulary import Status
+from selfimprove.projects import members
+from selfimprove.projects.access import Actor
+from selfimprove.projects.models import Project
+
+
+@dataclass(frozen=True)
+class Escalation:
+    learning: Learning
+    question: str
+    proposal: str
+    tried: list[str]
+    found: str  # what the attempt came up with, which may not be fit to propose
+    flag: str
+    failed_lesson: str
+    repair: Cycle | None  # the evolver's, with its log
+
+
+def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet[Learning]:
+    """Regressions first, then by severity, then by age."""
+    asleep = Q(snoozed_until__gt=now)
+    escalated = project.learnings.filter(asleep if snoozed else ~asleep, status=Status.ESCALATED)
+    return escalated.order_by("-regressed", SEVERITY_RANK, "status_since", "-count", "pk")
+
+
+def needing(actor: Actor, now: datetime) -> QuerySet[Learning]:
+    """The queue without what has been handed to somebody else who can still answer it."""
+    others = members.deciders(actor.project).exclude(pk=actor.user.pk)
+    return queue(actor.project, now).exclude(assignee__in=others)
+
+
+def describe(learning: Learning) -> Escalation:
+    return describe_all([learning])[0]
+
+
+def describe_all(learnings: Sequence[Learning]) -> list[Escalation]:
+    """In the same few queries, however many they are."""
+    asked = Activity.objects.filter(learning=OuterRef("pk"), to_status=Status.ESCALATED, by=None)
+    rows = Learning.objects.filter(pk__in=[one.pk for one in learnings]).annotate(
+        question=Subquery(asked.values("note")[:1]),  # not an undo's
+        **proposals.CLUES,
+    )
+    clues = {row["pk"]: row for row in rows.values("pk", "question", *proposals.CLUES)}
+    prefetch_related_objects(learnings, "lesson", "attempt", "repair", "assignee")
+    return [_describe(one, clues.get(one.pk, {})) for one in learnings]
+
+
+def evidence(learning: Learning, most: int) -> list[Event]:
+    """The events behind the proposal first, then the latest."""
+    latest = learning.events.exclude(key=None).order_by("-occurred_at")
+    attempt = _failed_attempt(learning)
+    behind = attempt.evidence.order_by("-occurred_at") if attempt.pk else []
+    ours = [event for event in behind if event.learning_id == learning.pk]  # it may have been split
+    return list(dict.fromkeys([*ours, *latest[:most]]))[:most]
+
+
+def _describe(learning: Learning, clues: Mapping[str, Any]) -> Escalation:
+    attempt = _failed_attempt(learning)
+    return Escalation(
+        learning=learning,
+        question=clues.get("question") or "What should the agent do?",
+        proposal=proposals.best(learning, attempt, clues),
+        tried=attempt.tried.splitlines(),
+        found=attempt.lesson,
+        flag=attempt.flag,
+        failed_lesson=learning.lesson.text if learning.regressed and learning.lesson else "",
+        repair=getattr(learning, "repair", None),
+    )
+
+
+def _failed_attempt(learning: Learning) -> Attempt:
+    """An empty one if it has none. A regression is about the lesson, and not the attempt."""
+    attempt: Attempt | None = getattr(learning, "attempt", None)
+    return Attempt() if attempt is None or attempt.fixed else attempt

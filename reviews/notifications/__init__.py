@@ -1,5 +1,0 @@
-"""Telling owners what waits for them. All of it is stored before any of it is sent."""
-
-from reviews.notifications.gathering import gather
-
-__all__ = ["gather"]

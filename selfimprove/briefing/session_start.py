@@ -1,0 +1,78 @@
+"""What an agent is told when its session starts."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q
+
+from learnings import recall
+from learnings.models import Event, Learning
+from learnings.recall import answer, blocks
+from reviews.inbox import escalations
+from selfimprove.core import limits
+from selfimprove.core.vocabulary import Severity
+from selfimprove.memory import listing
+from selfimprove.memory.models import Memory
+
+# Memory has the first claim on the budget, except that it cannot crowd these shares out.
+_FOR_ESCALATIONS = 1 / 5
+_FOR_LESSONS = 1 / 3
+
+_URGENT = Q(severity__in=[Severity.CRITICAL, Severity.HIGH]) | Q(regressed=True)
+
+
+@dataclass(frozen=True)
+class Briefing(recall.Answer):
+    memory: list[Memory]
+    escalations: list[Learning]
+
+
+def deliver(asker: recall.RecallRequest, now: datetime) -> Briefing:
+    briefing = compose(asker, now)
+    answer.record(recall.Offer(recall.Moment.BRIEFING, briefing.lessons), asker, now)
+    return briefing
+
+
+def compose(asker: recall.RecallRequest, now: datetime) -> Briefing:
+    """Memory, lessons and urgent escalations. What one part leaves over, the others may use."""
+    room = blocks.room(asker.budget)
+    offer, waiting = recall.at_session_start(asker), _urgent(asker, now)
+    _, fewest_lessons = answer.section(offer, asker.limit, int(room * _FOR_LESSONS))
+    _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
+
+    entries, memory = _memory(asker, room - fewest_lessons.size - fewest_questions.size)
+    lessons, advice = answer.section(offer, asker.limit, room - memory.size - fewest_questions.size)
+    urgent, questions = _questions(waiting, room - memory.size - advice.size)
+    return Briefing(lessons, blocks.join([memory, advice, questions]), entries, urgent)
+
+
+def _memory(asker: recall.RecallRequest, room: int) -> tuple[list[Memory], blocks.Section]:
+    """The priority is strict: a short entry does not get in ahead of one that outranks it."""
+    section = blocks.Section("Memory, the most important first:", room)
+    entries = []
+    for entry, line in listing.for_briefing(asker.actor, asker.repo):
+        if not section.add(line):
+            break
+        entries.append(entry)
+    return entries, section
+
+
+def _urgent(asker: recall.RecallRequest, now: datetime) -> list[Learning]:
+    """Those that happened in this repo, or in none."""
+    placed = Event.objects.filter(learning=OuterRef("pk")).exclude(repo="")
+    here = ~Exists(placed) | Exists(placed.filter(repo=asker.repo))
+    queue = escalations.queue(asker.actor.project, now)
+    return list(queue.filter(_URGENT, here)[: limits.BRIEFING_ESCALATIONS])
+
+
+def _questions(waiting: list[Learning], room: int) -> tuple[list[Learning], blocks.Section]:
+    section = blocks.Section("Urgent escalations that wait for an owner in the inbox:", room)
+    return [learning for learning in waiting if section.add(_facts(learning))], section
+
+
+def _facts(learning: Learning) -> str:
+    """No title, area or slug: those come from tool output or an agent, and nobody approved them."""
+    times = "once" if learning.count == 1 else f"{learning.count} times"
+    again = ", back after it was settled" if learning.regressed else ""
+    kind = f"{learning.severity}-severity {learning.type}"
+    return f"- (learning {learning.pk}) A {kind}, seen {times}{again}."

@@ -1,0 +1,1 @@
+"""Temp jobs: reminders and tasks that fire once."""

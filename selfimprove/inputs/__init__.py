@@ -1,0 +1,1 @@
+"""Redaction and limits for all text that the server takes in."""

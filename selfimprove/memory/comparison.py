@@ -1,0 +1,163 @@
+"""Whether one fact repeats another, contradicts it, or belongs beside it.
+
+A repeat is dropped, so only the same words count as one. A contradiction only costs a person a
+look, so a likely one counts.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise, product, takewhile
+
+from selfimprove.memory.statements import Clause, is_cjk, is_number, read, topics, vocabulary
+
+_COPULAS = vocabulary("am are is was were")
+# After one of these stands a value, of which there is seldom more than one.
+_LINKS = _COPULAS | vocabulary("as at by for from in on over prefer prefers to use uses via with")
+# After one of these stands one thing among many.
+_ADDITIVE = vocabulary("contain enjoy has have include know like love need own speak support")
+_OPPOSITES = [
+    vocabulary(pair) for pair in ("before after", "with without", "above below", "more less")
+]
+_STATUSES = vocabulary(
+    "abandoned active archived behind blocked canceled cancelled complete completed delayed done "
+    "finished hold launched live paused postponed progress released resumed shipped started track"
+)
+_MOVES = vocabulary("changed migrated moved replaced switched")
+_ANYONE = vocabulary("he i it she that there they this user you")
+_NOT_A_VERB = vocabulary("as its this us")
+
+
+def repeats(fact: str, entry: str) -> bool:
+    """Whether the entry says all that the fact does, in the same words."""
+    said, held = ([_gist(clause) for clause in read(text)] for text in (fact, entry))
+    starts = range(len(held) - len(said) + 1) if said else ()
+    return fact == entry or any(held[start : start + len(said)] == said for start in starts)
+
+
+def contradicts(one: str, other: str) -> bool:
+    return any(_clash(*pair) for pair in _pairs(one, other))
+
+
+def reverses(summary: str, original: str) -> bool:
+    """Whether a clause of the summary denies what the original affirms, or the other way round."""
+    for clause in read(summary):
+        closest = max(read(original), key=lambda it: _likeness(clause, it), default=clause)
+        if closest.is_denial != clause.is_denial and _clash(clause, closest):
+            return True
+    return False
+
+
+def belongs_with(one: str, other: str) -> bool:
+    """Whether they are about one thing, with no sign that they disagree."""
+    pairs = list(_pairs(one, other))
+    if any(_clash(a, b) or _may_clash(a, b) for a, b in pairs):
+        return False
+    shared = len(topics(one) & topics(other))
+    is_much = shared >= 2 and 3 * shared > min(len(topics(one)), len(topics(other)))
+    return is_much or any(_subject(a) and _subject(a) == _subject(b) for a, b in pairs)
+
+
+def join(entry: str, fact: str) -> str:
+    return f"{entry}{'' if entry.endswith(tuple('.!?。！？')) else '.'} {fact}"  # noqa: RUF001
+
+
+def _pairs(one: str, other: str) -> Iterator[tuple[Clause, Clause]]:
+    if not topics(one).isdisjoint(topics(other)):
+        yield from ((a, b) for a, b in product(read(one), read(other)) if a.telling & b.telling)
+
+
+def _likeness(a: Clause, b: Clause) -> tuple[int, bool]:
+    return len(a.telling & b.telling), a.is_denial == b.is_denial
+
+
+def _gist(clause: Clause) -> tuple[bool, tuple[str, ...]]:
+    singular = (word.removesuffix("s") if len(word) > 4 else word for word in clause.words)
+    return clause.says_not, tuple(singular)
+
+
+def _clash(a: Clause, b: Clause) -> bool:
+    if a.is_denial != b.is_denial:
+        shared, sizes = len(a.telling & b.telling), sorted([len(a.telling), len(b.telling)])
+        return shared >= 0.75 * sizes[0] and (shared > 1 or sizes[1] <= 3)
+    if _gist(a) == _gist(b):
+        return False
+    return _other_number(a, b) or _other_value(a, b) or _other_state(a, b)
+
+
+def _may_clash(a: Clause, b: Clause) -> bool:
+    return a.is_denial != b.is_denial and len((a.telling & b.telling) - set(_subject(a))) > 1
+
+
+def _other_number(a: Clause, b: Clause) -> bool:
+    """As in "the API listens on port 80" and "the API runs on port 8080"."""
+    ours, theirs = ({word for word in one.words if is_number(word)} for one in (a, b))
+    if ours <= theirs or theirs <= ours or _about_others(a, b):
+        return False
+    left, right = a.telling - ours, b.telling - theirs
+    shared = len(left & right)
+    if shared >= 0.6 * len(left | right):
+        return True
+    return shared > 1 and not _beside(a, ours - theirs).isdisjoint(_beside(b, theirs - ours))
+
+
+def _beside(clause: Clause, numbers: set[str]) -> set[str]:
+    pairs = (set(pair) for pair in pairwise(clause.words))
+    return {word for pair in pairs if pair & numbers for word in pair} - numbers - _LINKS
+
+
+def _other_value(a: Clause, b: Clause) -> bool:
+    """The same sentence, with one part of it swapped."""
+    start = _common(a.words, b.words)
+    end = _common(a.words[start:][::-1], b.words[start:][::-1])
+    ours, theirs = (one.words[start : len(one.words) - end] for one in (a, b))
+    if not (ours and theirs):
+        return False
+    if {*ours, *theirs} in _OPPOSITES or _is_swap(ours, theirs):
+        return True
+    if _about_others(a, b) and _STATUSES.intersection(a.words[-end:]):
+        return False
+    before = a.words[start - 1] if start else ""
+    if a.is_denial or before in _ADDITIVE or before.removesuffix("s") in _ADDITIVE:
+        return False
+    shorter, longer = sorted([_size(ours), _size(theirs)])
+    return start + end > 1 and longer <= 2 and (shorter <= 1 or before in _LINKS)
+
+
+def _is_swap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
+    """As in "tabs over spaces" and "spaces over tabs"."""
+    return len(ours) > 2 and ours == (theirs[-1], *theirs[1:-1], theirs[0])
+
+
+def _other_state(a: Clause, b: Clause) -> bool:
+    """Both give one thing a status, or one says that what the other says has changed."""
+    same_start = a.words[: _common(a.words, b.words)]
+    ours, theirs = (_STATUSES.intersection(one.words[len(same_start) :]) for one in (a, b))
+    if same_start and ours and theirs and ours.isdisjoint(theirs):
+        return True
+    if a.telling <= b.telling or b.telling <= a.telling:
+        return False
+    is_news = any(one.is_news or _MOVES.intersection(one.words) for one in (a, b))
+    return is_news and len((a.telling & b.telling) - set(_subject(a) or _subject(b))) > 0
+
+
+def _about_others(a: Clause, b: Clause) -> bool:
+    """Each names its subject, and neither is a longer name for the other."""
+    ours, theirs = set(_subject(a)), set(_subject(b))
+    return not (ours <= theirs or theirs <= ours)
+
+
+def _subject(clause: Clause) -> tuple[str, ...]:
+    """The few words before what looks like its verb, if they name something."""
+    early = clause.words[1:4]
+    verbs = [word for word in early if word in _COPULAS or word == "will"]
+    verbs += [word for word in early if word.endswith("s") and word not in _NOT_A_VERB]
+    named = clause.words[: early.index(verbs[0]) + 1] if verbs else ()
+    return named if clause.telling.intersection(named) and named[0] not in _ANYONE else ()
+
+
+def _common(ours: tuple[str, ...], theirs: tuple[str, ...]) -> int:
+    pairs = zip(ours, theirs, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _size(words: tuple[str, ...]) -> float:
+    return sum(0.5 if is_cjk(word) else 1 for word in words)

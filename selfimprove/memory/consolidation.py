@@ -1,0 +1,155 @@
+"""Joining the fragments of memory: as they are where they fit, and else in the model's words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import reduce
+
+from django.db import transaction
+from django.db.models import F, Q
+
+from reviews.models import Review
+from selfimprove.core import limits
+from selfimprove.llm import budget, client
+from selfimprove.llm.errors import Unavailable, Unusable
+from selfimprove.memory import access, comparison, compression, history, prompts
+from selfimprove.memory.history import Kind
+from selfimprove.memory.models import Memory, MemoryVersion
+from selfimprove.memory.statements import is_number, read, topics
+from selfimprove.projects.locks import lock_project
+from selfimprove.projects.models import Project
+
+# A group that the model could not join in a week of nights is left until it changes.
+_OFFERED_FOR = timedelta(days=7)
+# Of the telling words, so much may go or come when the model rewords entries.
+_LOST_SHARE, _NEW_SHARE = 0.25, 0.1
+
+Group = list[Memory]
+
+
+def run(review: Review, now: datetime) -> None:
+    for group in _groups(review.project):
+        for fitting in _packed(group):
+            _replace(fitting, reduce(_joined, (entry.text for entry in fitting)), review, now)
+    if client.is_on(review.project):
+        for group in _for_the_model(review.project, now):
+            _ask_model(group, review, now)
+
+
+def _groups(project: Project) -> Iterator[Group]:
+    """Entries of one circle, each of which belongs with the first and clashes with none."""
+    circles: dict[object, Group] = defaultdict(list)
+    for entry in _candidates(project):
+        circles[access.circle(entry)].append(entry)
+    for entries in circles.values():
+        groups: list[Group] = []
+        for entry in entries:
+            if home := next((group for group in groups if _suits(entry, group)), None):
+                home.append(entry)
+            else:
+                groups.append([entry])
+        yield from (group for group in groups if len(group) > 1)
+
+
+def _candidates(project: Project) -> Group:
+    """Not those in doubt, nor those that a person has put back by an undo."""
+    put_back = MemoryVersion.objects.filter(
+        entry__project=project, change__kind=Kind.UNDONE, revision=F("entry__revision")
+    )
+    doubted = Q(contradicts__is_private=False) | Q(is_private=True, contradicts__isnull=False)
+    entries = project.memory.filter(is_deleted=False).exclude(pk__in=project.memory.filter(doubted))
+    return list(entries.exclude(pk__in=put_back.values("entry")).order_by("pk"))
+
+
+def _suits(entry: Memory, group: Group) -> bool:
+    text, first = entry.text, group[0].text
+    is_near = comparison.belongs_with(text, first) or comparison.repeats(text, first)
+    return is_near and not any(comparison.contradicts(text, other.text) for other in group)
+
+
+def _packed(group: Group) -> list[Group]:
+    """Those of a group that fit together word for word."""
+    packs: list[Group] = []
+    for entry in group:
+        for pack in packs:
+            if len(reduce(_joined, (one.text for one in [*pack, entry]))) <= limits.MEMORY_LENGTH:
+                pack.append(entry)
+                break
+        else:
+            packs.append([entry])
+    return [pack for pack in packs if len(pack) > 1]
+
+
+def _joined(text: str, more: str) -> str:
+    if comparison.repeats(more, text):
+        return text
+    return more if comparison.repeats(text, more) else comparison.join(text, more)
+
+
+def _for_the_model(project: Project, now: datetime) -> list[Group]:
+    """Private entries never go there. The most lately changed come first."""
+    shared = (group for group in _groups(project) if not group[0].is_private)
+    dated = [(max(entry.updated_at for entry in group), group) for group in shared]
+    dated.sort(key=lambda pair: pair[0], reverse=True)
+    fresh = [group[-limits.MEMORY_JOINED :] for at, group in dated if now - at < _OFFERED_FOR]
+    return fresh[: limits.MEMORY_MODEL_CALLS]
+
+
+def _ask_model(group: Group, review: Review, now: datetime) -> None:
+    try:
+        client.configured()
+        budget.take_call(review, now)
+        reply = client.ask(prompts.join({entry.pk: entry.text for entry in group}))
+        budget.charge(review, reply)
+        answer = reply.read(prompts.Joined)
+        if chosen := _chosen(group, answer.entries):
+            _replace(chosen, _faithful(answer.text, chosen), review, now)
+    except Unavailable as outage:
+        budget.stop(review, str(outage))
+    except Unusable as fault:
+        ids = ", ".join(str(entry.pk) for entry in group)
+        line = f"Memory entries {ids} were left as they are. {fault}"
+        review.memory_trouble = f"{review.memory_trouble}\n{line}".strip()
+        review.save(update_fields=["memory_trouble"])
+
+
+def _chosen(group: Group, ids: list[int]) -> Group:
+    chosen = [entry for entry in group if entry.pk in ids]
+    if len(chosen) < len(set(ids)):
+        raise Unusable("The model named an entry that it was not given.")
+    return chosen if len(chosen) > 1 else []
+
+
+def _faithful(written: str, entries: Group) -> str:
+    """Nobody reads it before agents do, so it has to keep to the words that people gave."""
+    originals = [entry.text for entry in entries]
+    text = compression.checked(written, originals)
+    for original in originals:
+        lost = topics(original) - topics(text)
+        if len(lost) > _LOST_SHARE * len(topics(original)) or any(map(is_number, lost)):
+            raise Unusable("The model's text left out part of an entry.")
+        if _denies(original) and not _denies(text):
+            raise Unusable("The model's text left out a denial.")
+    if len(topics(text) - topics("\n".join(originals))) > _NEW_SHARE * len(topics(text)):
+        raise Unusable("The model's text added words of its own.")
+    return text
+
+
+def _denies(text: str) -> bool:
+    return any(clause.is_denial for clause in read(text))
+
+
+@transaction.atomic
+def _replace(entries: Group, text: str, review: Review, now: datetime) -> None:
+    """The oldest takes the text, unless any of them has changed since it was read."""
+    lock_project(review.project)
+    revisions = {entry.pk: entry.revision for entry in entries}
+    if dict(Memory.objects.filter(pk__in=revisions).values_list("pk", "revision")) != revisions:
+        return
+    oldest, *others = entries
+    oldest.text = text
+    for entry in others:
+        entry.is_deleted = True
+    history.save(entries, Kind.CONSOLIDATED, by=None, now=now)
+    review.consolidated += len(entries)
+    review.save(update_fields=["consolidated"])

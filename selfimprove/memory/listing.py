@@ -1,0 +1,73 @@
+"""Memory as one person may see it, and as their agents are given it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Prefetch, Q, QuerySet
+
+from selfimprove.core import search_terms
+from selfimprove.memory import access, history
+from selfimprove.memory.models import Memory, MemoryChange
+from selfimprove.projects.access import Actor
+
+
+def for_briefing(actor: Actor, repo: str) -> list[tuple[Memory, str]]:
+    """Each entry that this person's agent may be pushed, in priority order, with its line."""
+    entries = access.pushable(actor, repo)
+    # Only what is pushed too may cast doubt, or one person's agent could unsettle the team's rules.
+    pairs = Memory.contradicts.through.objects.filter(
+        from_memory__project=actor.project, to_memory__in=entries
+    )
+    rival = dict(pairs.values_list("from_memory", "to_memory"))
+    return [(entry, _line(entry, rival.get(entry.pk))) for entry in entries]
+
+
+def _line(entry: Memory, rival: int | None) -> str:
+    notes = [f"memory {entry.pk}", entry.tag]
+    if entry.trigger:
+        notes.append("from the user's words")
+    elif not entry.is_approved and not entry.is_private:
+        notes.append("unreviewed")
+    if rival:
+        notes.append(f"may contradict memory {rival}")
+    return f"- ({'; '.join(notes)}) {' '.join(entry.text.split())}"
+
+
+def entries(actor: Actor) -> QuerySet[Memory]:
+    """Each with its `rivals`: the entries that it contradicts, of those that the person can see."""
+    visible = access.visible(actor)
+    rivals: Prefetch[Any, Any, Any] = Prefetch("contradicts", visible, "rivals")
+    return visible.select_related("author").prefetch_related(rivals)
+
+
+def find(
+    actor: Actor, query: str = "", category: str = "", tag: str = ""
+) -> QuerySet[Memory] | Sequence[Memory]:
+    """Those with every word of the query. There are few, and private text is in no index."""
+    wanted = {"category": category, "tag": tag}
+    found = entries(actor).filter(**{name: value for name, value in wanted.items() if value})
+    if not query.strip():
+        return found
+    words = set(search_terms.for_query(query))
+    return [
+        entry
+        for entry in found
+        if query.strip().casefold() in entry.text.casefold()
+        or (words and words <= set(search_terms.for_index(entry.text)))
+    ]
+
+
+def needing(actor: Actor) -> QuerySet[Memory]:
+    """What this person can settle: contradictions, and entries that wait for approval."""
+    visible = access.visible(actor)
+    theirs = Q() if actor.may_administer else Q(author=actor.user, is_approved=False)
+    waiting = theirs & Q(pk__in=visible.filter(contradicts__in=visible).values("pk"))
+    if actor.may_decide:
+        waiting |= Q(is_approved=False, is_private=False)
+    return entries(actor).filter(waiting)
+
+
+def changes(actor: Actor) -> QuerySet[MemoryChange]:
+    versions = history.versions(actor).select_related("entry").order_by("entry")
+    found = history.changes(actor).select_related("by")
+    return found.prefetch_related(Prefetch("versions", versions))

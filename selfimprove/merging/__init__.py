@@ -1,0 +1,1 @@
+"""Merging two learnings. It lies above the rooms whose rows it moves."""

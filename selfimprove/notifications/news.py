@@ -1,0 +1,111 @@
+"""What owners should have heard of by now, read from the state of the database.
+
+Each notification is unsaved, and its key is the same however often it is read.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.urls import reverse
+
+from learnings.models import Learning
+from reviews.inbox import escalations
+from reviews.models import Draft, Review
+from selfimprove.core import limits
+from selfimprove.core.vocabulary import Severity
+from selfimprove.notifications.models import Notification
+from selfimprove.projects import areas
+from selfimprove.projects.models import Member, Project
+
+
+def read(project: Project, now: datetime) -> list[Notification]:
+    return [
+        *_escalations(project, now),
+        *_patterns(project),
+        *_drafts(project),
+        *_failed_reviews(project),
+        *_model_trouble(project),
+    ]
+
+
+def _escalations(project: Project, now: datetime) -> Iterator[Notification]:
+    owners = {member.user_id: member for member in areas.candidates(project)}
+    waiting = escalations.queue(project, now)
+    told = project.notifications.filter(key__startswith="escalation:", learning__in=waiting)
+    last_told = {notification.learning_id: notification for notification in told.order_by("pk")}
+    for learning in waiting:
+        owner = owners.get(learning.assignee_id or 0)
+        # A regression moves `status_since`. Undoing a decision puts it back.
+        about = f"escalation:{learning.pk}:{_stamp(learning.status_since)}:{owner and owner.pk}:"
+        last = last_told.get(learning.pk)
+        if last is None or not last.key.startswith(about):
+            yield Notification(
+                key=f"{about}{last and last.pk}",  # it may be handed back to an earlier owner
+                learning=learning,
+                member=owner,
+                text=_describe(learning, owner),
+                path=reverse("escalation", args=[project.slug, learning.pk]),
+                is_urgent=learning.regressed or learning.severity == Severity.CRITICAL,
+            )
+
+
+def _describe(learning: Learning, owner: Member | None) -> str:
+    what = "regression" if learning.regressed else "escalation"
+    if learning.severity == Severity.CRITICAL:
+        what = f"critical {what}"
+    whose = f" for {owner.user}" if owner else ""
+    return f"{what.capitalize()}{whose}: {learning.title}"
+
+
+def _patterns(project: Project) -> Iterator[Notification]:
+    for pattern in project.patterns.filter(closed_at=None):
+        yield Notification(
+            key=f"pattern:{pattern.pk}:{_stamp(pattern.opened_at)}",
+            text=f"New pattern: {pattern}, {pattern.count} times",
+            path=reverse("patterns", args=[project.slug]),
+            is_urgent=True,
+        )
+
+
+def _drafts(project: Project) -> Iterator[Notification]:
+    for draft in project.drafts.filter(status=Draft.Status.DRAFT).defer("content"):
+        yield Notification(
+            key=f"draft:{draft.pk}:{_stamp(draft.proposed_at)}",
+            learning_id=draft.learning_id,
+            text=f"Draft {draft.kind} to approve: {draft.name}",
+            path=draft.get_absolute_url(),
+        )
+
+
+def _failed_reviews(project: Project) -> Iterator[Notification]:
+    for review in project.reviews.filter(state=Review.State.FAILED):
+        yield Notification(
+            key=f"failure:{review.pk}",
+            text=f"A review failed. {review.error}",
+            path=reverse("reviews", args=[project.slug]),
+        )
+
+
+def _model_trouble(project: Project) -> Iterator[Notification]:
+    review = project.reviews.exclude(model_trouble="").first()
+    if review and not _is_known_outage(review):
+        yield Notification(
+            key=f"model:{review.pk}",
+            text=f"The review could not use the model. {review.model_trouble}",
+            path=reverse("reviews", args=[project.slug]),
+        )
+
+
+def _is_known_outage(review: Review) -> bool:
+    """Whether owners were told lately, and the model has not worked in between."""
+    project = review.project
+    lately = review.queued_at - timedelta(hours=limits.OUTAGE_NOTICE_HOURS)
+    told = project.notifications.filter(key__startswith="model:", created_at__gt=lately).first()
+    if told is None:
+        return False
+    between = project.reviews.filter(pk__gt=int(told.key.removeprefix("model:")), pk__lt=review.pk)
+    return not between.filter(model_trouble="", model_calls__gt=0).exists()
+
+
+def _stamp(moment: datetime) -> str:
+    return f"{moment.timestamp():.6f}"

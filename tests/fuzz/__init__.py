@@ -1,1 +1,0 @@
-"""Time-boxed fuzzing of the API and of every parser. Run as `python -m tests.fuzz`."""

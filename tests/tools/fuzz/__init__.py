@@ -1,0 +1,1 @@
+"""Time-boxed fuzzing of the API and of every parser. Run as `python -m tests.tools.fuzz`."""

@@ -1,0 +1,90 @@
+"""Run the trial: `python -m tests.tools.runtimes --help`."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from tests.tools.runtimes import packages, trial
+from tests.tools.runtimes.agents import AGENTS
+
+# Runs a command with no network but its own loopback, where Linux allows that.
+ISOLATE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+def main():
+    options = _options()
+    agents = [AGENTS[name] for name in options.agents or AGENTS]
+    try:
+        programs = [packages.fetch(agent, options.cache.resolve()) for agent in agents]
+    except packages.Unavailable as error:
+        sys.exit(f"FAIL {error}")
+    if not options.isolated:
+        _isolate()
+
+    scratch = Path(tempfile.mkdtemp(prefix="selfimprove-trial-")).resolve()
+    passed = [
+        _try(agent, program, scratch / agent.name)
+        for agent, program in zip(agents, programs, strict=True)
+    ]
+    print(f"\n{sum(passed)} of {len(passed)} passed every step.")
+    if all(passed) and not options.keep:
+        shutil.rmtree(scratch)
+    else:
+        print(f"The logs and the model's requests are in {scratch}")
+    sys.exit(0 if all(passed) else 1)
+
+
+def _options():
+    parser = argparse.ArgumentParser(prog="python -m tests.tools.runtimes")
+    parser.add_argument("agents", nargs="*", help=f"default: {', '.join(AGENTS)}")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "selfimprove-trial")
+    parser.add_argument("--cache", type=Path, default=cache, help="for npm; default: %(default)s")
+    parser.add_argument("--keep", action="store_true", help="keep the logs of a trial that passed")
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if unknown := set(options.agents) - set(AGENTS):
+        parser.error(f"no such runtime: {', '.join(unknown)}")
+    return options
+
+
+def _isolate():
+    probe = [*ISOLATE, "true"]
+    if shutil.which("unshare") and subprocess.run(probe, capture_output=True).returncode == 0:
+        print("The trial has no network but loopback.", flush=True)
+        again = [sys.executable, "-m", __package__, *sys.argv[1:], "--isolated"]
+        os.execvp(ISOLATE[0], [*ISOLATE, *again])
+    print("No network namespace here. The runtimes' update checks and telemetry are turned off.")
+
+
+def _try(agent, program, folder):
+    """Each step builds on the one before, so the first failure ends this runtime's trial."""
+    print(f"\n{agent.name} ({agent.package})", flush=True)
+    started = time.monotonic()
+    try:
+        with trial.prepared(agent, program, folder) as prepared:
+            for step in trial.steps(agent):
+                _announce(step, prepared)
+    except Exception:
+        traceback.print_exc(limit=-2, file=sys.stdout)
+        return False
+    print(f"  in {time.monotonic() - started:.0f} s")
+    return True
+
+
+def _announce(step, prepared):
+    verdict = "FAIL"
+    try:
+        step(prepared)
+        verdict = "pass"
+    finally:
+        print(f"  {verdict}  {step.__name__.replace('_', ' ')}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
