@@ -73,7 +73,7 @@ def with_project_terms(view: Callable[..., Any]) -> Callable[..., Any]:
             actor: Actor | None = getattr(request, "auth", None)
             return actor.project if actor else None
 
-        with terms.applied_once_known(project):
+        with terms.applied_lazily(project):
             return view(request, *args, **kwargs)
 
     return redacting

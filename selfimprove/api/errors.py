@@ -48,7 +48,7 @@ def _explain(error: object) -> tuple[int, str]:
                 f"{'.'.join(map(str, one['loc'][2:] or one['loc'][-1:]))}: {one['msg']}"
                 for one in error.errors
             )
-        case Exception() if outage := outages.behind(error):
+        case Exception() if outage := outages.find_outage(error):
             log.warning("The database is not available: %s", outages.describe(outage))
             return (
                 503,

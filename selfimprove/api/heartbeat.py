@@ -80,7 +80,7 @@ def check(request: Request, check_in: CheckIn) -> dict[str, Any]:
 
 @router.get("/heartbeats", response=Page[TimerOut])
 def list_heartbeats(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    page = paging.cut(timers.heard(request.auth))
+    page = paging.cut(timers.visible(request.auth))
     return page | {"items": [_describe(one, timezone.now()) for one in page["items"]]}
 
 
@@ -96,15 +96,15 @@ def reflect(request: Request, entry: Entry) -> dict[str, Any]:
 @router.get("/reflections", response=Reflections)
 def list_reflections(request: Request, whose: Query[Whose]) -> dict[str, Any]:
     """Those of one of your own agents, the latest first."""
-    written = timers.written(request.auth, whose.agent)
+    written = timers.reflections_of(request.auth, whose.agent)
     return whose.cut(written) | {"top_tags": timers.top_tags(written)}
 
 
 def _describe(heartbeat: Heartbeat, now: datetime) -> dict[str, Any]:
-    standing = timers.standing(heartbeat, now)
+    status = timers.status_of(heartbeat, now)
     return vars(heartbeat) | {
         "user": heartbeat.member.user.username,
-        "state": standing.state,
+        "state": status.state,
         "due": heartbeat.timer.is_due(now),
-        "due_at": standing.due_at,
+        "due_at": status.due_at,
     }

@@ -47,7 +47,7 @@ class Overview:
     unread: Some
     active: Some
     history: Some
-    heartbeats: list[timers.Standing]
+    heartbeats: list[timers.TimerStatus]
 
 
 def of(actor: Actor, now: datetime) -> Overview:
@@ -66,7 +66,7 @@ def of(actor: Actor, now: datetime) -> Overview:
         unread=Some.of(jobs.unread(actor)),
         active=Some.of(found["active"]),
         history=Some.of(found["history"]),
-        heartbeats=timers.standings(actor, now),
+        heartbeats=timers.statuses(actor, now),
     )
 
 

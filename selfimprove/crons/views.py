@@ -92,7 +92,7 @@ def mark_read(request: Request) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def hide_heartbeat(request: Request, pk: int) -> HttpResponse:
-    timers.hide(get_object_or_404(timers.heard(request.actor), pk=pk), by=request.actor)
+    timers.hide(get_object_or_404(timers.visible(request.actor), pk=pk), by=request.actor)
     return _done(request, "The agent is hidden until it is heard from again.")
 
 

@@ -176,7 +176,7 @@ class _Purge:
 
     def _count(self, found: QuerySet[Any]) -> None:
         model = found.model
-        if ownership.way(model, Member) or model in (TempJob, MemoryChange, SearchEntry):
+        if ownership.lookup_to(model, Member) or model in (TempJob, MemoryChange, SearchEntry):
             return
         shared = found.filter(is_private=False) if hasattr(model, "is_private") else found
         self.counts += {str(model._meta.verbose_name_plural): shared.count()}
@@ -192,7 +192,7 @@ def _derive_again(changed: QuerySet[Any]) -> None:
     if model is Lesson:
         for pk, text in changed.values_list("pk", "text"):
             Lesson.objects.filter(pk=pk).update(digest=versions.digest(text))
-    if way := ownership.way(model, Learning):
+    if way := ownership.lookup_to(model, Learning):
         for learning in Learning.objects.filter(pk__in=changed.values(way)):
             search.refresh(learning)
 

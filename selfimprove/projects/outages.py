@@ -21,7 +21,7 @@ _SQLITE_CODES = {
 _POSTGRESQL_LIMIT_EXCEEDED = "54"  # the same request would exceed it again
 
 
-def behind(error: BaseException | None) -> BaseException | None:
+def find_outage(error: BaseException | None) -> BaseException | None:
     """The outage that led to this error, if one did. A rollback that fails can hide it."""
     while error and not _is_outage(error):
         error = error.__cause__ or error.__context__

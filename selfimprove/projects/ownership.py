@@ -9,21 +9,21 @@ from selfimprove.projects.models import Project
 
 
 def owned_models() -> list[type[Model]]:
-    return [model for model in apps.get_models() if way(model, Project)]
+    return [model for model in apps.get_models() if lookup_to(model, Project)]
 
 
 def rows(model: type[Model], project: Project) -> QuerySet[Any]:
-    return model._base_manager.filter(**{way(model, Project): project.pk})
+    return model._base_manager.filter(**{lookup_to(model, Project): project.pk})
 
 
 def project_of(model: type[Model], pk: object) -> Project | None:
     """None if there is no such row, or it is the server's."""
-    if not (lookup := way(model, Project)) or not str(pk).isdecimal():
+    if not (lookup := lookup_to(model, Project)) or not str(pk).isdecimal():
         return None
     return Project.objects.filter(pk__in=model._base_manager.filter(pk=pk).values(lookup)).first()
 
 
-def way(model: type[Model], owner: type[Model]) -> str:
+def lookup_to(model: type[Model], owner: type[Model]) -> str:
     """The shortest lookup that leads from every row to its owner, or "" if there is none."""
     reached: list[tuple[type[Model], list[str]]] = [(model, [])]
     for here, steps in reached:

@@ -23,11 +23,11 @@ _whose: ContextVar[Callable[[], Project | None] | None] = ContextVar("whose term
 
 
 def applied(project: Project | None) -> AbstractContextManager[None]:
-    return applied_once_known(lambda: project)
+    return applied_lazily(lambda: project)
 
 
 @contextmanager
-def applied_once_known(project: Callable[[], Project | None]) -> Iterator[None]:
+def applied_lazily(project: Callable[[], Project | None]) -> Iterator[None]:
     """For a door that opens before it has found out the project."""
     before = _whose.set(project)
     try:

@@ -109,7 +109,7 @@ def _work(patience: int) -> None:
         try:
             return worker.run()
         except Exception as error:
-            if not (outage := outages.behind(error)):
+            if not (outage := outages.find_outage(error)):
                 raise
             log.warning("The worker waits for the database: %s", outages.describe(outage))
             connections.close_all()

@@ -13,7 +13,7 @@ class OutageMiddleware(MiddlewareMixin):
     """A page says so when the database is away or the disk is full."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not (outage := outages.behind(error)):
+        if not (outage := outages.find_outage(error)):
             return None
         log.warning("The database is not available: %s", outages.describe(outage))
         # Rendered without the request, as the frame of a page is read from the database.

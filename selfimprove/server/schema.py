@@ -10,7 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 
 @dataclass(frozen=True)
-class Standing:
+class SchemaState:
     applied: list[Migration]  # in the order in which they are run
     pending: list[Migration]
     unknown: list[tuple[str, str]]
@@ -24,13 +24,13 @@ class Standing:
             )
 
 
-def inspect(connection: BaseDatabaseWrapper) -> Standing:
+def inspect(connection: BaseDatabaseWrapper) -> SchemaState:
     executor = MigrationExecutor(connection)
     loader = executor.loader
     done = set(loader.applied_migrations)
     every = [step for step, _ in executor.migration_plan(loader.graph.leaf_nodes(), True)]
     squashed = {key for step in loader.disk_migrations.values() for key in step.replaces}
-    return Standing(
+    return SchemaState(
         applied=[step for step in every if (step.app_label, step.name) in done],
         pending=[step for step in every if (step.app_label, step.name) not in done],
         unknown=sorted(done - set(loader.disk_migrations) - squashed),

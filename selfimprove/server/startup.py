@@ -39,8 +39,8 @@ def prepare() -> None:
     from selfimprove.server import first_run, schema, secret_key
 
     with locks.alone():
-        standing = schema.inspect(connection)
-        if standing.pending or standing.unknown:  # which `migrate` refuses
+        schema_state = schema.inspect(connection)
+        if schema_state.pending or schema_state.unknown:  # which `migrate` refuses
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         secret_key.share()
         first_run.ensure_admin()

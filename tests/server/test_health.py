@@ -115,7 +115,7 @@ def test_a_full_disk_is_a_503_for_the_api_and_for_a_page(team):
 def test_bad_sql_is_no_outage(db):
     with pytest.raises(Exception, match="no_such_table") as raised, transaction.atomic():
         connection.cursor().execute("SELECT * FROM no_such_table")
-    assert outages.behind(raised.value) is None
+    assert outages.find_outage(raised.value) is None
 
 
 def test_a_failed_rollback_does_not_hide_that_sqlite_is_full():
@@ -138,4 +138,4 @@ def test_a_failed_rollback_does_not_hide_that_sqlite_is_full():
     with pytest.raises(OperationalError, match="savepoint") as raised:
         write_and_roll_back()
     database.close()
-    assert outages.describe(outages.behind(raised.value)) == "database or disk is full"
+    assert outages.describe(outages.find_outage(raised.value)) == "database or disk is full"

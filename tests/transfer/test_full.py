@@ -21,6 +21,7 @@ from selfimprove.projects.access import Actor
 from selfimprove.projects.errors import Conflict, Forbidden, Invalid
 from selfimprove.projects.models import User
 from selfimprove.transfer.full.tables import LEFT_OUT, SETTINGS, TABLES
+from selfimprove.transfer.full.upgrading import CHANGED_AFTER, Change
 from tests.learnings.test_secrets import everything_stored
 from tests.support import fake_secrets, moves
 from tests.support.awkward_text import awkward
@@ -119,8 +120,27 @@ def test_a_file_of_version_1_loads_whole_however_it_was_saved(admin, sample, sav
     assert load(saved(VERSION_1.read_text()), admin).notes == []
     now = document(admin)["tables"]
     for name, rows in sample["tables"].items():
-        pairs = zip(rows, now[name], strict=True)
-        assert [{column: new[column] for column in old} for old, new in pairs] == rows
+        change = CHANGED_AFTER[1].get(name, Change())
+        for old, new in zip(rows, now[name], strict=True):
+            kept = {column: old[column] for column in old if column not in change.dropped}
+            assert {column: new[change.renamed.get(column, column)] for column in kept} == kept
+
+
+def test_an_old_row_is_renamed_then_filled_then_trimmed(admin, sample, monkeypatch):
+    for row in sample["tables"]["tags"]:
+        row["word"], row["loud"] = row.pop("name"), True
+    change = Change(
+        renamed={"word": "name"},
+        fill=lambda row: {"name": row["name"].upper()} if row["loud"] else {},
+        dropped=("loud",),
+    )
+    monkeypatch.setitem(CHANGED_AFTER[1], "tags", change)
+    with pytest.raises(Invalid, match="Row 1 of tags"):
+        load(
+            sample | {"version": full.VERSION, "tables": {"tags": sample["tables"]["tags"]}}, admin
+        )
+    load(sample, admin)
+    assert admin.project.learnings.filter(tags__name="DB").exists()
 
 
 def test_a_dry_run_and_a_second_load_change_nothing(team, admin, sample):
@@ -220,10 +240,14 @@ def test_a_draft_that_would_not_pass_the_gate_is_withdrawn(admin, sample):
 
 def test_a_secret_in_any_column_is_refused_or_redacted(admin, sample):
     """Each text of each table's first row gets one. Where that is refused, it is put back."""
+    with transaction.atomic():
+        load(sample, admin)
+        sample = document(admin)  # under today's names
+        transaction.set_rollback(True)
     secret, tables = fake_secrets.github_token(), sample["tables"]
     clean = copy.deepcopy(tables)
     tables["events"][0]["recovery"]["steps"] = [secret]
-    for table in TABLES:
+    for table in (one for one in TABLES if tables[one.name]):
         row = tables[table.name][0]
         for column in table.columns:
             is_text = column.get_internal_type() in ("CharField", "TextField", "SlugField")
@@ -279,8 +303,8 @@ def another_learnings_lesson(sample):
 
 
 BAD_FILES = {
-    "version 2, and this server reads up to version 1": lambda it: it | {"version": 2, "tables": 0},
-    "Upgrade the server": lambda it: {"tables": {"new": [1]}, "format": it["format"], "version": 2},
+    "version 3, and this server reads up to version 2": lambda it: it | {"version": 3, "tables": 0},
+    "Upgrade the server": lambda it: {"tables": {"new": [1]}, "format": it["format"], "version": 3},
     "version is a whole number": lambda it: it | {"version": "1"},
     "cut off after": lambda it: json.dumps(it).encode()[:-2],
     "cut off": lambda it: gzip.compress(json.dumps(it).encode())[:-20],

@@ -63,7 +63,9 @@ def _lines(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int) -> list[st
     learnings = _recent(heartbeat, actor)[:limit]
     asker = trust.RecallRequest(actor, push=True, repo=repo)
     pushable = trust.allowed(asker, trust.Moment.BRIEFING).in_bulk([one.pk for one in learnings])
-    reflections = timers.written(actor, heartbeat.agent).filter(event__learning__in=learnings)
+    reflections = timers.reflections_of(actor, heartbeat.agent).filter(
+        event__learning__in=learnings
+    )
     own = {one.event.learning_id: one for one in reflections.reverse() if one.event}
 
     lines = []

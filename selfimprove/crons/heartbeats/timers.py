@@ -74,7 +74,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Standing:
+class TimerStatus:
     heartbeat: Heartbeat
     due_at: datetime
     state: State
@@ -132,7 +132,7 @@ def reflect(entry: Entry, *, by: Actor, now: datetime) -> Reflection:
     return reflection
 
 
-def written(actor: Actor, agent: str) -> QuerySet[Reflection]:
+def reflections_of(actor: Actor, agent: str) -> QuerySet[Reflection]:
     """The reflections of this person's agent, without its resets, the latest first."""
     own = Reflection.objects.filter(heartbeat__member=actor.member, heartbeat__agent=agent)
     return own.exclude(event=None).select_related("event").order_by("-at", "-pk")
@@ -143,18 +143,18 @@ def top_tags(reflections: QuerySet[Reflection]) -> dict[str, int]:
     return dict(counted[: timer.TOP_TAGS])
 
 
-def heard(actor: Actor) -> QuerySet[Heartbeat]:
+def visible(actor: Actor) -> QuerySet[Heartbeat]:
     shown = Heartbeat.objects.filter(member__project=actor.project).exclude(seen_at=None)
     return shown.select_related("member__user").order_by("member__user__username", "agent")
 
 
-def standings(actor: Actor, now: datetime) -> list[Standing]:
+def statuses(actor: Actor, now: datetime) -> list[TimerStatus]:
     """The silent first, then those that are due."""
-    everyone = (standing(heartbeat, now) for heartbeat in heard(actor))
+    everyone = (status_of(heartbeat, now) for heartbeat in visible(actor))
     return sorted(everyone, key=lambda one: list(State).index(one.state))
 
 
-def standing(heartbeat: Heartbeat, now: datetime) -> Standing:
+def status_of(heartbeat: Heartbeat, now: datetime) -> TimerStatus:
     its_timer = heartbeat.timer
     if now > _silent_from(heartbeat.seen_at or now, its_timer):
         state = State.SILENT
@@ -162,7 +162,7 @@ def standing(heartbeat: Heartbeat, now: datetime) -> Standing:
         state = State.RESTING
     else:
         state = State.DUE if its_timer.is_due(now) else State.OK
-    return Standing(heartbeat, its_timer.due_at(now), state)
+    return TimerStatus(heartbeat, its_timer.due_at(now), state)
 
 
 def hide(heartbeat: Heartbeat, *, by: Actor) -> None:

@@ -13,8 +13,9 @@ from selfimprove.core import limits
 
 NAME = "selfimprove.json"
 FORMAT = "selfimprove-export"
-# Raise it when a table or a column is added. Whatever an earlier version wrote must still load.
-VERSION = 1
+# Raise it once in each release that changes a table or a column. Whatever an earlier version wrote
+# must still load: see `transfer.full.upgrading`.
+VERSION = 2
 
 _DEPTH = 8
 _GZIP = b"\x1f\x8b"

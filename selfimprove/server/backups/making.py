@@ -41,10 +41,10 @@ def back_up(path: Path, now: datetime) -> int:
     return size
 
 
-def before_migrating(standing: schema.Standing) -> Path:
+def before_migrating(schema_state: schema.SchemaState) -> Path:
     """Named for the state, so that retrying a failed upgrade does not crowd out the first copy."""
     folder = home.folder(FOLDER)
-    path = folder / f"before-migration-{len(standing.applied) + 1}.db"
+    path = folder / f"before-migration-{len(schema_state.applied) + 1}.db"
     try:
         write(path)
     except (DatabaseError, OSError, sqlite3.Error) as error:
@@ -74,10 +74,10 @@ def write(path: Path) -> None:
 def _copy_postgresql(draft: Path) -> None:
     """The file gets the migrations that PostgreSQL has had, which may be fewer than there are."""
     postgresql = connections[DEFAULT_DB_ALIAS]
-    standing = schema.inspect(postgresql)
-    standing.refuse_if_newer("The database")
+    schema_state = schema.inspect(postgresql)
+    schema_state.refuse_if_newer("The database")
     with files.as_the_database(draft) as file:
-        plan = [(step, False) for step in standing.applied]
+        plan = [(step, False) for step in schema_state.applied]
         state = MigrationExecutor(file).migrate([], plan)
     with transaction.atomic():
         with postgresql.cursor() as cursor:

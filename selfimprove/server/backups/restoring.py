@@ -56,15 +56,15 @@ def _keep(live: Path, kept: Path) -> None:
 
 def _into_postgresql(source: Path, kept: Path) -> None:
     postgresql = connections[DEFAULT_DB_ALIAS]
-    standing = schema.inspect(postgresql)
-    if standing.unknown:
+    schema_state = schema.inspect(postgresql)
+    if schema_state.unknown:
         raise CommandError(
             "The database is from a newer version of selfimprove, so this one cannot keep a copy "
             "of it. Nothing was changed. Restore into a new, empty database."
         )
     with files.draft_of(kept) as draft:
         _prepare(source, draft)
-        if standing.applied:
+        if schema_state.applied:
             making.write(kept)
         _migrate()
         with files.opened(draft) as file:
@@ -75,10 +75,10 @@ def _prepare(source: Path, draft: Path) -> None:
     """Make the draft a checked copy of the backup, brought up to this version."""
     files.unpack(source, draft)
     with files.as_the_database(draft) as file:
-        standing = schema.inspect(file)
-        if not {"projects", "learnings"} <= {step.app_label for step in standing.applied}:
+        schema_state = schema.inspect(file)
+        if not {"projects", "learnings"} <= {step.app_label for step in schema_state.applied}:
             raise CommandError(f"{source} is a database, but not a backup of selfimprove.")
-        standing.refuse_if_newer(str(source))
+        schema_state.refuse_if_newer(str(source))
         _migrate()
 
 

@@ -1,7 +1,7 @@
 """A file's rows are untrusted: each is held to its column's type and limit, and is redacted."""
 
 import hashlib
-from datetime import time
+from datetime import date, time
 from functools import lru_cache, partial
 from typing import Annotated, Any, Literal
 
@@ -88,7 +88,11 @@ _TYPES: dict[type, Any] = {
     models.TimeField: Annotated[time, AfterValidator(_wall_clock)],
     models.PositiveSmallIntegerField: Annotated[int, Field(ge=0, lt=2**15)],
     models.PositiveIntegerField: Annotated[int, Field(ge=0, lt=2**31)],
+    models.PositiveBigIntegerField: Annotated[int, Field(ge=0, lt=2**63)],
+    models.IntegerField: Annotated[int, Field(ge=-(2**31), lt=2**31)],
     models.BigIntegerField: Number,
+    models.FloatField: Annotated[float, Field(allow_inf_nan=False)],
+    models.DateField: date,
 }
 
 
@@ -101,14 +105,14 @@ class Checker:
         self._clean = lru_cache(_REMEMBERED_TEXTS)(redaction.clean)  # tools, repos and notes recur
 
     def row(self, table: Table, *, numbered: bool = True) -> type[BaseModel]:
-        """A column that an earlier version did not write gets its default."""
+        """Build the pydantic model for a table's rows. A column left out gets its default."""
         fields: dict[str, Any] = {"id": (Reference, ...)} if numbered else {}
         for column in table.columns:
             kind = self._type(column)
             if "validators" in column.deconstruct()[3]:
                 kind = Annotated[kind, AfterValidator(partial(_by_validators, column))]
             is_optional = column.null or column.blank or column.has_default()
-            default = column.get_default() if is_optional else ...
+            default = Field(default_factory=column.get_default) if is_optional else ...
             fields[column.name] = (kind | None if column.null else kind, default)
         for link in table.links:
             fields[link.name] = (list[self._type(link)], [])  # type: ignore[misc]

@@ -19,12 +19,18 @@ from selfimprove.inputs import fields, redaction
 from selfimprove.projects.errors import Invalid
 from selfimprove.transfer.full.checking import Checker
 from selfimprove.transfer.full.tables import SETTINGS, TABLES, Table
+from selfimprove.transfer.full.upgrading import upgrade_row
 
 
 @dataclass(frozen=True)
 class Raw:
     head: dict[str, Any]
     tables: dict[str, Spool]
+
+    def rows(self, table: Table) -> Iterator[Any]:
+        """Give a table's rows under today's column names, whichever version wrote them."""
+        for row in self.tables[table.name]:
+            yield upgrade_row(table.name, row, self.head["version"])
 
 
 @dataclass(frozen=True)
@@ -58,12 +64,14 @@ def read(file: IO[bytes], limit: int | None) -> Iterator[Raw]:
 @contextmanager
 def check(raw: Raw) -> Iterator[Checked]:
     checker = Checker()
-    head = _valid(_head(checker), raw.head, "The head")
+    version = raw.head["version"]
+    settings = upgrade_row(SETTINGS.name, raw.head.get("settings"), version)
+    head = _valid(_head(checker), raw.head | {"settings": settings}, "The head")
     with _spools() as tables:
         notes: list[str] = []
         for table in (table for table in TABLES if raw.tables[table.name]):
             shape = checker.row(table)
-            for number, row in enumerate(raw.tables[table.name], 1):
+            for number, row in enumerate(raw.rows(table), 1):
                 valid = _valid(shape, _prepared(table, row), f"Row {number} of {table.name}")
                 _complete(table, valid, row, notes)
                 tables[table.name].append(valid)

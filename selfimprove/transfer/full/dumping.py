@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import date, datetime, time
 from itertools import islice
 from typing import Any
 
@@ -30,8 +30,8 @@ def files(actor: Actor, now: datetime) -> Iterator[File]:
 
 
 def plain(value: object) -> object:
-    """Django's own encoder would drop the microseconds."""
-    return value.isoformat() if isinstance(value, datetime | time) else value
+    """Write a date or time in ISO 8601. Django's own encoder would drop the microseconds."""
+    return value.isoformat() if isinstance(value, date | time) else value
 
 
 class _Dump:

@@ -90,8 +90,7 @@ def _holds(project: Project, table: Table, raw: Raw) -> bool:
     values = table.rows(project).values_list(table.known_by, flat=True)
     ours = {plain(value) for value in values.iterator()}
     return all(
-        isinstance(row, dict) and str(row.get(table.known_by)) in ours
-        for row in raw.tables[table.name]
+        isinstance(row, dict) and str(row.get(table.known_by)) in ours for row in raw.rows(table)
     )
 
 

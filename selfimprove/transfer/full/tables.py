@@ -1,6 +1,10 @@
 """What the full export holds, and what it leaves out. The columns come from the models.
 
-Names of tables and columns are part of the format. A change to one needs a new `full.VERSION`.
+Names of tables and columns are part of the format. To add to it:
+- A new model gets a line in `TABLES`, or in `LEFT_OUT` with the reason.
+- A new column is exported by itself. Give it a default, or let it be blank or null, so that older
+  files load. A JSON column also needs its shape in `checking._RULES`.
+- A column that is renamed, dropped or filled in by a migration gets a line in `upgrading`.
 """
 
 from collections.abc import Callable

@@ -10,11 +10,11 @@ class Command(migrate.Command):
     """Django's own, after two precautions."""
 
     def handle(self, *args: Any, **options: Any) -> None:
-        standing = schema.inspect(connection)
-        standing.refuse_if_newer("The database")
+        schema_state = schema.inspect(connection)
+        schema_state.refuse_if_newer("The database")
         only_looks = options["plan"] or options["check_unapplied"]
-        may_change = standing.pending or options["migration_name"]
-        if connection.vendor == "sqlite" and standing.applied and may_change and not only_looks:
-            copy = backups.before_migrating(standing)
+        may_change = schema_state.pending or options["migration_name"]
+        if connection.vendor == "sqlite" and schema_state.applied and may_change and not only_looks:
+            copy = backups.before_migrating(schema_state)
             self.stderr.write(f"Upgrading the database. It is kept as it was in {copy}", str)
         super().handle(*args, **options)
