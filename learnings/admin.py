@@ -106,7 +106,7 @@ class ThinnedEventAdmin(RecordAdmin):
 class GroupKeyAdmin(RecordAdmin):
     list_display = ["signature", "variant", "version", "learning"]
     list_filter = ["project", "version"]
-    search_fields = ["signature", "variant", "=digest"]
+    search_fields = ["signature", "variant", "=key_hash"]
 
 
 @admin.register(PendingCorrection)

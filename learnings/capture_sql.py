@@ -40,20 +40,20 @@ def stored_ids(project: int, uids: Collection[str]) -> list[int]:
     return [pk for (pk,) in rows]
 
 
-def keys(project: int, version: int, digests: Collection[str]) -> list[GroupKey]:
+def keys(project: int, version: int, key_hashes: Collection[str]) -> list[GroupKey]:
     """Their other fields are loaded if they are asked for."""
-    names = [name for name in _KEY_FIELDS if name in ("id", "learning_id", "digest", "variant")]
-    where = "project_id = %s AND version = %s AND digest"
-    rows = _rows(GroupKey, ", ".join(names), where, project, version, among=digests)
+    names = [name for name in _KEY_FIELDS if name in ("id", "learning_id", "key_hash", "variant")]
+    where = "project_id = %s AND version = %s AND key_hash"
+    rows = _rows(GroupKey, ", ".join(names), where, project, version, among=key_hashes)
     return [GroupKey.from_db(connection.alias, names, row) for row in rows]
 
 
-def standings(learnings: Collection[int]) -> list[tuple[int, int, str, str]]:
+def counts_and_statuses(learnings: Collection[int]) -> list[tuple[int, int, str, str]]:
     """Each as its id, count, severity and status."""
     return _rows(Learning, "id, count, severity, status", "id", among=learnings)
 
 
-def warned(sessions: Collection[str]) -> set[str]:
+def sessions_with_lessons(sessions: Collection[str]) -> set[str]:
     """Those that were shown a lesson, and have not repeated its mistake."""
     rows = _rows(Delivery, "session", "repeated_by_id IS NULL AND session", among=sessions)
     return {session for (session,) in rows}

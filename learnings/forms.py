@@ -109,7 +109,7 @@ class ScopedLessonForm(LessonForm):
             )
 
     @property
-    def reach(self) -> Scope:
+    def scope(self) -> Scope:
         chosen = self.cleaned_data.get("subject", self.USUAL)
         subjects = frozenset([chosen]) - {self.ANY}
         if chosen == self.USUAL:

@@ -48,14 +48,14 @@ def move(
 
 def promote(learning: Learning, now: datetime) -> None:
     """Shelve a learning that has its lesson."""
-    shelf = shelf_of(learning)
+    shelf = promotion_target(learning)
     note = f"Filed under {shelf.label.lower()}."
     move(learning, Status.PROMOTED, note, now=now, promoted_to=shelf.value)
 
 
-def shelf_of(learning: Learning) -> Learning.Shelf:
+def promotion_target(learning: Learning) -> Learning.PromotedTo:
     is_bug = learning.error_type in (ErrorType.CODE_BUG, ErrorType.LOGIC_ERROR)
-    return Learning.Shelf.BUG_FIXES if is_bug else Learning.Shelf.IMPROVEMENTS
+    return Learning.PromotedTo.BUG_FIXES if is_bug else Learning.PromotedTo.IMPROVEMENTS
 
 
 def revert(learning: Learning, to: Status, note: str, *, by: Actor | None, now: datetime) -> None:

@@ -52,16 +52,18 @@ def thin(project: Project, now: datetime) -> int:
     return thinned
 
 
-def known(project: Project, uids: Iterable[str]) -> dict[str, int]:
+def find_thinned(project: Project, uids: Iterable[str]) -> dict[str, int]:
     """The learning of each of these events that has been thinned."""
     if project.thinned_at is None:
         return {}
-    wanted = {_digest(uid): uid for uid in uids}
+    wanted = {_hash_uid(uid): uid for uid in uids}
     # The project is compared here, or the database might start from all of its events.
-    found = ThinnedEvent.objects.filter(digest__in=wanted).values_list(
-        "digest", "example__project", "example__learning"
+    found = ThinnedEvent.objects.filter(uid_hash__in=wanted).values_list(
+        "uid_hash", "example__project", "example__learning"
     )
-    return {wanted[digest]: learning for digest, owner, learning in found if owner == project.pk}
+    return {
+        wanted[uid_hash]: learning for uid_hash, owner, learning in found if owner == project.pk
+    }
 
 
 def like(events: QuerySet[Event]) -> QuerySet[ThinnedEvent]:
@@ -101,7 +103,9 @@ def _plan(learning: Learning, is_old: Q, most: int) -> dict[int, ThinnedEvent]:
     if plan:
         for pk in _last_of_sessions(events.exclude(session=""), plan):
             plan[pk].counts_session = True
-        for pk in _last_of_sessions(proof.unwarned(Learning.objects.filter(pk=learning.pk)), plan):
+        for pk in _last_of_sessions(
+            proof.missed_events(Learning.objects.filter(pk=learning.pk)), plan
+        ):
             plan[pk].missed_id = learning.lesson_id
     return plan
 
@@ -123,7 +127,7 @@ def _uncited(events: QuerySet[Event]) -> QuerySet[Event]:
 
 
 def _examples(events: QuerySet[Event]) -> Iterator[tuple[int, int]]:
-    """Each event with the first that splits, lessons' reach and Insights cannot tell it from."""
+    """Each event with the first that splits, lessons' scope and Insights cannot tell it from."""
     firsts: dict[tuple[object, ...], int] = {}
     variants: set[str] = set()
     rows = events.values_list("pk", "headline", "subject", "key", "repo", "runtime", "user")
@@ -172,7 +176,7 @@ def _replace(batch: dict[int, ThinnedEvent], learning: Learning) -> int:
     for pk, uid, occurred_at in free.values_list("pk", "uid", "occurred_at"):
         left = batch[pk]
         if homes[pk] == homes.get(left.example_id) == learning.pk:
-            left.digest, left.occurred_at = _digest(uid), occurred_at
+            left.uid_hash, left.occurred_at = _hash_uid(uid), occurred_at
             going[pk] = left
     ThinnedEvent.objects.bulk_create(going.values())
     Event.objects.filter(pk__in=going).only("pk").delete()
@@ -219,5 +223,5 @@ def _turn(project: Project) -> Iterator[None]:
     time.sleep(time.monotonic() - start)
 
 
-def _digest(uid: str) -> int:
+def _hash_uid(uid: str) -> int:
     return int.from_bytes(hashlib.sha256(uid.encode()).digest()[:8], signed=True)

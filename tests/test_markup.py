@@ -17,7 +17,18 @@ from tests.support import crawling
 TAG = "<i x=1>"
 MARKUP = f"\"'>{TAG}"
 # These are parts of addresses, or are checked against a list.
-NOT_FREE = {"slug", "time_zone", "active_hours", "password", "digest", "prefix", "secret_key"}
+NOT_FREE = {
+    "slug",
+    "time_zone",
+    "active_hours",
+    "password",
+    "secret_hash",
+    "key_hash",
+    "text_hash",
+    "fact_hash",
+    "prefix",
+    "secret_key",
+}
 
 
 def append_markup_to_every_text():

@@ -14,7 +14,7 @@ from selfimprove.projects.models import Project
 _QUOTED_LINES = 50
 
 
-def kind_of(event: Event) -> Fingerprint:
+def fingerprint_of(event: Event) -> Fingerprint:
     if event.type == LearningType.ERROR:
         return fingerprint.fingerprint(event.tool, event.command, event.output or event.text)
     # Anything else is somebody's words, and only the same words are the same thing.
@@ -51,7 +51,7 @@ class Keys:
     def __init__(self, project: Project, kinds: Iterable[Fingerprint]) -> None:
         stored = capture_sql.keys(project.pk, fingerprint.VERSION, {kind.key for kind in kinds})
         self._project = project
-        self._keys = {(key.digest, key.variant): key for key in stored}
+        self._keys = {(key.key_hash, key.variant): key for key in stored}
 
     def find(self, kind: Fingerprint) -> GroupKey | None:
         """The key of this variant, if it was split off, else the key of its whole kind."""
@@ -63,7 +63,7 @@ class Keys:
             project=self._project,
             learning_id=learning_id,
             version=fingerprint.VERSION,
-            digest=kind.key,
+            key_hash=kind.key,
             variant=variant,
             signature=kind.signature,
         )

@@ -22,7 +22,7 @@ def upgrade_keys() -> None:
 def _upgrade(learning: Learning) -> None:
     lock_project(learning.project)
     for old in list(learning.keys.all()):
-        kinds = [grouping.kind_of(e) for e in old.events.order_by("-pk")[:_SAMPLED_EVENTS]]
+        kinds = [grouping.fingerprint_of(e) for e in old.events.order_by("-pk")[:_SAMPLED_EVENTS]]
         keys = grouping.Keys(learning.project, kinds)
         for kind in kinds:
             variant = old.variant and (kind.subject or kind.headline)

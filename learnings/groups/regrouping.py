@@ -39,7 +39,7 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
     if key.events.count() == moving.count() and source.keys.count() > 1:
         GroupKey.objects.filter(pk=key.pk).update(learning=learning)
     else:
-        kind = grouping.kind_of(example)
+        kind = grouping.fingerprint_of(example)
         key = grouping.Keys(source.project, [kind]).create(kind, learning.pk, example.variant)
     moving.update(learning=learning, key=key)
     timeline.add(source, f"Split off {learning.slug}.", by=by, now=now)
@@ -74,7 +74,7 @@ def _like(example: Event) -> Q:
 
 
 def _start(example: Event, source: Learning, now: datetime) -> Learning:
-    kind = grouping.kind_of(example)
+    kind = grouping.fingerprint_of(example)
     learning = Learning(
         project=source.project,
         title=example.headline,
@@ -96,12 +96,12 @@ def _share_lesson(source: Learning, split_off: Learning, now: datetime) -> None:
     """A lesson follows the subjects that it is about."""
     if (lesson := source.lesson) is None:
         return
-    reach = Scope.of(lesson)
-    if not (moved := reach.subjects & Scope.seen(split_off).subjects):
+    scope = Scope.of(lesson)
+    if not (moved := scope.subjects & Scope.seen(split_off).subjects):
         return
-    versions.reissue(lesson, split_off, replace(reach, subjects=moved), now)
-    if left := reach.subjects - moved:
-        versions.reissue(lesson, source, replace(reach, subjects=left), now)
+    versions.copy_with_scope(lesson, split_off, replace(scope, subjects=moved), now)
+    if left := scope.subjects - moved:
+        versions.copy_with_scope(lesson, source, replace(scope, subjects=left), now)
     else:
         versions.set_current(source, None)
         if source.status == Status.PROMOTED:

@@ -42,7 +42,7 @@ def store(incoming: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Rece
     fresh: list[_Arrival] = []
     with turn(by.project):
         known = _stored(by.project, [event.id for event in incoming])
-        thinned = retention.known(by.project, (event.id for event in incoming))
+        thinned = retention.find_thinned(by.project, (event.id for event in incoming))
         keys = grouping.Keys(by.project, (arrival.kind for arrival in arrivals))
         for arrival in arrivals:
             if learning := thinned.get(arrival.event.uid):
@@ -80,7 +80,7 @@ def _prepare(incoming: EventIn, by: Actor, now: datetime) -> _Arrival:
         received_at=now,
         **incoming.model_dump(mode="json", exclude=_NOT_COLUMNS),
     )
-    kind = grouping.kind_of(event)
+    kind = grouping.fingerprint_of(event)
     event.headline, event.subject = kind.headline, kind.subject[: limits.NAME_LENGTH]
     return _Arrival(event, kind, incoming.severity)
 
@@ -133,7 +133,7 @@ def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
     renamed = {pk for pk, arrivals in by_learning.items() if _has_new_subject(pk, arrivals)}
     events = [arrival.event for arrival in fresh]
     capture_sql.add(events)
-    for pk, count, severity, status in capture_sql.standings(by_learning):
+    for pk, count, severity, status in capture_sql.counts_and_statuses(by_learning):
         arrivals = by_learning[pk]
         severities = {severity, *(arrival.severity for arrival in arrivals)}
         if (worst := next(one for one in Severity if one in severities)) != severity:
@@ -141,8 +141,10 @@ def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
         if pk in renamed or count - len(arrivals) < INDEXED_EVENTS:
             search.refresh(Learning.objects.get(pk=pk))
         if status == Status.RESOLVED:
-            regressions.notice_return(pk, max(one.event.occurred_at for one in arrivals), now)
-    regressions.notice_repeats(events, project, now)
+            regressions.escalate_if_recurred(
+                pk, max(one.event.occurred_at for one in arrivals), now
+            )
+    regressions.record_repeats(events, project, now)
 
 
 def _has_new_subject(learning: int, arrivals: list[_Arrival]) -> bool:

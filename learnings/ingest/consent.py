@@ -89,7 +89,7 @@ def needs_consent(by: Actor) -> bool:
 def hold_event(event: EventIn, by: Actor, now: datetime) -> Receipt:
     if kept := by.project.events.filter(uid=event.id).first():
         return Receipt(kept.learning_id, duplicate=True)
-    if thinned := retention.known(by.project, [event.id]):
+    if thinned := retention.find_thinned(by.project, [event.id]):
         return Receipt(thinned[event.id], duplicate=True)
     dated = event.model_copy(update={"occurred_at": event.occurred_at or now})
     held, created = by.member.corrections.get_or_create(

@@ -13,22 +13,22 @@ from selfimprove.core.vocabulary import Severity, Status, Trust
 from selfimprove.projects.access import Actor
 
 
-def find_duplicate(report: Report, reach: Scope, by: Actor) -> Learning | None:
+def find_duplicate(report: Report, scope: Scope, by: Actor) -> Learning | None:
     """The learning with this lesson, unless the report would lose something by joining it."""
     if not report.lesson:
         return None
     same = Lesson.objects.filter(
-        digest=versions.digest(report.lesson), current_for__project=by.project
+        text_hash=versions.text_hash(report.lesson), current_for__project=by.project
     )
     for lesson in same.exclude(learning__status=Status.DISMISSED).order_by("pk"):
         learning = lesson.learning
         lock_learning(learning)
-        if learning.lesson == lesson and _may_join(learning, lesson, report, reach, by):
+        if learning.lesson == lesson and _may_join(learning, lesson, report, scope, by):
             return learning
     return None
 
 
-def add(learning: Learning, report: Report, reach: Scope, *, by: Actor, now: datetime) -> None:
+def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: datetime) -> None:
     """Anyone adds a sighting. Whoever may edit the learning also adds their words and tags."""
     assert learning.lesson
     learning.count, learning.last_seen = learning.count + 1, max(learning.last_seen, now)
@@ -37,21 +37,21 @@ def add(learning: Learning, report: Report, reach: Scope, *, by: Actor, now: dat
         _take_words(learning, report)
     learning.save()
     if not by.is_agent:
-        wider = Scope.of(learning.lesson) | reach
-        versions.write(learning, learning.lesson.text, by=by, now=now, reach=wider)
+        wider = Scope.of(learning.lesson) | scope
+        versions.write(learning, learning.lesson.text, by=by, now=now, scope=wider)
         archive.keep(learning, by=by, now=now)
     search.refresh(learning)
 
 
 def _may_join(learning: Learning, lesson: Lesson, report: Report, new: Scope, by: Actor) -> bool:
     """An agent widens no lesson, wakes none, and leaves another person's unread one to them."""
-    reach = Scope.of(lesson)
-    if reach.subjects and not new.subjects:
+    scope = Scope.of(lesson)
+    if scope.subjects and not new.subjects:
         return False
     if not by.is_agent:
         return all(len(text) <= limits.TEXT_LENGTH for text in _words(learning, report).values())
     is_trusted = lesson.trust == Trust.APPROVED or lesson.author_id == by.user.pk
-    return is_trusted and reach | new == reach and not learning.archived_at
+    return is_trusted and scope | new == scope and not learning.archived_at
 
 
 def _words(learning: Learning, report: Report) -> dict[str, str]:

@@ -26,10 +26,10 @@ _COLUMNS = set(Details.model_fields) - {"lesson", "tags", "repo"}
 def record(report: Report, *, by: Actor, now: datetime) -> Learning:
     """Store a report that needs nobody's consent."""
     lock_project(by.project)
-    reach = Scope(frozenset([_subject(report)]) - {""}, frozenset([report.repo]) - {""})
-    if known := duplicates.find_duplicate(report, reach, by):
+    scope = Scope(frozenset([_subject(report)]) - {""}, frozenset([report.repo]) - {""})
+    if known := duplicates.find_duplicate(report, scope, by):
         _sighted(known, report, by, now)
-        duplicates.add(known, report, reach, by=by, now=now)
+        duplicates.add(known, report, scope, by=by, now=now)
         return known
     learning = Learning(
         project=by.project,
@@ -111,14 +111,16 @@ def _check_retyping(learning: Learning, wanted: LearningType) -> None:
 def _edit_lesson(learning: Learning, details: Details, by: Actor, now: datetime) -> None:
     own_event = learning.events.filter(key=None)
     own_event.update(subject=_subject(learning))
-    reach = Scope.usual(learning, details.lesson)
+    scope = Scope.usual(learning, details.lesson)
     if moves := "repo" in details.model_fields_set:
         own_event.update(repo=details.repo)
-        reach = replace(reach, repos=frozenset([details.repo]) - {""})
+        scope = replace(scope, repos=frozenset([details.repo]) - {""})
     if details.lesson:
-        versions.write(learning, details.lesson, by=by, now=now, reach=reach)
+        versions.write(learning, details.lesson, by=by, now=now, scope=scope)
     elif moves and (lesson := learning.lesson):
-        versions.reissue(lesson, learning, replace(Scope.of(lesson), repos=reach.repos), now)
+        versions.copy_with_scope(
+            lesson, learning, replace(Scope.of(lesson), repos=scope.repos), now
+        )
 
 
 def _subject(told: Learning | Report) -> str:

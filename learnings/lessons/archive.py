@@ -32,7 +32,7 @@ def archived(project: Project) -> QuerySet[Learning]:
 
 
 @transaction.atomic
-def put_away(learning: Learning, *, by: Actor, now: datetime) -> None:
+def archive_lesson(learning: Learning, *, by: Actor, now: datetime) -> None:
     _take(learning, by)
     if learning.archived_at is None:
         _set(learning, now, "Archived the lesson.", by, now)

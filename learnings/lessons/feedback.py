@@ -30,7 +30,7 @@ def give(
         session=session,
         defaults={"verdict": verdict, "note": note, "at": now},
     )
-    proof.update_standing(Learning.objects.filter(pk=learning.pk))
+    proof.update_scores(Learning.objects.filter(pk=learning.pk))
     if verdict == Feedback.Verdict.HARMFUL and _is_in_doubt(learning):
         _ask_owner(learning, note, by, now)
 

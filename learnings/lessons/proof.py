@@ -32,7 +32,7 @@ class Record:
         return self.sessions - self.repeated
 
     @property
-    def standing(self) -> float:
+    def score(self) -> float:
         """A quiet session says little, as the mistake may not have come up. A miss shows a need."""
         good = self.helpful + min(_DOUBT, (self.held + self.missed) / 4)
         bad = 2 * self.harmful + self.repeated
@@ -43,7 +43,7 @@ def of(learning: Learning) -> Record:
     return records(Learning.objects.filter(pk=learning.pk))[learning.pk]
 
 
-def shown(learning: Learning) -> Record:
+def cached(learning: Learning) -> Record:
     """For people to read. That of a busy learning may be some minutes old."""
     return cache.of_learning(learning, "record", lambda: of(learning))
 
@@ -65,7 +65,7 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
     for pk, verdict, _, times in said.annotate(Count("pk")):
         setattr(found[pk], verdict, getattr(found[pk], verdict) + min(times, _VERDICTS_EACH))
 
-    misses = unwarned(learnings).filter(Q(occurred_at__gte=since) if since else Q())
+    misses = missed_events(learnings).filter(Q(occurred_at__gte=since) if since else Q())
     for pk, sessions, alone in misses.values_list("learning").annotate(
         sessions=Count("session", distinct=True, filter=~Q(session="")),
         alone=Count("pk", filter=Q(session="")),
@@ -88,13 +88,13 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
     return found
 
 
-def update_standing(learnings: QuerySet[Learning]) -> None:
+def update_scores(learnings: QuerySet[Learning]) -> None:
     """Store what ranking reads, so that a recall has nothing to count."""
     found = records(learnings)
     lessons = Lesson.objects.filter(current_for__in=learnings)
-    for pk, learning, stored in lessons.values_list("pk", "learning", "standing"):
-        if (standing := found[learning].standing) != stored:
-            Lesson.objects.filter(pk=pk).update(standing=standing)
+    for pk, learning, stored in lessons.values_list("pk", "learning", "score"):
+        if (score := found[learning].score) != stored:
+            Lesson.objects.filter(pk=pk).update(score=score)
 
 
 def note_use(lessons: Iterable[Lesson], now: datetime) -> None:
@@ -103,7 +103,7 @@ def note_use(lessons: Iterable[Lesson], now: datetime) -> None:
         Lesson.objects.filter(pk__in=stale).update(used_at=now)
 
 
-def unwarned(learnings: QuerySet[Learning]) -> QuerySet[Event]:
+def missed_events(learnings: QuerySet[Learning]) -> QuerySet[Event]:
     """The mistakes that the lesson is about, made after it was written, where it was not shown."""
     worded = Lesson.objects.filter(
         learning=OuterRef("learning"), text=OuterRef("learning__lesson__text")

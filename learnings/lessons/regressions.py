@@ -13,10 +13,10 @@ from selfimprove.projects.models import Project
 REPEATED_SESSIONS = 2
 
 
-def notice_repeats(events: list[Event], project: Project, now: datetime) -> None:
+def record_repeats(events: list[Event], project: Project, now: datetime) -> None:
     """Look at events that were just stored."""
     sessions = {event.session for event in events if event.type == LearningType.ERROR} - {""}
-    if not (warned := capture_sql.warned(sessions)):
+    if not (warned := capture_sql.sessions_with_lessons(sessions)):
         return
     uids = [event.uid for event in events if event.session in warned]
     failures = project.events.filter(uid__in=uids, type=LearningType.ERROR).select_related("key")
@@ -26,7 +26,7 @@ def notice_repeats(events: list[Event], project: Project, now: datetime) -> None
             _reopen(learning, f"{why} What would work better?", now)
 
 
-def notice_return(pk: int, happened_at: datetime, now: datetime) -> None:
+def escalate_if_recurred(pk: int, happened_at: datetime, now: datetime) -> None:
     """A learning has had another event. If it was fixed at the source, it was not."""
     fixed_at_source = Learning.objects.filter(pk=pk, status=Status.RESOLVED, lesson=None)
     for learning in fixed_at_source.filter(status_since__lt=happened_at):
@@ -50,14 +50,16 @@ def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
             delivery.save(update_fields=["repeated_by"])
             learnings.add(delivery.lesson.learning)
     if learnings:
-        proof.update_standing(project.learnings.filter(pk__in=[one.pk for one in learnings]))
+        proof.update_scores(project.learnings.filter(pk__in=[one.pk for one in learnings]))
     return {one for one in learnings if one.status in (Status.PROMOTED, Status.RESOLVED)}
 
 
 def _repeats(event: Event, delivery: Delivery) -> bool:
     lesson = delivery.lesson
     same_failure = event.learning_id == lesson.learning_id or (
-        lesson.learning.reported and event.key is not None and event.key.digest == delivery.digest
+        lesson.learning.reported
+        and event.key is not None
+        and event.key.key_hash == delivery.key_hash
     )
     triggered_it = bool(delivery.call_id) and event.call_id == delivery.call_id
     return (

@@ -19,20 +19,20 @@ from selfimprove.projects.errors import Forbidden, Invalid
 
 @transaction.atomic
 def write(
-    learning: Learning, text: str, *, by: Actor, now: datetime, reach: Scope | None = None
+    learning: Learning, text: str, *, by: Actor, now: datetime, scope: Scope | None = None
 ) -> Lesson:
     """Set the lesson to redacted text. An owner's is approved; an agent's waits for that."""
     if not text:
         raise Invalid("A lesson needs some text.")
     lock_learning(learning)
     require_editor(learning, by)
-    reach = reach or Scope.usual(learning, text)
+    scope = scope or Scope.usual(learning, text)
     trust = Trust.UNREVIEWED if by.is_agent else Trust.APPROVED
     lesson = old = learning.lesson
-    if not lesson or (lesson.text, lesson.trust, Scope.of(lesson)) != (text, trust, reach):
+    if not lesson or (lesson.text, lesson.trust, Scope.of(lesson)) != (text, trust, scope):
         source = Lesson.Source.AGENT if by.is_agent else Lesson.Source.PERSON
         draft = Lesson(text=text, trust=trust, source=source, author=by.user, created_at=now)
-        lesson = adopt(learning, draft, reach, witnesses=[by.user.pk] if by.is_agent else [])
+        lesson = add_version(learning, draft, scope, witnesses=[by.user.pk] if by.is_agent else [])
         verb = "Approved" if old and old.text == text and old.trust != trust else "Wrote"
         timeline.add(learning, f"{verb} version {lesson.version} of the lesson.", by=by, now=now)
     if learning.status == Status.RESOLVED:
@@ -40,29 +40,31 @@ def write(
     return lesson
 
 
-def reissue(lesson: Lesson, learning: Learning, reach: Scope, now: datetime) -> None:
-    """Serve the same words with another reach, and trusted no more than before."""
-    if learning.lesson == lesson and Scope.of(lesson) == reach:
+def copy_with_scope(lesson: Lesson, learning: Learning, scope: Scope, now: datetime) -> None:
+    """Serve the same words with another scope, and trusted no more than before."""
+    if learning.lesson == lesson and Scope.of(lesson) == scope:
         return
     kept = {name: getattr(lesson, name) for name in ("text", "trust", "source", "author")}
     witnesses = lesson.witnesses.values_list("pk", flat=True)
-    adopt(learning, Lesson(**kept, created_at=now), reach, witnesses)
+    add_version(learning, Lesson(**kept, created_at=now), scope, witnesses)
 
 
-def adopt(learning: Learning, draft: Lesson, reach: Scope, witnesses: Iterable[int]) -> Lesson:
+def add_version(
+    learning: Learning, draft: Lesson, scope: Scope, witnesses: Iterable[int]
+) -> Lesson:
     """Save a lesson as the newest version. The caller holds the learning's lock."""
     draft.learning, draft.supersedes = learning, learning.lesson
-    draft.version, draft.digest = next_version(learning), digest(draft.text)
+    draft.version, draft.text_hash = next_version(learning), text_hash(draft.text)
     draft.save()
     draft.witnesses.add(*witnesses)
-    ScopeRepo.objects.bulk_create(ScopeRepo(lesson=draft, repo=repo) for repo in reach.repos)
-    Subject.objects.bulk_create(Subject(lesson=draft, name=name) for name in reach.subjects)
+    ScopeRepo.objects.bulk_create(ScopeRepo(lesson=draft, repo=repo) for repo in scope.repos)
+    Subject.objects.bulk_create(Subject(lesson=draft, name=name) for name in scope.subjects)
     if learning.archived_at and draft.supersedes and draft.supersedes.text != draft.text:
         learning.archived_at = None  # it was the old words that were put away
         learning.save(update_fields=["archived_at"])
     set_current(learning, draft)
     if draft.supersedes:
-        proof.update_standing(Learning.objects.filter(pk=learning.pk))
+        proof.update_scores(Learning.objects.filter(pk=learning.pk))
     return draft
 
 
@@ -97,6 +99,6 @@ def may_edit(learning: Learning, by: Actor) -> bool:
     return True
 
 
-def digest(text: str) -> str:
+def text_hash(text: str) -> str:
     """The same for wordings that differ only in case, spacing or a last full stop."""
     return hashlib.sha256(" ".join(text.casefold().split()).rstrip(".!").encode()).hexdigest()

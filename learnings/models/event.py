@@ -13,18 +13,18 @@ class GroupKey(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     learning = models.ForeignKey(Learning, models.CASCADE, related_name="keys")
     version = models.PositiveSmallIntegerField(help_text="Of the grouping algorithm.")
-    digest = models.CharField(max_length=64)
+    key_hash = models.CharField(max_length=64)
     variant = models.CharField(
         max_length=limits.NAME_LENGTH,
         blank=True,
         help_text="A subject or error line that was split from the rest of its kind.",
     )
-    signature = models.TextField(help_text="The masked text that the digest is made from.")
+    signature = models.TextField(help_text="The masked text that the hash is made from.")
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "digest", "version", "variant"], name="one_learning_per_key"
+                fields=["project", "key_hash", "version", "variant"], name="one_learning_per_key"
             )
         ]
 

@@ -17,7 +17,7 @@ SEVERITY_RANK = models.Case(
 class Learning(models.Model):
     """A group of events of one kind, and what became of it."""
 
-    class Shelf(models.TextChoices):
+    class PromotedTo(models.TextChoices):
         BUG_FIXES = "bug-fixes", "Bug fixes"
         IMPROVEMENTS = "improvements", "Improvements"
 
@@ -54,7 +54,7 @@ class Learning(models.Model):
     status = models.CharField(max_length=16, choices=choices(Status), default=Status.RAW.value)
     status_since = models.DateTimeField()
     regressed = models.BooleanField(default=False, help_text="It has come back at least once.")
-    promoted_to = models.CharField(max_length=16, choices=Shelf, blank=True)
+    promoted_to = models.CharField(max_length=16, choices=PromotedTo, blank=True)
     assignee = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     snoozed_until = models.DateTimeField(null=True, blank=True)
     archived_at = models.DateTimeField(

@@ -22,7 +22,7 @@ class Lesson(models.Model):
     version = models.PositiveIntegerField()
     supersedes = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     text = models.TextField()
-    digest = models.CharField(max_length=64, db_index=True, default="", editable=False)
+    text_hash = models.CharField(max_length=64, db_index=True, default="", editable=False)
     trust = models.CharField(max_length=16, choices=choices(Trust), db_index=True)
     source = models.CharField(max_length=16, choices=Source)
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -34,7 +34,7 @@ class Lesson(models.Model):
     )
     created_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True, help_text="When it was last served, to the day.")
-    standing = models.FloatField(
+    score = models.FloatField(
         default=0, help_text="From -1 to 1: what repeats and feedback say of it."
     )
     thinned_sessions = models.PositiveIntegerField(default=0, help_text="Of thinned deliveries.")
@@ -92,7 +92,7 @@ class Delivery(models.Model):
     call_id = models.CharField(
         max_length=limits.NAME_LENGTH, blank=True, help_text="The failed call that it answered."
     )
-    digest = models.CharField(max_length=64, blank=True, help_text="That failure's grouping key.")
+    key_hash = models.CharField(max_length=64, blank=True, help_text="That failure's grouping key.")
     at = models.DateTimeField()
     repeated_by = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
 

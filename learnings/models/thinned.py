@@ -13,7 +13,7 @@ class ThinnedEvent(models.Model):
         related_name="thinned",
         help_text="A kept event like it, whose learning, repo and runtime it shares.",
     )
-    digest = models.BigIntegerField(db_index=True, help_text="Of the sender's id for it.")
+    uid_hash = models.BigIntegerField(db_index=True, help_text="Of the sender's id for it.")
     occurred_at = models.DateTimeField()
     # Its session's name is gone, so each session is counted through one of its events.
     counts_session = models.BooleanField(default=False)

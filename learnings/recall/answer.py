@@ -33,14 +33,14 @@ class Answer:
     text: str
 
 
-def deliver(offer: Offer, asker: RecallRequest, now: datetime) -> Answer:
-    answer = compose(offer, asker)
-    record(replace(offer, lessons=answer.lessons), asker, now)
+def deliver(offer: Offer, request: RecallRequest, now: datetime) -> Answer:
+    answer = compose(offer, request)
+    record(replace(offer, lessons=answer.lessons), request, now)
     return answer
 
 
-def compose(offer: Offer, asker: RecallRequest) -> Answer:
-    lessons, text = section(offer, asker.limit, blocks.room(asker.budget))
+def compose(offer: Offer, request: RecallRequest) -> Answer:
+    lessons, text = section(offer, request.limit, blocks.room(request.budget))
     return Answer(lessons, blocks.join([text]))
 
 
@@ -57,19 +57,19 @@ def section(offer: Offer, limit: int, room: int) -> tuple[list[Lesson], blocks.S
     return given, lines
 
 
-def record(given: Offer, asker: RecallRequest, now: datetime) -> None:
+def record(given: Offer, request: RecallRequest, now: datetime) -> None:
     proof.note_use(given.lessons, now)
-    if not (asker.session and given.lessons):
+    if not (request.session and given.lessons):
         return
     with suppress(IntegrityError), transaction.atomic():  # a lesson has just been deleted
         Delivery.objects.bulk_create(
             Delivery(
                 lesson=lesson,
-                user=asker.actor.user,
-                session=asker.session,
+                user=request.actor.user,
+                session=request.session,
                 moment=given.moment,
-                call_id=asker.call_id,
-                digest=given.digest,
+                call_id=request.call_id,
+                key_hash=given.key_hash,
                 at=now,
             )
             for lesson in given.lessons

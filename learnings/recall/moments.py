@@ -37,46 +37,46 @@ class Offer:
 
     moment: Moment
     lessons: list[Lesson]
-    digest: str = ""  # the failure's grouping key
+    key_hash: str = ""  # the failure's grouping key
     matches: list[Match] = field(default_factory=list)  # all that were weighed for a task
     # By lesson. A subject comes from tool output, so it is named only on request.
     subjects: dict[int, list[str]] = field(default_factory=dict)
 
 
-def on_question(failure: Failure | None, query: Query, asker: RecallRequest) -> Offer:
+def on_question(failure: Failure | None, query: Query, request: RecallRequest) -> Offer:
     """A failure is the more exact question, so the task is looked at only if that has no answer."""
     if failure:
-        offer = on_failure(failure, asker)
+        offer = on_failure(failure, request)
         if offer.lessons or not (query.words or query.task_slug or query.tags):
             return offer
-    return on_task(query, asker)
+    return on_task(query, request)
 
 
-def on_failure(failure: Failure, asker: RecallRequest) -> Offer:
+def on_failure(failure: Failure, request: RecallRequest) -> Offer:
     kind = fingerprint(failure.tool, failure.command, failure.output)
-    learnings = allowed(asker, Moment.FAILURE, kind.subject)
-    found = about_failure(kind, learnings, _pool(asker, Moment.FAILURE, kind.subject), asker)
+    learnings = allowed(request, Moment.FAILURE, kind.subject)
+    found = about_failure(kind, learnings, _pool(request, Moment.FAILURE, kind.subject), request)
     return Offer(Moment.FAILURE, [one.lesson for one in found if one.lesson], kind.key)
 
 
 def about_failure(
-    kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, asker: RecallRequest
+    kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, request: RecallRequest
 ) -> list[Learning]:
     """The failure's own group, then the reports that quote its error."""
-    project = asker.actor.project
+    project = request.actor.project
     key = grouping.Keys(project, [kind]).find(kind)
     own = [key.learning_id] if key else []
-    matches = search.rank(project, reports, Query(kind.headline), asker.limit).matches
+    matches = search.rank(project, reports, Query(kind.headline), request.limit).matches
     found = search.Results(learnings, own + [match.learning for match in matches])[:]
     return [one for one in found if one.pk in own or matching.quotes_failure(one, kind)]
 
 
-def on_task(query: Query, asker: RecallRequest) -> Offer:
+def on_task(query: Query, request: RecallRequest) -> Offer:
     """On request, the closest lessons. Unasked, only those that match strongly."""
-    moment = Moment.PROMPT if asker.push else Moment.REQUEST
-    pool = _pool(asker, moment, grouping.subject_in(query.words))
-    ranking = search.rank(asker.actor.project, pool, query, asker.limit)
-    if not asker.push:
+    moment = Moment.PROMPT if request.push else Moment.REQUEST
+    pool = _pool(request, moment, grouping.subject_in(query.words))
+    ranking = search.rank(request.actor.project, pool, query, request.limit)
+    if not request.push:
         lessons, subjects = _load(ranking.matches)
         return Offer(moment, lessons, matches=ranking.matches, subjects=subjects)
     strong = strength.strong(ranking)
@@ -87,15 +87,15 @@ def on_task(query: Query, asker: RecallRequest) -> Offer:
     return Offer(moment, lessons, matches=ranking.matches)
 
 
-def at_session_start(asker: RecallRequest) -> Offer:
+def at_session_start(request: RecallRequest) -> Offer:
     """The lessons that matter most here: for grave and frequent mistakes, with a good record."""
     gravity = Case(*(When(severity=name, then=points) for name, points in _GRAVITY.items()))
-    importance = gravity * _FREQUENCY * (1 + F("lesson__standing"))
-    if asker.repo:
-        seen_here = Exists(Event.objects.filter(learning=OuterRef("pk"), repo=asker.repo))
+    importance = gravity * _FREQUENCY * (1 + F("lesson__score"))
+    if request.repo:
+        seen_here = Exists(Event.objects.filter(learning=OuterRef("pk"), repo=request.repo))
         importance *= Case(When(seen_here, then=_HERE), default=1)
-    learnings = allowed(asker, Moment.BRIEFING).order_by(importance.desc(), "-last_seen", "-pk")
-    first = learnings[: asker.limit + _SPARE]
+    learnings = allowed(request, Moment.BRIEFING).order_by(importance.desc(), "-last_seen", "-pk")
+    first = learnings[: request.limit + _SPARE]
     return Offer(Moment.BRIEFING, [one.lesson for one in first if one.lesson])
 
 
@@ -112,14 +112,16 @@ def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:
     return [found[pk] for pk in ids if pk in found], subjects
 
 
-def _pool(asker: RecallRequest, moment: Moment, subject: str) -> Pool:
-    """Building its SQL takes longer than running it, so askers under the same rules share that."""
-    session = asker.session if moment == Moment.PROMPT else ""
-    return _kept_pool(RecallRequest(asker.actor, asker.push, asker.repo, session), moment, subject)
+def _pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
+    """Building its SQL takes longer than running it, so like requests share that."""
+    session = request.session if moment == Moment.PROMPT else ""
+    return _kept_pool(
+        RecallRequest(request.actor, request.push, request.repo, session), moment, subject
+    )
 
 
 @lru_cache(maxsize=256)
-def _kept_pool(asker: RecallRequest, moment: Moment, subject: str) -> Pool:
-    learnings = allowed(asker, moment, subject)
+def _kept_pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
+    learnings = allowed(request, moment, subject)
     # A captured failure is found by its group. Only a written one has to be searched for.
     return Pool.of(learnings.filter(reported=True) if moment == Moment.FAILURE else learnings)

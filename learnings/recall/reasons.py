@@ -27,48 +27,50 @@ class Reason:
 
 
 def explain(
-    offer: Offer, given: list[Lesson], asker: RecallRequest, query: Query, failure: Failure | None
+    offer: Offer, given: list[Lesson], request: RecallRequest, query: Query, failure: Failure | None
 ) -> list[Reason]:
     """Those that are given, in order, and then the nearest of those that are not."""
-    everything = trust.with_lessons(asker.actor).select_related("lesson")
+    everything = trust.with_lessons(request.actor).select_related("lesson")
     matches: list[Match] = []
     subject = ""
     if failure and offer.moment == Moment.FAILURE:
         kind = fingerprint(failure.tool, failure.command, failure.output)
         subject, reports = kind.subject, Pool.of(everything.filter(reported=True))
-        near = [one.pk for one in moments.about_failure(kind, everything, reports, asker)]
+        near = [one.pk for one in moments.about_failure(kind, everything, reports, request)]
     elif offer.moment == Moment.BRIEFING:
         near = [lesson.learning_id for lesson in offer.lessons[: len(given) + _NEAR_MISSES // 2]]
-        near += everything.order_by("-last_seen").values_list("pk", flat=True)[: asker.limit * 2]
+        near += everything.order_by("-last_seen").values_list("pk", flat=True)[: request.limit * 2]
     else:
         subject = grouping.subject_in(query.words)
-        matches = search.rank(asker.actor.project, Pool.of(everything), query, 0).matches
+        matches = search.rank(request.actor.project, Pool.of(everything), query, 0).matches
         near = [match.learning for match in matches]
 
     served = [lesson.learning_id for lesson in given]
     shown = list(dict.fromkeys(served + near))[: len(served) + _NEAR_MISSES]
-    barred = _barred(shown, asker, offer.moment, subject)
+    barred = _barred(shown, request, offer.moment, subject)
     weighed = {match.learning: match for match in [*matches, *offer.matches]}
     reasons = []
     for learning in search.Results(everything, shown)[:]:
         match, pk = weighed.get(learning.pk), learning.pk
-        fits = _matched(match, query) if match else _relevance(learning, offer.moment, asker.repo)
-        why_not = "" if pk in served else barred.get(pk) or _left_out(learning, offer, given, asker)
+        fits = _matched(match, query) if match else _relevance(learning, offer.moment, request.repo)
+        why_not = (
+            "" if pk in served else barred.get(pk) or _left_out(learning, offer, given, request)
+        )
         score = match.score if match else None
         reasons.append(Reason(learning, " ".join([*fits, *_record(learning)]), why_not, score))
     return reasons
 
 
-def _barred(ids: list[int], asker: RecallRequest, moment: Moment, subject: str) -> dict[int, str]:
+def _barred(ids: list[int], request: RecallRequest, moment: Moment, subject: str) -> dict[int, str]:
     """The first rule that each of these learnings does not meet."""
     barred: dict[int, str] = {}
-    for rule in trust.rules(asker, moment, subject):
+    for rule in trust.rules(request, moment, subject):
         passing = Learning.objects.filter(rule.condition, pk__in=ids).values_list("pk", flat=True)
         barred = dict.fromkeys(set(ids) - set(passing), rule.otherwise) | barred
     return barred
 
 
-def _left_out(learning: Learning, offer: Offer, given: list[Lesson], asker: RecallRequest) -> str:
+def _left_out(learning: Learning, offer: Offer, given: list[Lesson], request: RecallRequest) -> str:
     lesson = learning.lesson
     assert lesson
     if any(lesson.text == other.text for other in given):
@@ -77,8 +79,8 @@ def _left_out(learning: Learning, offer: Offer, given: list[Lesson], asker: Reca
         named = f", or the prompt does not name {' or '.join(lesson.subjects)}"
         return f"The match is too weak to push unasked{named if lesson.subjects else ''}."
     ahead = offer.lessons[: offer.lessons.index(lesson)] if lesson in offer.lessons else given
-    if sum(other in given for other in ahead) == asker.limit:
-        return f"Only the first {asker.limit} are given."
+    if sum(other in given for other in ahead) == request.limit:
+        return f"Only the first {request.limit} are given."
     return "The budget has no room left for it."
 
 
@@ -105,5 +107,5 @@ def _relevance(learning: Learning, moment: Moment, repo: str) -> Iterator[str]:
 
 
 def _record(learning: Learning) -> Iterator[str]:
-    if learning.lesson and (standing := learning.lesson.standing):
-        yield f"Its record {'raises' if standing > 0 else 'lowers'} its rank."
+    if learning.lesson and (score := learning.lesson.score):
+        yield f"Its record {'raises' if score > 0 else 'lowers'} its rank."

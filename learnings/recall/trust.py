@@ -32,33 +32,33 @@ class Rule(NamedTuple):
     otherwise: str  # what the preview says of a lesson that does not meet it
 
 
-def allowed(asker: RecallRequest, moment: Moment, subject: str = "") -> QuerySet[Learning]:
+def allowed(request: RecallRequest, moment: Moment, subject: str = "") -> QuerySet[Learning]:
     """The learnings whose lesson this agent may be given now."""
-    conditions = [rule.condition for rule in rules(asker, moment, subject)]
-    return with_lessons(asker.actor).filter(*conditions).select_related("lesson")
+    conditions = [rule.condition for rule in rules(request, moment, subject)]
+    return with_lessons(request.actor).filter(*conditions).select_related("lesson")
 
 
 def with_lessons(actor: Actor) -> QuerySet[Learning]:
     return actor.project.learnings.filter(lesson__isnull=False)
 
 
-def rules(asker: RecallRequest, moment: Moment, subject: str = "") -> Iterator[Rule]:
+def rules(request: RecallRequest, moment: Moment, subject: str = "") -> Iterator[Rule]:
     """They read nothing until they are run, so their SQL stays right however long it is kept."""
     yield Rule(~Q(status=Status.DISMISSED), "Its learning was dismissed.")
     yield Rule(Q(archived_at=None), "It is archived.")
-    if asker.repo or asker.push:
+    if request.repo or request.push:
         scopes = ScopeRepo.objects.filter(lesson=OuterRef("lesson"))
-        here = Q(~Exists(scopes) | Exists(scopes.filter(repo=asker.repo)))
+        here = Q(~Exists(scopes) | Exists(scopes.filter(repo=request.repo)))
         yield Rule(here, "It applies only in other repos.")
     if subject:
         subjects = Subject.objects.filter(lesson=OuterRef("lesson"))
         fitting = Q(~Exists(subjects) | Exists(subjects.filter(name=subject)))
         yield Rule(fitting, "It is about another module or command.")
-    if asker.push:
-        yield Rule(_pushable(asker.actor, moment), "No person has approved it yet.")
-    if asker.push and asker.session and moment != Moment.FAILURE:
-        shown = Delivery.objects.filter(session=asker.session, user=asker.actor.user)
-        shown = shown.filter(lesson__learning__project=asker.actor.project)
+    if request.push:
+        yield Rule(_pushable(request.actor, moment), "No person has approved it yet.")
+    if request.push and request.session and moment != Moment.FAILURE:
+        shown = Delivery.objects.filter(session=request.session, user=request.actor.user)
+        shown = shown.filter(lesson__learning__project=request.actor.project)
         again = Q(lesson__text__in=shown.values("lesson__text"))
         yield Rule(~again, "It was already shown in this session.")
 

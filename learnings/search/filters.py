@@ -23,7 +23,7 @@ _ORDER = {Sort.RECENT: ["-last_seen", "-pk"], Sort.COUNT: ["-count", "-last_seen
 
 class LearningFilter(django_filters.FilterSet):  # type: ignore[misc]
     status = django_filters.ChoiceFilter(choices=choices(Status))
-    shelf = django_filters.ChoiceFilter("promoted_to", choices=Learning.Shelf.choices)
+    shelf = django_filters.ChoiceFilter("promoted_to", choices=Learning.PromotedTo.choices)
     type = django_filters.ChoiceFilter(choices=choices(LearningType), empty_label="Any type")
     severity = django_filters.ChoiceFilter(choices=choices(Severity), empty_label="Any severity")
     error_type = django_filters.ChoiceFilter(

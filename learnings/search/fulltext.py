@@ -22,7 +22,7 @@ class Pool:
     @classmethod
     def of(cls, learnings: QuerySet[Learning]) -> Self:
         rows = learnings.order_by().values(
-            learning=F("pk"), served=F("lesson"), standing=F("lesson__standing")
+            learning=F("pk"), served=F("lesson"), lesson_score=F("lesson__score")
         )
         return cls(*rows.query.sql_with_params())
 
@@ -30,7 +30,7 @@ class Pool:
 class Entry(NamedTuple):
     learning: int
     lesson: int | None
-    standing: float | None
+    lesson_score: float | None
     about: str
     labels: str
 

@@ -23,7 +23,7 @@ _K1, _B = 2.0, 0.75
 _PHRASE = 0.6
 _TAG = 2
 # The best record raises a score by this share, and the worst lowers it as much.
-_STANDING = 0.3
+_SCORE_WEIGHT = 0.3
 
 # How many more than were asked for are scored, and the fewest that will do while more could match.
 _SPARE = 20
@@ -117,20 +117,20 @@ def _ever_wider(words: list[str], rarity: Rarity) -> Iterator[Alternatives]:
     the work. The first look reads a number that grows with the square root of the project's size.
     """
     words = sorted(words, key=rarity.counts.__getitem__)
-    reach = max(100, 5 * sqrt(rarity.total)) * max(1, len(words) / 8)
+    most = max(100, 5 * sqrt(rarity.total)) * max(1, len(words) / 8)
     wanted: Alternatives = []
     while len(wanted) < len(words) or any(len(one) > 1 for one in wanted):
-        if (wider := _within(reach, words, rarity)) != wanted:
+        if (wider := _within(most, words, rarity)) != wanted:
             yield (wanted := wider)
-        reach *= 4
+        most *= 4
 
 
-def _within(reach: float, rarest_first: list[str], rarity: Rarity) -> Alternatives:
-    """Any of the words that are within reach. If few hold those, also the next ones together."""
+def _within(most: float, rarest_first: list[str], rarity: Rarity) -> Alternatives:
+    """Any of the words that fit in `most` rows. If few hold those, also the next ones together."""
     wanted: Alternatives = []
     holders = 0
     for word in rarest_first:
-        if holders + rarity.counts[word] > reach:
+        if holders + rarity.counts[word] > most:
             break
         wanted.append([word])
         holders += rarity.counts[word]
@@ -139,7 +139,7 @@ def _within(reach: float, rarest_first: list[str], rarity: Rarity) -> Alternativ
     for word in rarest_first[len(wanted) :] if holders < _SPARE else []:
         together.append(word)
         expected *= rarity.counts[word] / rarity.total
-        if expected <= reach:
+        if expected <= most:
             break
     return [*wanted, together] if together else wanted
 
@@ -175,7 +175,7 @@ class _Scorer:
         return Match(
             learning=entry.learning,
             lesson=entry.lesson,
-            score=(score + is_task) * (1 + _STANDING * (entry.standing or 0)),
+            score=(score + is_task) * (1 + _SCORE_WEIGHT * (entry.lesson_score or 0)),
             shared=shared,
             phrase=max(phrases, default=0),
             is_task=is_task,

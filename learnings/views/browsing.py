@@ -20,8 +20,8 @@ TABS = [
     ("New", Status.RAW, None),
     ("Reviewed", Status.REVIEWED, None),
     ("Escalated", Status.ESCALATED, None),
-    ("Improvements", None, Learning.Shelf.IMPROVEMENTS),
-    ("Bug fixes", None, Learning.Shelf.BUG_FIXES),
+    ("Improvements", None, Learning.PromotedTo.IMPROVEMENTS),
+    ("Bug fixes", None, Learning.PromotedTo.BUG_FIXES),
     ("Fixed at source", Status.RESOLVED, None),
     ("Dismissed", Status.DISMISSED, None),
 ]

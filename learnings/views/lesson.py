@@ -17,5 +17,5 @@ def write(request: Request, pk: int) -> HttpResponse:
     if not form.is_valid():
         return render(request, "learnings/lesson_form.html", {"learning": learning, "form": form})
     text = form.cleaned_data["lesson"]
-    versions.write(learning, text, by=request.actor, now=timezone.now(), reach=form.reach)
+    versions.write(learning, text, by=request.actor, now=timezone.now(), scope=form.scope)
     return redirect(learning)

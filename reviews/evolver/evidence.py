@@ -48,7 +48,7 @@ def brief(actor: Actor, repo: str, base: str, symptom: str, now: datetime) -> Br
         counted_events=list(
             events.order_by("-pk").values_list("uid", flat=True)[: limits.PAGE_ITEMS]
         ),
-        closed_keys=list(closed.values_list("key__digest", flat=True).distinct()),
+        closed_keys=list(closed.values_list("key__key_hash", flat=True).distinct()),
     )
 
 
@@ -96,7 +96,7 @@ def _problem(events: QuerySet[Event], count: int) -> Problem:
         learning=latest[0].learning_id,
         type=LearningType(latest[0].learning.type),
         count=count,
-        keys=list(events.exclude(key=None).values_list("key__digest", flat=True).distinct()),
+        keys=list(events.exclude(key=None).values_list("key__key_hash", flat=True).distinct()),
         examples=list(dict.fromkeys(map(_example, latest))),
     )
 

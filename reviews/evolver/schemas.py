@@ -8,13 +8,13 @@ from learnings.ingest.schemas import Failure
 from selfimprove.core.evolution import Intent, Outcome
 from selfimprove.inputs.fields import Incoming, LessonText, Name, Output, Repo, Text, Title
 
-Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
 
 
 class Place(Incoming):
     repo: Repo = Field(min_length=1)
-    base: Digest = Field("", description="The commit that the cycle starts from.")
-    symptom: Digest = Field("", description="How the check fails there, if it does.")
+    base: Hash = Field("", description="The commit that the cycle starts from.")
+    symptom: Hash = Field("", description="How the check fails there, if it does.")
 
 
 class Start(Place):

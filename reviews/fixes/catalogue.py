@@ -47,7 +47,7 @@ def find(learning: Learning) -> Fix | None:
                 lesson=entry.lesson,
                 correct_version=entry.correct_version,
                 behaviour_change=entry.behaviour_change,
-                reach=Scope(),
+                scope=Scope(),
                 evidence=evidence,
             )
     return None

@@ -19,7 +19,7 @@ class Fix:
     lesson: str
     correct_version: str
     behaviour_change: str
-    reach: Scope
+    scope: Scope
     evidence: Sequence[Event]
     witnesses: frozenset[int] = frozenset()
     confident: bool = True

@@ -142,7 +142,7 @@ def _fix(learning: Learning, answer: Answer, events: list[Event]) -> Fix | None:
         lesson=answer.lesson,
         correct_version=answer.correct_version,
         behaviour_change=answer.behaviour_change,
-        reach=Scope.usual(learning, answer.lesson),
+        scope=Scope.usual(learning, answer.lesson),
         evidence=events,
         witnesses=_sole_witness(learning),
         confident=not _doubt(answer),

@@ -10,14 +10,14 @@ from selfimprove.core.vocabulary import Trust
 
 def find(learning: Learning) -> Fix | None:
     if lesson := learning.lesson:
-        text, reach = lesson.text, Scope.of(lesson)
+        text, scope = lesson.text, Scope.of(lesson)
         source, trust = Lesson.Source(lesson.source), Trust(lesson.trust)
         basis = f"A lesson from {source.label} was recorded with it."
         repeats = regressions.sessions_repeated(learning, lesson.created_at)
         if not (confident := repeats < regressions.REPEATED_SESSIONS):
             basis += f" It was shown in {repeats} sessions that repeated the failure anyway."
     elif text := learning.correction:
-        reach, source, trust = Scope.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED
+        scope, source, trust = Scope.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED
         if learning.correction_by_agent:
             source, trust = Lesson.Source.AGENT, Trust.UNREVIEWED
         basis = f"A correction from {source.label} was recorded with it."
@@ -31,7 +31,7 @@ def find(learning: Learning) -> Fix | None:
         lesson=text,
         correct_version=learning.correction,
         behaviour_change=text,
-        reach=reach,
+        scope=scope,
         evidence=list(learning.events.order_by("-occurred_at")[:EVIDENCE]),
         witnesses=frozenset([learning.author_id] if learning.author_id else []),
         confident=confident,

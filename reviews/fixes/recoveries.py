@@ -74,7 +74,7 @@ def _fix(events: list[Event], shared: list[Change]) -> Fix:
         lesson=lesson,
         correct_version="\n".join([*steps, *worked[:EVIDENCE]]),
         behaviour_change=f"Avoid the failure by {habit}.",
-        reach=Scope(
+        scope=Scope(
             frozenset([events[0].subject]) - {""}, frozenset(event.repo for event in events) - {""}
         ),
         evidence=events[:EVIDENCE],

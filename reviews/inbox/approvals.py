@@ -34,7 +34,7 @@ def waiting(project: Project) -> QuerySet[Lesson]:
 @transaction.atomic
 def approve(lesson: Lesson, *, by: Actor, now: datetime) -> None:
     _take(lesson, by)
-    versions.write(lesson.learning, lesson.text, by=by, now=now, reach=Scope.of(lesson))
+    versions.write(lesson.learning, lesson.text, by=by, now=now, scope=Scope.of(lesson))
 
 
 @transaction.atomic

@@ -18,12 +18,12 @@ from selfimprove.projects.errors import Conflict, Invalid
 
 @transaction.atomic
 def resolve(
-    learning: Learning, lesson: str, *, by: Actor, now: datetime, reach: Scope | None = None
+    learning: Learning, lesson: str, *, by: Actor, now: datetime, scope: Scope | None = None
 ) -> None:
     """Settle it with a redacted lesson, or with none if it was fixed at the source."""
     _decide(learning, Status.RESOLVED, "" if lesson else "Fixed at the source.", by, now)
     if lesson:
-        versions.write(learning, lesson, by=by, now=now, reach=reach)
+        versions.write(learning, lesson, by=by, now=now, scope=scope)
     else:
         versions.set_current(learning, None)
 

@@ -36,7 +36,7 @@ def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet
     return escalated.order_by("-regressed", SEVERITY_RANK, "status_since", "-count", "pk")
 
 
-def needing(actor: Actor, now: datetime) -> QuerySet[Learning]:
+def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
     """The queue without what has been handed to somebody else who can still answer it."""
     others = members.deciders(actor.project).exclude(pk=actor.user.pk)
     return queue(actor.project, now).exclude(assignee__in=others)

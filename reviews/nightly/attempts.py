@@ -123,7 +123,7 @@ def _record(attempt: Attempt, finding: Finding, now: datetime) -> Status:
         return Status.ESCALATED
     if learning.lesson is None:
         draft = Lesson(text=fix.lesson, trust=fix.trust, source=fix.source, created_at=now)
-        versions.adopt(learning, draft, fix.reach, fix.witnesses)
+        versions.add_version(learning, draft, fix.scope, fix.witnesses)
     lifecycle.move(learning, Status.FIXED, fix.basis, now=now)
     lifecycle.promote(learning, now)
     return Status.FIXED

@@ -34,7 +34,7 @@ def run(review: Review, now: datetime) -> None:
     drafting.draft_all(review, now)
 
     # 7. Weigh lessons, consolidate memory, prune, and tell the owners. The caller closes the log.
-    proof.update_standing(project.learnings.all())
+    proof.update_scores(project.learnings.all())
     consolidation.run(review, now)
     history.erase_deleted(project, now)
     consent.erase_expired(now)

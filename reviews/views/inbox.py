@@ -42,7 +42,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
         return _render(request, get_object_or_404(request.actor.project.learnings, pk=pk))
     first = _queue(request).first()
     # An empty inbox keeps asking whether it still stands as it is shown.
-    if first is None and request.headers.get("X-Standing") == _standing(request):
+    if first is None and request.headers.get("X-Why-Empty") == _why_empty(request):
         return HttpResponse(status=204)
     return _render(request, first)
 
@@ -58,7 +58,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
             _quickly(request, button, now, learning)
         elif form.is_valid():
             lesson = form.cleaned_data["lesson"]
-            decisions.resolve(learning, lesson, by=request.actor, now=now, reach=form.reach)
+            decisions.resolve(learning, lesson, by=request.actor, now=now, scope=form.scope)
         else:
             raise Invalid("It is not resolved yet. See the note in the form.")
     except (Conflict, Invalid) as refusal:
@@ -151,10 +151,10 @@ def _query(request: Request) -> str:
 def _queue(request: Request) -> QuerySet[Learning]:
     if view := _view(request):
         return escalations.queue(request.actor.project, timezone.now(), snoozed=view == "snoozed")
-    return escalations.needing(request.actor, timezone.now())
+    return escalations.queue_for(request.actor, timezone.now())
 
 
-def _standing(request: Request) -> str:
+def _why_empty(request: Request) -> str:
     """Why the queue is empty."""
     project = request.actor.project
     if project.reviews.filter(state__in=Review.PENDING).exists():
@@ -197,7 +197,7 @@ def _render(
         }
     else:
         context |= {
-            "standing": _standing(request),
+            "why_empty": _why_empty(request),
             "unreviewed": project.learnings.filter(status=Status.RAW).count(),
         }
     return queues.show(request, "reviews/inbox.html", context, status)

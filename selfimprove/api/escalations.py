@@ -72,8 +72,8 @@ def list_escalations(request: Request, queue: Query[Queue]) -> dict[str, Any]:
 def resolve(request: Request, pk: int, resolution: Resolution) -> Learning:
     """Resolve it, and promote it if there is a lesson. 409 if somebody else decided first."""
     learning = own_learning(request, pk)
-    reach = resolution.reach(learning, resolution.lesson)
-    decisions.resolve(learning, resolution.lesson, by=request.auth, now=timezone.now(), reach=reach)
+    scope = resolution.scope(learning, resolution.lesson)
+    decisions.resolve(learning, resolution.lesson, by=request.auth, now=timezone.now(), scope=scope)
     return learning
 
 

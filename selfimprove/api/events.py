@@ -82,7 +82,7 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
     [result] = _submit(request, [failure.event])
     if (event := failure.event.event) is None:
         return {"result": result, "lessons": [], "text": ""}
-    asker = recall.RecallRequest(
+    recall_request = recall.RecallRequest(
         request.auth,
         push=True,
         repo=event.repo,
@@ -90,7 +90,9 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
         call_id=event.call_id,
         budget=failure.budget,
     )
-    answer = recall.deliver(recall.on_failure(event, asker), asker, timezone.now())
+    answer = recall.deliver(
+        recall.on_failure(event, recall_request), recall_request, timezone.now()
+    )
     return {"result": result, **vars(answer)}
 
 

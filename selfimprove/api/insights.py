@@ -76,7 +76,7 @@ def list_unused(request: Request, paging: Query[Paging]) -> dict[str, Any]:
 @router.post("/learnings/{int:pk}/archive", response=LearningDetail, auth=auth.DECIDE)
 def archive_lesson(request: Request, pk: int) -> Learning:
     learning = own_learning(request, pk)
-    archive.put_away(learning, by=request.auth, now=timezone.now())
+    archive.archive_lesson(learning, by=request.auth, now=timezone.now())
     return learning
 
 

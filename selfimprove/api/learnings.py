@@ -50,7 +50,7 @@ class ScopeChoice(Incoming):
     subjects: list[Name] | None = Field(None, max_length=limits.PAGE_ITEMS)
     repos: list[Repo] | None = Field(None, max_length=limits.PAGE_ITEMS)
 
-    def reach(self, learning: Learning, text: str) -> Scope:
+    def scope(self, learning: Learning, text: str) -> Scope:
         usual = Scope.usual(learning, text)
         return Scope(
             usual.subjects if self.subjects is None else frozenset(self.subjects) - {""},
@@ -160,8 +160,8 @@ def list_events(request: Request, pk: int, paging: Query[Paging]) -> dict[str, A
 def write_lesson(request: Request, pk: int, lesson: NewLesson) -> Learning:
     """Supersede the lesson. An empty `repos` widens it to everywhere."""
     learning = own_learning(request, pk)
-    reach = lesson.reach(learning, lesson.text)
-    versions.write(learning, lesson.text, by=request.auth, now=timezone.now(), reach=reach)
+    scope = lesson.scope(learning, lesson.text)
+    versions.write(learning, lesson.text, by=request.auth, now=timezone.now(), scope=scope)
     return learning
 
 

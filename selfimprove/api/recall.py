@@ -88,36 +88,38 @@ class Briefed(Recalled):
 def recall_lessons(request: Request, question: Question) -> recall.Answer:
     """The lessons for a failure, else for a task. `push` applies the rules for unasked text."""
     where = question.model_dump(include={"repo", "session", "call_id", "limit", "budget"})
-    asker = recall.RecallRequest(request.auth, push=question.mode == "push", **where)
+    recall_request = recall.RecallRequest(request.auth, push=question.mode == "push", **where)
     query = recall.Query(question.query or "", question.task_slug, question.tags)
-    offer = recall.on_question(question.failure, query, asker)
+    offer = recall.on_question(question.failure, query, recall_request)
     agent = question.agent if offer.moment == recall.Moment.PROMPT else ""
-    return _with_tasks(partial(recall.deliver, offer), asker, agent)
+    return _with_tasks(partial(recall.deliver, offer), recall_request, agent)
 
 
 @router.post("/briefing", response=Briefed)
 def brief(request: Request, start: SessionStart) -> session_start.Briefing:
     """What to push when a session starts: memory, lessons and urgent escalations."""
-    asker = recall.RecallRequest(request.auth, push=True, **start.model_dump(exclude={"agent"}))
-    return _with_tasks(session_start.deliver, asker, start.agent)
+    recall_request = recall.RecallRequest(
+        request.auth, push=True, **start.model_dump(exclude={"agent"})
+    )
+    return _with_tasks(session_start.deliver, recall_request, start.agent)
 
 
 def _with_tasks(
     compose: Callable[[recall.RecallRequest, datetime], Given],
-    asker: recall.RecallRequest,
+    recall_request: recall.RecallRequest,
     agent: str,
 ) -> Given:
     """Due tasks take their room first, so that lessons cannot starve them."""
     now = timezone.now()
     tasks = handover.take(
-        asker.actor,
+        recall_request.actor,
         agent=agent,
-        repo=asker.repo,
-        session=asker.session,
-        budget=asker.budget,
+        repo=recall_request.repo,
+        session=recall_request.session,
+        budget=recall_request.budget,
         now=now,
     )
     if not tasks:
-        return compose(asker, now)
-    answer = compose(replace(asker, budget=asker.budget - len(tasks) - 1), now)
+        return compose(recall_request, now)
+    answer = compose(replace(recall_request, budget=recall_request.budget - len(tasks) - 1), now)
     return replace(answer, text=f"{answer.text}\n{tasks}".lstrip())

@@ -97,4 +97,4 @@ class LearningDetail(LearningOut):
 
     @staticmethod
     def resolve_deliveries(learning: Learning) -> proof.Record:
-        return proof.shown(learning)
+        return proof.cached(learning)

@@ -28,7 +28,7 @@ def count(token: str) -> None:
     """The allowance can be spent at once, and comes back evenly. A refused request costs none."""
     if not settings.RATE_LIMIT:
         return
-    key, now = bearer.digest(token), monotonic()
+    key, now = bearer.secret_hash(token), monotonic()
     with _counting:
         owed = max(0, _rested_at.get(key, now) - now) + _MINUTE / settings.RATE_LIMIT
         if owed > _MINUTE:

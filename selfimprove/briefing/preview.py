@@ -84,31 +84,31 @@ def of(situation: Situation, actor: Actor, now: datetime) -> Preview:
     """For a new session of one of this person's agents."""
     if situation.moment == Moment.BRIEFING:
         return _of_briefing(situation, actor, now)
-    asker = _asker(situation, actor, limits.RECALL_LESSONS, limits.RECALL_BUDGET)
+    request = _request(situation, actor, limits.RECALL_LESSONS, limits.RECALL_BUDGET)
     failure = situation if situation.moment == Moment.FAILURE else None
     query = recall.Query(situation.words, situation.task_slug, situation.tags)
-    offer = recall.on_question(failure, recall.Query() if failure else query, asker)
-    given = answer.compose(offer, asker)
-    why = reasons.explain(offer, given.lessons, asker, query, failure)
-    return Preview(offer.moment, given.text, asker.budget, why)
+    offer = recall.on_question(failure, recall.Query() if failure else query, request)
+    given = answer.compose(offer, request)
+    why = reasons.explain(offer, given.lessons, request, query, failure)
+    return Preview(offer.moment, given.text, request.budget, why)
 
 
 def _of_briefing(situation: Situation, actor: Actor, now: datetime) -> Preview:
-    asker = _asker(situation, actor, limits.BRIEFING_LESSONS, limits.BRIEFING_BUDGET)
-    given = session_start.compose(asker, now)
-    offer = recall.at_session_start(asker)
+    request = _request(situation, actor, limits.BRIEFING_LESSONS, limits.BRIEFING_BUDGET)
+    given = session_start.compose(request, now)
+    offer = recall.at_session_start(request)
     return Preview(
         moment=Moment.BRIEFING,
         text=given.text,
-        budget=asker.budget,
-        reasons=reasons.explain(offer, given.lessons, asker, recall.Query(), None),
+        budget=request.budget,
+        reasons=reasons.explain(offer, given.lessons, request, recall.Query(), None),
         memory_given=len(given.memory),
-        memory_left=access.pushable(actor, asker.repo).count() - len(given.memory),
+        memory_left=access.pushable(actor, request.repo).count() - len(given.memory),
         escalations=given.escalations,
     )
 
 
-def _asker(situation: Situation, actor: Actor, limit: int, budget: int) -> recall.RecallRequest:
+def _request(situation: Situation, actor: Actor, limit: int, budget: int) -> recall.RecallRequest:
     return recall.RecallRequest(
         actor,
         push=situation.moment != Moment.REQUEST,

@@ -27,41 +27,43 @@ class Briefing(recall.Answer):
     escalations: list[Learning]
 
 
-def deliver(asker: recall.RecallRequest, now: datetime) -> Briefing:
-    briefing = compose(asker, now)
-    answer.record(recall.Offer(recall.Moment.BRIEFING, briefing.lessons), asker, now)
+def deliver(request: recall.RecallRequest, now: datetime) -> Briefing:
+    briefing = compose(request, now)
+    answer.record(recall.Offer(recall.Moment.BRIEFING, briefing.lessons), request, now)
     return briefing
 
 
-def compose(asker: recall.RecallRequest, now: datetime) -> Briefing:
+def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
     """Memory, lessons and urgent escalations. What one part leaves over, the others may use."""
-    room = blocks.room(asker.budget)
-    offer, waiting = recall.at_session_start(asker), _urgent(asker, now)
-    _, fewest_lessons = answer.section(offer, asker.limit, int(room * _FOR_LESSONS))
+    room = blocks.room(request.budget)
+    offer, waiting = recall.at_session_start(request), _urgent(request, now)
+    _, fewest_lessons = answer.section(offer, request.limit, int(room * _FOR_LESSONS))
     _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
 
-    entries, memory = _memory(asker, room - fewest_lessons.size - fewest_questions.size)
-    lessons, advice = answer.section(offer, asker.limit, room - memory.size - fewest_questions.size)
+    entries, memory = _memory(request, room - fewest_lessons.size - fewest_questions.size)
+    lessons, advice = answer.section(
+        offer, request.limit, room - memory.size - fewest_questions.size
+    )
     urgent, questions = _questions(waiting, room - memory.size - advice.size)
     return Briefing(lessons, blocks.join([memory, advice, questions]), entries, urgent)
 
 
-def _memory(asker: recall.RecallRequest, room: int) -> tuple[list[Memory], blocks.Section]:
+def _memory(request: recall.RecallRequest, room: int) -> tuple[list[Memory], blocks.Section]:
     """The priority is strict: a short entry does not get in ahead of one that outranks it."""
     section = blocks.Section("Memory, the most important first:", room)
     entries = []
-    for entry, line in listing.for_briefing(asker.actor, asker.repo):
+    for entry, line in listing.for_briefing(request.actor, request.repo):
         if not section.add(line):
             break
         entries.append(entry)
     return entries, section
 
 
-def _urgent(asker: recall.RecallRequest, now: datetime) -> list[Learning]:
+def _urgent(request: recall.RecallRequest, now: datetime) -> list[Learning]:
     """Those that happened in this repo, or in none."""
     placed = Event.objects.filter(learning=OuterRef("pk")).exclude(repo="")
-    here = ~Exists(placed) | Exists(placed.filter(repo=asker.repo))
-    queue = escalations.queue(asker.actor.project, now)
+    here = ~Exists(placed) | Exists(placed.filter(repo=request.repo))
+    queue = escalations.queue(request.actor.project, now)
     return list(queue.filter(_URGENT, here)[: limits.BRIEFING_ESCALATIONS])
 
 

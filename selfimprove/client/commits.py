@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import ClientError
 from selfimprove.client.git import Git, GitError
+from selfimprove.client.hashing import short_hash
 from selfimprove.core.text import scrub
 
 _NAME, _ADDRESS = "selfimprove evolver", "evolver@selfimprove.invalid"
@@ -31,7 +31,7 @@ class Patch:
 
     @property
     def trailer(self) -> str:
-        return f"Selfimprove-Patch: {self.cycle}-{digest(self.diff)}"
+        return f"Selfimprove-Patch: {self.cycle}-{short_hash(self.diff)}"
 
     @property
     def message(self) -> str:

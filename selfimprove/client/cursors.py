@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from selfimprove.client.digests import digest
+from selfimprove.client.hashing import short_hash
 from selfimprove.client.transcripts import Cursor
 from selfimprove.core import home
 
@@ -15,7 +15,7 @@ class Cursors:
     """The cursors of one token. Another project has seen none of it, and gets its own scan."""
 
     def __init__(self, token: str) -> None:
-        self._owner = digest(token)
+        self._owner = short_hash(token)
 
     def load(self, transcript: Path) -> Cursor | None:
         """None means "from the start", which is always safe: events are counted by their ids."""
@@ -30,5 +30,5 @@ class Cursors:
         home.write(self._path(transcript), json.dumps(cursor))
 
     def _path(self, transcript: Path) -> Path:
-        name = digest(os.path.realpath(transcript))
+        name = short_hash(os.path.realpath(transcript))
         return home.location() / _FOLDER / self._owner / f"{name}.json"

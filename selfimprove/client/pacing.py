@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from selfimprove.client.digests import digest
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import home, limits
 
 _FOLDER = "retry-after"
@@ -32,4 +32,4 @@ def seconds_left(token: str) -> float:
 
 
 def _mark(token: str) -> Path:
-    return home.location() / _FOLDER / digest(token)
+    return home.location() / _FOLDER / short_hash(token)

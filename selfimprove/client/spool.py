@@ -17,9 +17,9 @@ from typing import Any
 from selfimprove.client import config, privacy
 from selfimprove.client.api import Server
 from selfimprove.client.batches import Outbox
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import Refused, Unreachable
 from selfimprove.client.events import Event
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import home, limits
 
 _FOLDER = "spool"
@@ -78,12 +78,12 @@ def send_reflections(server: Server, *, at_most: int | None = None) -> dict[str,
 
 
 def note_working(token: str) -> None:
-    home.folder(_FOLDER, digest(token))
+    home.folder(_FOLDER, short_hash(token))
 
 
 def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
     top = home.folder(_FOLDER)
-    folder = own if (own := top / digest(token)).is_dir() else top
+    folder = own if (own := top / short_hash(token)).is_dir() else top
     name = f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIXES[kind]}"
     home.write(folder / name, json.dumps({"cwd": cwd, kind: content}))
     for entry in _oldest_first(kind, top, *top.glob("*/"))[: -limits.SPOOL_EVENTS]:
@@ -92,7 +92,7 @@ def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
 
 def _waiting(kind: str, token: str) -> list[Path]:
     top = home.location() / _FOLDER
-    return _oldest_first(kind, top, top / digest(token))
+    return _oldest_first(kind, top, top / short_hash(token))
 
 
 def _oldest_first(kind: str, *folders: Path) -> list[Path]:

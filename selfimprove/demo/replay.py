@@ -47,7 +47,7 @@ def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventI
 def _fail(event: EventIn, agent: Actor, now: datetime) -> None:
     """As a hook does: report the failure, and take whatever lesson there is."""
     submit.submit_events([event], by=agent, now=now)
-    asker = recall.RecallRequest(
+    request = recall.RecallRequest(
         agent, push=True, repo=event.repo, session=event.session, call_id=event.call_id
     )
-    recall.deliver(recall.on_failure(event, asker), asker, now)
+    recall.deliver(recall.on_failure(event, request), request, now)

@@ -62,7 +62,7 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
         _erase_memory(person, project)
         _erase_work(person, project)
         _erase_as_member(person, project)
-    proof.update_standing(project.learnings.all())
+    proof.update_scores(project.learnings.all())
     cache.forget(project)
     residue.clear()
 
@@ -95,7 +95,7 @@ def _erase_from(learning: Learning, person: User, now: datetime) -> None:
     erased = retention.count(theirs)
     theirs.only("pk").delete()
     learning.timeline.filter(by=person, to_status="").delete()
-    learning.keys.filter(events=None).update(signature="")  # its digest still routes new events
+    learning.keys.filter(events=None).update(signature="")  # its hash still routes new events
     if began_it:
         _retell(learning, others.exclude(key=None).order_by("pk").first())
     regrouping.recount(learning, -erased)

@@ -34,7 +34,8 @@ from selfimprove.projects.models import Member, Project
 
 Column = models.Field[Any, Any]
 
-# The product makes these from no text of anyone's, and parses them again. So too any `digest`.
+# The product makes these from no text of anyone's, and parses them again. So too any hash.
+_HASHES = {"key_hash", "text_hash", "fact_hash", "secret_hash"}
 OWN_COLUMNS = {
     "Project": {"slug", "time_zone", "redaction_terms"},  # a listed term has to go on working
     "Token": {"prefix"},
@@ -77,7 +78,7 @@ def run(typed: str, *, by: Actor) -> Outcome:
 
 
 def columns(model: type[Model]) -> list[Column]:
-    own = {"digest", *OWN_COLUMNS.get(model.__name__, ())}
+    own = {*_HASHES, *OWN_COLUMNS.get(model.__name__, ())}
     return [
         column
         for column in model._meta.fields
@@ -187,11 +188,11 @@ def _derive_again(changed: QuerySet[Any]) -> None:
     model = changed.model
     if model is Event:
         for event in {event.key_id: event for event in changed.exclude(key=None)}.values():
-            signature = grouping.kind_of(event).signature
+            signature = grouping.fingerprint_of(event).signature
             GroupKey.objects.filter(pk=event.key_id).update(signature=signature)
     if model is Lesson:
         for pk, text in changed.values_list("pk", "text"):
-            Lesson.objects.filter(pk=pk).update(digest=versions.digest(text))
+            Lesson.objects.filter(pk=pk).update(text_hash=versions.text_hash(text))
     if way := ownership.lookup_to(model, Learning):
         for learning in Learning.objects.filter(pk__in=changed.values(way)):
             search.refresh(learning)

@@ -62,7 +62,9 @@ def unused(request: Request) -> HttpResponse:
 @page(Permission.DECIDE, POST)
 def decide(request: Request) -> HttpResponse:
     project = request.actor.project
-    act, verb = (archive.keep, "Kept") if "keep" in request.POST else (archive.put_away, "Archived")
+    act, verb = (
+        (archive.keep, "Kept") if "keep" in request.POST else (archive.archive_lesson, "Archived")
+    )
     done = []
     for learning in project.learnings.filter(pk__in=queues.ticked(request.POST, "learning")):
         with suppress(Conflict):

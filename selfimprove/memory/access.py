@@ -34,18 +34,18 @@ def require_editor(entry: Memory, actor: Actor) -> None:
         raise Forbidden("Only an admin changes the team's memory, and only a person their own.")
 
 
-def in_reach(entry: Memory) -> QuerySet[Memory]:
+def overlapping(entry: Memory) -> QuerySet[Memory]:
     """The other entries that apply somewhere where it does, whoever may see them."""
     others = entry.project.memory.filter(is_deleted=False).exclude(pk=entry.pk or 0)
     return others.filter(repo__in=["", entry.repo]) if entry.repo else others
 
 
-def alongside(entry: Memory) -> QuerySet[Memory]:
-    """Those in its reach that its author can see."""
-    return in_reach(entry).filter(Q(is_private=False) | Q(author=entry.author_id or 0))
+def overlapping_for_author(entry: Memory) -> QuerySet[Memory]:
+    """The overlapping entries that its author can see."""
+    return overlapping(entry).filter(Q(is_private=False) | Q(author=entry.author_id or 0))
 
 
-def circle(entry: Memory) -> tuple[object, ...]:
+def merge_key(entry: Memory) -> tuple[object, ...]:
     """Only entries that agree in all this are joined, so no fact gains readers or trust by it."""
     whose = None if entry.is_approved else entry.author_id
     return entry.category, entry.tag, entry.repo, entry.is_private, whose, bool(entry.trigger)

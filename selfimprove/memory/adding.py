@@ -55,8 +55,8 @@ def add(fact: Fact, *, by: Actor, now: datetime, original: str = "") -> Added:
 def add_extracted(fact: ExtractedFact, *, by: Actor, now: datetime) -> Added | None:
     """None if it has come from this session before, whatever has become of it since."""
     lock_project(by.project)
-    digest = hashlib.sha256(f"{fact.session}\n{fact.text}".encode()).hexdigest()
-    _, is_new = by.member.extractions.get_or_create(digest=digest, defaults={"at": now})
+    fact_hash = hashlib.sha256(f"{fact.session}\n{fact.text}".encode()).hexdigest()
+    _, is_new = by.member.extractions.get_or_create(fact_hash=fact_hash, defaults={"at": now})
     if not is_new:
         return None
     entry = _entry(fact.filed(), by, min(fact.occurred_at or now, now))
@@ -82,7 +82,7 @@ def _entry(fact: Fact, by: Actor, at: datetime) -> Memory:
 def _add(new: Memory, by: Actor, now: datetime, original: str = "") -> Added:
     require_fit(new.text)
     lock_project(by.project)
-    others = list(access.alongside(new).order_by("pk"))
+    others = list(access.overlapping_for_author(new).order_by("pk"))
     if known := _repeated(new, others, by, now):
         return known
     clashes = any(comparison.contradicts(new.text, other.text) for other in others)
@@ -123,9 +123,9 @@ def _home(new: Memory, others: list[Memory]) -> Memory | None:
     fitting = (
         other
         for other in others
-        if access.circle(other) == access.circle(new)
+        if access.merge_key(other) == access.merge_key(new)
         and len(comparison.join(other.text, new.text)) <= limits.MEMORY_LENGTH
         and comparison.belongs_with(new.text, other.text)
-        and not other.contradicts.filter(pk__in=access.alongside(new)).exists()
+        and not other.contradicts.filter(pk__in=access.overlapping_for_author(new)).exists()
     )
     return max(fitting, key=lambda one: len(topics(one.text) & topics(new.text)), default=None)

@@ -108,7 +108,7 @@ class MemoryChangeAdmin(RecordAdmin):
 class ExtractionAdmin(RecordAdmin):
     list_display = ["at", "member"]
     list_filter = ["member__project"]
-    search_fields = ["=digest"]
+    search_fields = ["=fact_hash"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Extraction]:
         return Extraction.objects.filter(member__user=request.user.pk or 0)

@@ -40,7 +40,7 @@ def _groups(project: Project) -> Iterator[Group]:
     """Entries of one circle, each of which belongs with the first and clashes with none."""
     circles: dict[object, Group] = defaultdict(list)
     for entry in _candidates(project):
-        circles[access.circle(entry)].append(entry)
+        circles[access.merge_key(entry)].append(entry)
     for entries in circles.values():
         groups: list[Group] = []
         for entry in entries:

@@ -96,6 +96,6 @@ def _flag(entry: Memory) -> None:
     if before and all(getattr(before, name) == getattr(entry, name) for name in compared):
         return
     # A flag shows only to those who see both ends, so a shared entry is held against private ones.
-    near = access.alongside(entry) if entry.is_private else access.in_reach(entry)
+    near = access.overlapping_for_author(entry) if entry.is_private else access.overlapping(entry)
     others = [] if entry.is_deleted else near.values_list("pk", "text")
     entry.contradicts.set(pk for pk, text in others if comparison.contradicts(entry.text, text))

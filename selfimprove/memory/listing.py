@@ -57,7 +57,7 @@ def find(
     ]
 
 
-def needing(actor: Actor) -> QuerySet[Memory]:
+def awaiting_decision(actor: Actor) -> QuerySet[Memory]:
     """What this person can settle: contradictions, and entries that wait for approval."""
     visible = access.visible(actor)
     theirs = Q() if actor.may_administer else Q(author=actor.user, is_approved=False)

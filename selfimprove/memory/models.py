@@ -129,12 +129,14 @@ class Extraction(models.Model):
     """A fact has been taken from a session, so a later scan does not bring it back."""
 
     member = models.ForeignKey(Member, models.CASCADE, related_name="extractions")
-    digest = models.CharField(max_length=64)
+    fact_hash = models.CharField(max_length=64)
     at = models.DateTimeField()
 
     class Meta:
         app_label = "learnings"
-        constraints = [models.UniqueConstraint(fields=["member", "digest"], name="extracted_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["member", "fact_hash"], name="extracted_once")
+        ]
 
     def __str__(self) -> str:
         return f"Extraction {self.pk}"

@@ -37,7 +37,9 @@ def index(request: Request) -> HttpResponse:
             _report(request, added.outcome.message, added.change)
             return redirect("memory", actor.project.slug)
     query = request.GET.get("q", "")
-    found = listing.needing(actor) if "needing" in request.GET else listing.find(actor, query)
+    found = (
+        listing.awaiting_decision(actor) if "needing" in request.GET else listing.find(actor, query)
+    )
     context = {
         "form": form,
         "page": (rows := Paginator(found, ROWS).get_page(request.GET.get("page"))),

@@ -61,4 +61,4 @@ def _take_lessons(source: Learning, into: Learning, now: datetime) -> None:
     if ours is None or (theirs.trust == Trust.APPROVED and ours.trust != Trust.APPROVED):
         into.lesson = theirs
     elif theirs.trust == Trust.APPROVED:  # wherever there was a lesson, there still is
-        versions.reissue(ours, into, Scope.of(ours) | Scope.of(theirs), now)
+        versions.copy_with_scope(ours, into, Scope.of(ours) | Scope.of(theirs), now)

@@ -20,5 +20,5 @@ def store(
     gathering.batch(project, lines, now)
 
 
-def is_one(notifications: list[Notification]) -> bool:
+def is_announcement(notifications: list[Notification]) -> bool:
     return notifications[0].key.startswith(KEY_PREFIX)

@@ -37,7 +37,7 @@ def send_test(channel: Channel, *, by: Actor, now: datetime) -> str:
     """Gives what went wrong, or nothing. It is kept as the last result, and not tried again."""
     by.require(Permission.ADMINISTER)
     test = channel.digests.create(created_at=now, tries=1)
-    error = services.send(channel.address, message.trial(channel.project))
+    error = services.send(channel.address, message.for_test(channel.project))
     channel.digests.filter(pk=test.pk).update(error=error, sent_at=None if error else now)
     return error
 

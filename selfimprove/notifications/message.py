@@ -46,7 +46,7 @@ def digest(project: Project, notifications: Iterable[Notification]) -> Message:
     is_urgent = ordered[0].is_urgent
     things = "1 thing needs" if len(ordered) == 1 else f"{len(ordered)} things need"
     return Message(
-        title=f"{'Urgent: ' if is_urgent else ''}{things} a look in {inert(project.name)}",
+        title=f"{'Urgent: ' if is_urgent else ''}{things} a look in {defuse(project.name)}",
         items=[_item(one) for one in ordered],
         inbox=links.absolute(project.get_absolute_url()),
         is_urgent=is_urgent,
@@ -56,22 +56,22 @@ def digest(project: Project, notifications: Iterable[Notification]) -> Message:
 def announcement(project: Project, notifications: Iterable[Notification]) -> Message:
     first, *others = sorted(notifications, key=lambda one: one.pk)
     return Message(
-        title=f"From the schedule of {inert(project.name)}",
+        title=f"From the schedule of {defuse(project.name)}",
         items=[_item(first, limits.ANNOUNCEMENT_LENGTH), *map(_item, others)],
         inbox=links.absolute(project.get_absolute_url()),
     )
 
 
-def trial(project: Project) -> Message:
+def for_test(project: Project) -> Message:
     settings = links.absolute(reverse("settings-notifications", args=[project.slug]))
     return Message(
-        title=f"A test from {inert(project.name)}",
+        title=f"A test from {defuse(project.name)}",
         items=[f"selfimprove can send its digests here.\n{settings}"],
         inbox=links.absolute(project.get_absolute_url()),
     )
 
 
-def inert(text: str, limit: int = limits.DIGEST_LINE_LENGTH) -> str:
+def defuse(text: str, limit: int = limits.DIGEST_LINE_LENGTH) -> str:
     """One line that mentions nobody, links nowhere and holds no markup."""
     visible = "".join(char for char in scrub(text) if unicodedata.category(char) != "Cf")
     line = _LINK.sub(_break_link, " ".join(visible.split()))
@@ -80,7 +80,7 @@ def inert(text: str, limit: int = limits.DIGEST_LINE_LENGTH) -> str:
 
 
 def _item(notification: Notification, limit: int = limits.DIGEST_LINE_LENGTH) -> str:
-    return f"{inert(notification.text, limit)}\n{links.absolute(notification.path)}"
+    return f"{defuse(notification.text, limit)}\n{links.absolute(notification.path)}"
 
 
 def _break_link(link: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ def send_due(now: datetime) -> None:
             if not (notifications := list(digest.notifications.all())):
                 digest.delete()  # all that it was about has been deleted
                 continue
-            once = announcements.is_one(notifications)
+            once = announcements.is_announcement(notifications)
             if claim(digest, now, once=once):
                 compose = message.announcement if once else message.digest
                 text = compose(digest.channel.project, notifications)

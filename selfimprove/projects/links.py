@@ -40,14 +40,14 @@ def sign_in_path(user: User, now: datetime) -> str:
     secret = bearer.generate()
     SignInLink.objects.create(
         user=user,
-        digest=bearer.digest(secret),
+        secret_hash=bearer.secret_hash(secret),
         expires_at=now + timedelta(hours=limits.SIGN_IN_LINK_HOURS),
     )
     return reverse("sign-in-link", args=[secret])
 
 
 def use_sign_in(secret: str, now: datetime) -> User:
-    links = SignInLink.objects.filter(digest=bearer.digest(secret), user__is_active=True)
+    links = SignInLink.objects.filter(secret_hash=bearer.secret_hash(secret), user__is_active=True)
     if not usable(links, now).update(used_at=now):
         raise Spent
     return links.get().user
@@ -60,14 +60,16 @@ def invitation_path(role: Role, *, by: Actor, now: datetime) -> str:
         project=by.project,
         role=role,
         invited_by=by.user,
-        digest=bearer.digest(secret),
+        secret_hash=bearer.secret_hash(secret),
         expires_at=now + timedelta(days=limits.INVITATION_DAYS),
     )
     return reverse("invitation", args=[secret])
 
 
 def find_invitation(secret: str, now: datetime) -> Invitation:
-    if invitation := usable(Invitation.objects.filter(digest=bearer.digest(secret)), now).first():
+    if invitation := usable(
+        Invitation.objects.filter(secret_hash=bearer.secret_hash(secret)), now
+    ).first():
         return invitation
     raise Spent
 

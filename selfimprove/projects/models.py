@@ -144,7 +144,7 @@ class Token(models.Model):
     role = models.CharField(max_length=16, choices=choices(Role))
     name = models.CharField(max_length=100, blank=True)
     prefix = models.CharField(max_length=16, editable=False)
-    digest = models.CharField(max_length=64, unique=True, editable=False)
+    secret_hash = models.CharField(max_length=64, unique=True, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     last_used_at = models.DateTimeField(null=True, editable=False)
     revoked_at = models.DateTimeField(null=True, editable=False)
@@ -154,7 +154,7 @@ class Token(models.Model):
 
 
 class OneTimeLink(models.Model):
-    digest = models.CharField(max_length=64, unique=True, editable=False)
+    secret_hash = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField()
     used_at = models.DateTimeField(null=True, editable=False)
 

@@ -24,7 +24,7 @@ _LOOKUP = """
     JOIN projects_member AS member ON member.id = token.member_id
     JOIN projects_project AS project ON project.id = member.project_id
     JOIN projects_user AS person ON person.id = member.user_id
-    WHERE token.digest = %s AND token.revoked_at IS NULL AND person.is_active
+    WHERE token.secret_hash = %s AND token.revoked_at IS NULL AND person.is_active
 """
 
 
@@ -38,13 +38,13 @@ def issue(member: Member, role: Role, name: str = "") -> str:
         role=role,
         name=clean(name, 100),
         prefix=secret[: len(PREFIX) + 4],
-        digest=bearer.digest(secret),
+        secret_hash=bearer.secret_hash(secret),
     )
     return secret
 
 
 def authenticate(secret: str, now: datetime) -> Actor | None:
-    found = Project.objects.raw(_LOOKUP, [now - LAST_USED_PRECISION, bearer.digest(secret)])
+    found = Project.objects.raw(_LOOKUP, [now - LAST_USED_PRECISION, bearer.secret_hash(secret)])
     project: Any = next(iter(found), None)  # with the other columns as attributes
     if project is None:
         return None

@@ -29,7 +29,7 @@ def context(request: HttpRequest) -> dict[str, object]:
         return {}
     now = timezone.now()
     for_owners = {
-        "escalations": _count(escalations.needing(actor, now)),
+        "escalations": _count(escalations.queue_for(actor, now)),
         "drafts": _count(actor.project.drafts.filter(status=Draft.Status.DRAFT)),
         "lessons": _count(approvals.waiting(actor.project)),
     }
@@ -46,7 +46,7 @@ def context(request: HttpRequest) -> dict[str, object]:
         "waiting": {
             **for_owners,
             "corrections": corrections,
-            "memory": listing.needing(actor).count(),
+            "memory": listing.awaiting_decision(actor).count(),
             "jobs": jobs.unread(actor).count(),
             "all": corrections + (sum(for_owners.values()) if actor.may_decide else 0),
         },

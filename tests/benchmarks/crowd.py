@@ -46,7 +46,7 @@ def fill(project, user, learnings, events):
         for number in range(learnings)
     )
     keys = GroupKey.objects.bulk_create(
-        GroupKey(project=project, learning=it, version=fingerprint.VERSION, digest=it.slug)
+        GroupKey(project=project, learning=it, version=fingerprint.VERSION, key_hash=it.slug)
         for it in rows
     )
     lessons = _decide(project, rows, dice, now)

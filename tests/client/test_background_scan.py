@@ -71,12 +71,12 @@ def test_a_scanner_that_is_stuck_ends_at_its_time_limit(site, tmp_path):
     script = """
 import runpy, sys
 from selfimprove.client import config
-from selfimprove.client.digests import digest
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import home, limits
 
 limits.BACKGROUND_SCAN_SECONDS = 1
 url, token = config.address_and_token()
-queue = home.folder("scans", digest(token), digest(url))
+queue = home.folder("scans", short_hash(token), short_hash(url))
 (queue / "turn.wanted").write_text(sys.argv.pop())
 runpy.run_module("selfimprove.client.hooks.background", run_name="__main__")
 """

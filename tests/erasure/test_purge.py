@@ -71,7 +71,9 @@ def test_it_goes_from_every_text_column_of_every_model(team, busy, everything):
         row = model.objects.filter(pk=a_row(model, team.project).pk)
         for field in model._meta.fields:
             is_text = field.get_internal_type() in ("CharField", "TextField", "SlugField")
-            is_ours = field.name in ("digest", *purge.OWN_COLUMNS.get(model.__name__, ()))
+            is_ours = field.name.endswith("_hash") or field.name in purge.OWN_COLUMNS.get(
+                model.__name__, ()
+            )
             if isinstance(field, models.JSONField):
                 planted += row.update(**{field.name: {"steps": [{"command": f"a {SECRET}"}]}})
             elif is_text and not field.choices and not is_ours:
@@ -113,7 +115,9 @@ def test_what_was_made_from_it_goes_too(team, root, busy, everything, secret, tr
     assert team.api.found(q=secret) == []
     assert pk in team.api.found(q="refused")
     assert team.api.learning(told)["lesson"]["text"] == "Never say [REDACTED]"
-    assert all(lesson.digest == versions.digest(lesson.text) for lesson in Lesson.objects.all())
+    assert all(
+        lesson.text_hash == versions.text_hash(lesson.text) for lesson in Lesson.objects.all()
+    )
     [draft] = [draft for draft in team.api.drafts() if draft["kind"] == "skill"]
     assert skill.loads(draft["content"]).name == draft["name"]
     assert team.review().state == "done"

@@ -40,7 +40,7 @@ def test_the_record_counts_sessions_shown_repeated_and_never_shown(team, taught)
     assert record(team, taught) == expected
 
 
-def test_new_words_start_a_new_record_and_a_wider_reach_does_not(team, taught):
+def test_new_words_start_a_new_record_and_a_wider_scope_does_not(team, taught):
     team.agent.pushed(failure())
     team.api.teach(taught, LESSON, repos=["example.com/a/b"])
     assert record(team, taught)["sessions"] == 1

@@ -74,6 +74,6 @@ def test_a_new_algorithm_leaves_no_old_group_orphaned(team):
     locked, busy = team.agent.send(failure()), team.agent.send(failure(**BUSY))
     team.api.post(f"/learnings/{busy}/merge", into=locked)
     for key in GroupKey.objects.all():
-        GroupKey.objects.filter(pk=key.pk).update(version=0, digest=f"old-{key.pk}")
+        GroupKey.objects.filter(pk=key.pk).update(version=0, key_hash=f"old-{key.pk}")
     upgrade_keys()
     assert team.agent.send(failure()) == team.agent.send(failure(**BUSY)) == locked

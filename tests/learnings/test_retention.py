@@ -100,7 +100,7 @@ def test_a_rescan_counts_nothing_twice_and_another_project_is_not_affected(team,
 
     other = team.outsider.member.project
     other.thinned_at = timezone.now()
-    assert retention.known(other, [event["id"] for event in events]) == {}
+    assert retention.find_thinned(other, [event["id"] for event in events]) == {}
 
 
 def test_a_thinned_correction_is_not_asked_about_again(team, clock):

@@ -109,7 +109,7 @@ def test_a_long_digest_is_cut_and_leads_with_what_is_urgent(team, hook):
 
 @pytest.mark.parametrize("room", [1_000, 30_000])
 def test_whole_items_are_left_out_until_it_fits_the_service(room):
-    item = message.inert("long " * 1_000) + "\n" + "u" * 100
+    item = message.defuse("long " * 1_000) + "\n" + "u" * 100
     body = message.Message("Title", [item] * limits.DIGEST_ITEMS, "inbox").body(room)
     assert len(item) == limits.DIGEST_LINE_LENGTH + 101
     assert len(body) <= min(room, limits.DIGEST_LENGTH)
@@ -219,7 +219,7 @@ def test_a_title_stays_text_in_chat(team, hook, monkeypatch, address, setting, p
     ],
 )
 def test_only_what_could_be_live_is_changed(text, shown):
-    assert message.inert(text) == shown
+    assert message.defuse(text) == shown
 
 
 def test_a_push_service_gets_a_high_priority(hook):

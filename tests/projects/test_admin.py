@@ -50,7 +50,9 @@ def a_row_of_everything(team):
     note = {"kind": "note", "path": "a.md", "context": "x", "extras": [["Source", "y"]]}
     team.agent.post("/imports", entries=[note])
     team.project.compressions.create(at=timezone.now())
-    ThinnedEvent.objects.create(example=Event.objects.first(), digest=1, occurred_at=timezone.now())
+    ThinnedEvent.objects.create(
+        example=Event.objects.first(), uid_hash=1, occurred_at=timezone.now()
+    )
     Installation.objects.get_or_create(pk=1)
     team.review()
     watchdog.tick()

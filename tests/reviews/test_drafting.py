@@ -211,7 +211,7 @@ def test_real_transcripts_leave_a_handful_of_questions_and_valid_skills(team, tm
 
 def test_an_archived_lesson_gets_no_draft_until_it_is_restored(team, draft):
     learning = team.project.learnings.get(pk=draft["learning"])
-    archive.put_away(learning, by=team.owner.actor, now=timezone.now())
+    archive.archive_lesson(learning, by=team.owner.actor, now=timezone.now())
     assert [one["status"] for one in drafts_after_review(team)] == ["withdrawn"]
     assert [one["status"] for one in drafts_after_review(team)] == ["withdrawn"]
     team.api.expect(422, "POST", f"/learnings/{learning.pk}/rule")

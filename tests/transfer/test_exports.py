@@ -231,7 +231,7 @@ def test_nothing_private_is_exported(team, format_):
     everything = " ".join([*written, *written.values()])
     assert "A public lesson." in everything
     assert ("Mondays" in everything) == (format_ in ("json", "cyber-bye"))
-    hashes = [*Token.objects.values_list("digest", flat=True), team.admin.user.password]
+    hashes = [*Token.objects.values_list("secret_hash", flat=True), team.admin.user.password]
     assert [one for one in ["zanzibar", *hashes] if one in everything] == []
 
 

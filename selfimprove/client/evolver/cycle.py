@@ -8,7 +8,6 @@ from random import Random
 
 from selfimprove.client import privacy
 from selfimprove.client.api import Server
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import ClientError, Refused
 from selfimprove.client.evolver import evidence, intents, prompt, proposal, reporting, worktree
 from selfimprove.client.evolver.intents import Choice
@@ -16,6 +15,7 @@ from selfimprove.client.evolver.record import INTERRUPTED, Cycle, Record, Result
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.workspace import Run, Workspace
 from selfimprove.client.git import GitError
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import limits
 from selfimprove.core.evolution import Brief, CheckRepair, Intent, Outcome
 from selfimprove.core.fingerprint import fingerprint
@@ -46,7 +46,7 @@ class Plan:
     base: str
     choice: Choice
     prompt: str
-    symptom: str = ""  # a digest of how the check fails on the base, if it does
+    symptom: str = ""  # a hash of how the check fails on the base, if it does
     check_output: str = ""
 
 
@@ -126,7 +126,7 @@ class Evolver:
         if before.code in _CANNOT_START:
             raise _not_found("check", before.output)
         output = before.output or f"The check {before.trouble}."
-        symptom = digest(fingerprint("shell", self.settings.check, output).headline)
+        symptom = short_hash(fingerprint("shell", self.settings.check, output).headline)
         brief = evidence.ask(self.server, self.workspace.repo, base, symptom)
         if brief.check_repair in _STUCK:
             raise Idle(_STUCK[brief.check_repair])

@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from selfimprove.client import events, privacy
-from selfimprove.client.digests import digest
 from selfimprove.client.events import Event
 from selfimprove.client.git import Git, GitError
+from selfimprove.client.hashing import short_hash
 from selfimprove.client.sync import block
 from selfimprove.core import limits, own_text
 from selfimprove.core.text import clean
@@ -77,7 +77,7 @@ def read(path: Path, repo: str, warn: Callable[[str], None]) -> Iterator[Event]:
             day = stamp
         seen[words] += 1
         # By its words, so that a line counts once however the file is edited around it.
-        name = digest(f"{repo}\n{path.name}\n{seen[words]}\n{words}")
+        name = short_hash(f"{repo}\n{path.name}\n{seen[words]}\n{words}")
         date = stamp or day
         event = _event(words, name, path, repo, min(date or written, written))
         # Nothing says just when it was written, so it stays here if that may have been in a pause.

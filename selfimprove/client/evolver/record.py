@@ -8,13 +8,13 @@ from typing import Any
 
 from selfimprove.client import commits
 from selfimprove.client.api import Server
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import Refused
 from selfimprove.client.evolver import publishing
 from selfimprove.client.evolver.proposal import Proposal
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.workspace import Workspace
 from selfimprove.client.git import GitError
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import home
 from selfimprove.core.evolution import Outcome
 
@@ -84,7 +84,7 @@ class Record:
         """Only now, as the server's own secret scan has passed the patch."""
         git = self.workspace.git
         patch = commits.Patch(cycle["id"], cycle["summary"], result["patch"], result["verified"])
-        branch = f"evolver/cycle-{int(cycle['number']):04}-{digest(patch.trailer)[:6]}"
+        branch = f"evolver/cycle-{int(cycle['number']):04}-{short_hash(patch.trailer)[:6]}"
         if not git.succeeds("show-ref", "--verify", f"refs/heads/{branch}"):
             git.run("branch", "--no-track", branch, commits.create(git, patch, cycle["base"]))
         landing = {"branch": branch, "pushed": False, "applied": self._apply(patch, cycle["base"])}

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from selfimprove.client import git as gits
 from selfimprove.client import privacy, process, repos
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import ClientError
 from selfimprove.client.evolver import keeper
 from selfimprove.client.git import Git, GitError
+from selfimprove.client.hashing import short_hash
 from selfimprove.core import home, limits, own_text
 from selfimprove.core.text import clean
 
@@ -64,7 +64,7 @@ class Workspace:
 
     def private(self, *names: str) -> Path:
         """A folder for what the evolver keeps of this workspace."""
-        return home.folder("evolver", digest(self.name), *names)
+        return home.folder("evolver", short_hash(self.name), *names)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from selfimprove.client.api import Server
 from selfimprove.client.deadline import HurriedServer
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import ClientError
+from selfimprove.client.hashing import short_hash
 from selfimprove.client.hooks import trouble
 from selfimprove.client.hooks.payload import OPENCLAW, Payload
 from selfimprove.core import home, limits
@@ -31,7 +31,7 @@ def request(payload: Payload, server: Server) -> None:
         return
     queue = _queue(server)
     for place in map(str, places):
-        home.write(queue / f"{digest(place)}{_WANTED}", place)
+        home.write(queue / f"{short_hash(place)}{_WANTED}", place)
     if (lock := _lock(queue)) is not None:
         subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(lock)],  # -P: import nothing from cwd
@@ -113,7 +113,7 @@ def _openclaw_places(agent: str) -> list[Path]:
 
 def _queue(server: Server) -> Path:
     """One for each token and address, because a scanner has those of the hook that started it."""
-    return home.folder("scans", digest(server.token), digest(server.url))
+    return home.folder("scans", short_hash(server.token), short_hash(server.url))
 
 
 def _lock(queue: Path) -> int | None:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from selfimprove.client import config
-from selfimprove.client.digests import digest
+from selfimprove.client.hashing import short_hash
 from selfimprove.client.reflection.settings import Settings
 from selfimprove.core import home
 
@@ -48,7 +48,7 @@ def write(settings: Settings, state: State) -> None:
 
 def _own_file(settings: Settings) -> Path:
     _, token = config.address_and_token()
-    return home.location() / "reflection" / f"{digest(f'{token} {settings.agent}')}.json"
+    return home.location() / "reflection" / f"{short_hash(f'{token} {settings.agent}')}.json"
 
 
 def _read(path: Path, *, ours: bool) -> State | None:

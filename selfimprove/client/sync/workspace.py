@@ -8,8 +8,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from selfimprove.client.digests import digest
 from selfimprove.client.errors import ClientError
+from selfimprove.client.hashing import short_hash
 from selfimprove.client.install import files
 from selfimprove.client.install.files import File, Unusable
 
@@ -41,7 +41,7 @@ class Unwritten(ClientError):
 
 def checksum(text: str) -> str:
     """The same with either kind of line end, as git may convert them in a clone."""
-    return digest(text.replace("\r\n", "\n"))
+    return short_hash(text.replace("\r\n", "\n"))
 
 
 class Workspace:

@@ -30,7 +30,7 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True)
 class Fingerprint:
-    key: str  # a digest of what decides the group; comparable only within one VERSION
+    key: str  # a hash of what decides the group; comparable only within one VERSION
     program: str  # the program that failed, or the tool if it is not a shell
     signature: str  # the masked text that the key is made from
     headline: str  # the error line as printed
@@ -59,7 +59,7 @@ def fingerprint(tool: str, command: str, output: str) -> Fingerprint:
     # In a shell, one failure reaches the agent through many programs: npm, make, a git hook.
     shared = suspects is not None and (kind.name or _is_distinctive(signature))
     return Fingerprint(
-        key=_digest("" if shared else call[0], signature),
+        key=_hash("" if shared else call[0], signature),
         program=_one_line(call[0] or tool, limits.NAME_LENGTH),
         signature=signature,
         headline=_one_line(headline, _HEADLINE_LENGTH),
@@ -80,7 +80,7 @@ def _is_distinctive(signature: str) -> bool:
     )
 
 
-def _digest(scope: str, signature: str) -> str:
+def _hash(scope: str, signature: str) -> str:
     """Only words count, and not their case or number: "1 error" and "2 Errors." are alike."""
     words = [word.removesuffix("s") for word in _WORD.findall(signature.casefold())]
     return hashlib.sha256(ascii([scope.casefold(), words]).encode()).hexdigest()[:16]

@@ -61,8 +61,8 @@ def _compose(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int, budget: 
 
 def _lines(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int) -> list[str]:
     learnings = _recent(heartbeat, actor)[:limit]
-    asker = trust.RecallRequest(actor, push=True, repo=repo)
-    pushable = trust.allowed(asker, trust.Moment.BRIEFING).in_bulk([one.pk for one in learnings])
+    request = trust.RecallRequest(actor, push=True, repo=repo)
+    pushable = trust.allowed(request, trust.Moment.BRIEFING).in_bulk([one.pk for one in learnings])
     reflections = timers.reflections_of(actor, heartbeat.agent).filter(
         event__learning__in=learnings
     )

@@ -91,6 +91,6 @@ def _forget_a_lost_token() -> None:
     """If this machine's own token went with the old data, the next `serve` makes it a new one."""
     with suppress(ValueError):  # `serve` reports a damaged file
         saved = client_config.read()
-        known = Token.objects.filter(digest=bearer.digest(str(saved.get("token"))))
+        known = Token.objects.filter(secret_hash=bearer.secret_hash(str(saved.get("token"))))
         if saved.get("local") and not known.exists():
             client_config.update(token="")

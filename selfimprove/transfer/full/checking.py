@@ -21,7 +21,7 @@ from selfimprove.transfer.full.tables import PEOPLE, Column, Table
 FREE_TEXT_LENGTH = 2 * limits.DRAFT_LENGTH + 1
 _REMEMBERED_TEXTS = 1_000
 
-Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
+Hash = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
 Reference = Annotated[int, Field(strict=True, ge=1, lt=2**63)]
 
 
@@ -56,17 +56,17 @@ def _wall_clock(moment: time) -> time:
 # The columns that the product holds to more than their models say: a type, or a length.
 _RULES: dict[str, Any] = {
     "Project.time_zone": Annotated[str, Field(min_length=1)],
-    "GroupKey.digest": Digest,
+    "GroupKey.key_hash": Hash,
     "Event.uid": Annotated[Id, Field(min_length=1)],
     "Event.command": limits.COMMAND_LENGTH,
     "Event.output": limits.OUTPUT_LENGTH,
     "Event.text": limits.TEXT_LENGTH,
     "Event.recovery": Recovery,
     "Lesson.text": 2 * limits.LESSON_LENGTH,
-    "Lesson.standing": Annotated[float, Field(ge=-1, le=1)],
-    "Delivery.digest": Digest,
-    "Cycle.base": Digest,
-    "Cycle.symptom": Digest,
+    "Lesson.score": Annotated[float, Field(ge=-1, le=1)],
+    "Delivery.key_hash": Hash,
+    "Cycle.base": Hash,
+    "Cycle.symptom": Hash,
     "Draft.name": Annotated[
         str,
         Field(pattern=f"^{skill.NAME.pattern}$", max_length=skill.NAME_LENGTH),
@@ -75,11 +75,11 @@ _RULES: dict[str, Any] = {
     "Draft.repos": Annotated[list[Repo], Field(max_length=limits.PAGE_ITEMS)],
     "Memory.text": limits.MEMORY_LENGTH,
     "MemoryVersion.text": limits.MEMORY_LENGTH,
-    "Extraction.digest": Digest,
+    "Extraction.fact_hash": Hash,
     "Heartbeat.active_hours": Annotated[str, Field(max_length=100), AfterValidator(_active_hours)],
     "Heartbeat.threshold_minutes": Annotated[int, Field(ge=0, le=timer.THRESHOLD_MINUTES_MAX)],
-    "Origin.key": Digest,
-    "Origin.identity": Digest,
+    "Origin.key": Hash,
+    "Origin.identity": Hash,
 }
 # The ranges are PostgreSQL's, which are the narrower.
 _TYPES: dict[type, Any] = {

@@ -104,7 +104,7 @@ def _prepared(table: Table, row: Any) -> Any:
 
 def _complete(table: Table, row: dict[str, Any], raw: dict[str, Any], notes: list[str]) -> None:
     if table.model is Lesson:
-        row["digest"] = versions.digest(row["text"])
+        row["text_hash"] = versions.text_hash(row["text"])
     if table.model in (Draft, DraftStep) and _is_patch(raw["content"]):
         row["content"] = raw["content"]  # cleaning would change its line ends
     is_live = table.model is Draft and row["status"] in (Draft.Status.DRAFT, Draft.Status.APPROVED)

@@ -83,7 +83,7 @@ TABLES = (
     Table("extras", "transfer.Extra", _LEARNING),
     Table("grouping_keys", "learnings.GroupKey"),
     Table("events", "learnings.Event", known_by="uid"),
-    Table("lessons", "learnings.Lesson", _LEARNING, "created_at", without=("digest",)),
+    Table("lessons", "learnings.Lesson", _LEARNING, "created_at", without=("text_hash",)),
     Table("thinned_events", "learnings.ThinnedEvent", "example__project"),
     Table("lesson_subjects", "learnings.Subject", _LESSON),
     Table("lesson_repos", "learnings.ScopeRepo", _LESSON),

@@ -29,7 +29,13 @@ class Change:
 # For each version, the tables that the next one changed. A table keeps its name in the file,
 # whatever its model is called. The project's own columns are the table "settings".
 CHANGED_AFTER: dict[int, dict[str, Change]] = {
-    1: {},
+    1: {
+        "grouping_keys": Change(renamed={"digest": "key_hash"}),
+        "lessons": Change(renamed={"standing": "score"}),
+        "thinned_events": Change(renamed={"digest": "uid_hash"}),
+        "deliveries": Change(renamed={"digest": "key_hash"}),
+        "extractions": Change(renamed={"digest": "fact_hash"}),
+    },
 }
 
 

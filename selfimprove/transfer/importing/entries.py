@@ -57,14 +57,14 @@ class Placed(Incoming):
     def key(self) -> str:
         """Wherever the entry stands, and however its file was saved."""
         said = self.model_dump(mode="json", exclude={"path", "line"})
-        return _digest(said | {"extras": sorted(said.get("extras", []), key=_digest)})
+        return _hash(said | {"extras": sorted(said.get("extras", []), key=_hash)})
 
     @property
     def identity(self) -> str:
         return self.key
 
     def set_zone(self, zone: ZoneInfo) -> None:
-        """A time with no zone is the project's. Take the digests first: the zone can change."""
+        """A time with no zone is the project's. Take the hashes first: the zone can change."""
         for name, value in self:
             if isinstance(value, datetime):
                 setattr(self, name, value.replace(tzinfo=value.tzinfo or zone).astimezone(UTC))
@@ -114,7 +114,7 @@ class NoteIn(Placed, Details):
 
     def _identity(self, own_lesson: str) -> str:
         when = "" if self.source_id else str(self.first_seen)
-        return _digest([self.source_id, when, self.title, self.context, self.issue, own_lesson])
+        return _hash([self.source_id, when, self.title, self.context, self.issue, own_lesson])
 
 
 class FactIn(Placed, Fact):
@@ -135,7 +135,7 @@ EntryIn = Annotated[NoteIn | FactIn | JobIn, Field(discriminator="kind")]
 ENTRY: TypeAdapter[EntryIn] = TypeAdapter(EntryIn)
 
 
-def _digest(value: object) -> str:
+def _hash(value: object) -> str:
     """Blind to letter case and to spacing."""
     words = json.dumps(value, ensure_ascii=False).replace("\\n", " ").casefold().split()
     return hashlib.sha256(" ".join(words).encode()).hexdigest()

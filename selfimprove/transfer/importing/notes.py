@@ -76,7 +76,7 @@ def _status(learning: Learning, said: str, has_lesson: bool, now: datetime) -> S
 
 def _set_status(learning: Learning, status: Status) -> None:
     learning.status = status
-    learning.promoted_to = lifecycle.shelf_of(learning) if status is Status.PROMOTED else ""
+    learning.promoted_to = lifecycle.promotion_target(learning) if status is Status.PROMOTED else ""
 
 
 def _learning(note: NoteIn, origin: Origin, by: Actor, now: datetime) -> Learning:
@@ -124,7 +124,7 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
             learning=learning,
             version=1,
             text=note.lesson,
-            digest=versions.digest(note.lesson),
+            text_hash=versions.text_hash(note.lesson),
             trust=Trust.UNREVIEWED if by.is_agent else Trust.APPROVED,
             source=Lesson.Source.AGENT if by.is_agent else Lesson.Source.PERSON,
             author=by.user,

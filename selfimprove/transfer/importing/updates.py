@@ -39,11 +39,11 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     learning.save()
     if note.lesson and not learning.lessons.filter(text=note.lesson).exists():
         if not learning.lessons.exists() or (stood_in and note.lesson != note.correction):
-            versions.write(learning, note.lesson, by=by, now=now, reach=_reach(note, had))
+            versions.write(learning, note.lesson, by=by, now=now, scope=_scope(note, had))
         elif note.lesson != note.correction:
             extras.append(("Later lesson", note.lesson))
     elif had and had.text == note.lesson:
-        versions.reissue(had, learning, _reach(note, had), now)
+        versions.copy_with_scope(had, learning, _scope(note, had), now)
     if learning.status == Status.REVIEWED:  # any other status was decided here, or is final
         notes.settle(learning, origin.status, now)
         learning.save()
@@ -63,13 +63,13 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     }
 
 
-def _reach(note: NoteIn, had: Lesson | None) -> Scope:
+def _scope(note: NoteIn, had: Lesson | None) -> Scope:
     """A second repo adds to the first."""
     named = Scope(repos=frozenset(filter(None, [note.repo])))
     if not had:
         return named
-    reach = Scope.of(had)
-    return replace(reach, repos=reach.repos and reach.repos | named.repos)
+    scope = Scope.of(had)
+    return replace(scope, repos=scope.repos and scope.repos | named.repos)
 
 
 def revert(origin: Origin, *, by: Actor, now: datetime) -> None:

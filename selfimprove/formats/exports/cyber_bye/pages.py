@@ -9,7 +9,7 @@ from selfimprove.formats.exports.markdown import blocks, one_line
 from selfimprove.formats.exports.records import Figures, Learned, Night, Recurring, Remembered
 from selfimprove.formats.notes.quoting import protect
 
-_STANDING = (Category.BOND, Category.RULES, Category.BEHAVIORS)
+_LASTING = (Category.BOND, Category.RULES, Category.BEHAVIORS)
 
 
 def review_log(nights: Iterable[Night]) -> Iterator[str]:
@@ -48,8 +48,8 @@ def soul(lines: Iterable[str]) -> Iterator[str]:
 
 
 def soul_fact(fact: Remembered) -> str:
-    is_standing = fact.is_approved and fact.category in _STANDING
-    return _item(fact.text, fact.repo) if is_standing else ""
+    is_lasting = fact.is_approved and fact.category in _LASTING
+    return _item(fact.text, fact.repo) if is_lasting else ""
 
 
 def soul_lesson(learning: Learned) -> str:
