@@ -1,5 +1,6 @@
-"""Which server this machine talks to."""
+"""This machine's saved settings, and names for the files that it keeps."""
 
+import hashlib
 import os
 from typing import Any
 
@@ -22,3 +23,8 @@ def address_and_token() -> tuple[str, str]:
     url = os.environ.get("SELFIMPROVE_URL") or saved.get("url", "")
     token = os.environ.get("SELFIMPROVE_TOKEN") or saved.get("token", "")
     return str(url).strip(), str(token).strip()
+
+
+def short_hash(text: str) -> str:
+    """Hash a text into 24 characters, to name a file after a secret token or a long path."""
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:24]

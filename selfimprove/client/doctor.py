@@ -1,23 +1,21 @@
 """Check each link between an agent and the server, and say how to mend the ones that fail."""
 
 import http.client
-import json
 import shlex
-import urllib.request
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from selfimprove.client import connection, privacy, spool
+from selfimprove.client import connection, runtimes
 from selfimprove.client.api import Server
+from selfimprove.client.capture import privacy, spool
 from selfimprove.client.errors import ClientError, Refused
-from selfimprove.client.hooks import trouble
+from selfimprove.client.hooks import last_error
 from selfimprove.client.install import inspection
 from selfimprove.client.install.files import Unusable
-from selfimprove.client.install.obstacles import Switch
+from selfimprove.client.install.layout import Layout, Switch
 from selfimprove.client.install.parts import Part
-from selfimprove.client.install.runtimes import RUNTIMES, Layout
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role
 
@@ -65,11 +63,9 @@ def _address(url: str) -> Check:
 
 
 def _health(server: Server) -> list[Check]:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))  # as the hooks connect
     try:
-        with direct.open(f"{server.url}/healthz", timeout=server.timeout) as response:
-            worker = json.load(response)["worker"]
-            alive, last_seen = worker["alive"], worker["last_seen"]
+        worker = server.health()["worker"]
+        alive, last_seen = worker["alive"], worker["last_seen"]
     except (OSError, http.client.HTTPException, ValueError, LookupError, TypeError) as error:
         raise ClientError(
             f"No health report from {server.url} ({error}). "
@@ -93,7 +89,7 @@ def _token(identity: connection.Identity) -> Check:
 def _runtimes(frame: str | None) -> Iterator[Check]:
     installs = list(inspection.installs(frame))
     if not installs:
-        fix = f"Run `selfimprove install {'|'.join(RUNTIMES)}`."
+        fix = f"Run `selfimprove install {'|'.join(runtimes.NAMES)}`."
         yield Check("runtimes", State.WARNING, "No agent is set up.", fix)
     for runtime, repo, layout in installs:
         name = f"{runtime} in {repo}" if repo else runtime
@@ -111,9 +107,10 @@ def _runtime(name: str, layout: Layout, reinstall: str) -> Iterator[Check]:
         hooks = Check(hooks.name, State.WARNING, detail, layout.next_step)
     yield hooks
     yield _parts(f"{name} MCP", [layout.mcp], reinstall, layout.mcp_switches)
-    if (task := layout.heartbeat) and not inspection.is_current(task):
-        detail = f"Missing from {task.path}, or out of date: {task.name}."
-        yield Check(f"{name} heartbeat", State.WARNING, detail, reinstall)
+    for label, part in layout.optional.items():
+        if not inspection.is_current(part):
+            detail = f"Missing from {part.path}, or out of date: {part.name}."
+            yield Check(f"{name} {label}", State.WARNING, detail, reinstall)
     if inspection.has_own_skill(layout):
         yield Check(f"{name} skill", State.OK, f"{layout.skill.path} is your own, and not updated.")
     else:
@@ -157,6 +154,6 @@ def _spool() -> Check:
 
 
 def _last_error() -> Check:
-    if error := trouble.last():
+    if error := last_error.read():
         return Check("last hook", State.WARNING, error, "This clears when a hook next succeeds.")
     return Check("last hook", State.OK, "No error.")

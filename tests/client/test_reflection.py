@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selfimprove.client import outcomes
+from selfimprove.client.capture import outcomes
 from selfimprove.client.reflection import memory_file
 from selfimprove.core import limits
 from tests.support import bad_servers, fake_secrets

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from selfimprove.client import connection
+from selfimprove.client import connection, runtimes
 
 
 @click.command()
@@ -23,7 +23,7 @@ def connect(url: str, token: str | None) -> None:
         _warn(f"{misfit} {connection.HOW_TO_JOIN}")
     for variable in connection.overrides(url, token):
         _warn(f"{variable} is set to something else, and wins over what was saved. Unset it.")
-    click.echo("Next: `selfimprove install claude-code`, `codex` or `openclaw`.")
+    click.echo(f"Next: `selfimprove install {'|'.join(runtimes.NAMES)}`.")
 
 
 def _ask_for_token() -> str:

@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 import click
 
-from selfimprove.client import repos
 from selfimprove.client.api import Server
 from selfimprove.client.commands.output import json_option, print_json
+from selfimprove.client.git import repos
 from selfimprove.core import limits
 from selfimprove.core.text import clean
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client import moving, unpacking
 from selfimprove.client.api import Server
 from selfimprove.client.commands.output import json_option, plural, print_json
+from selfimprove.client.transfer import exports
 from selfimprove.formats.exports import Format, TagStyle
 
 
@@ -44,8 +44,8 @@ def export(folder: Path, format_: Format, tags: str, force: bool, as_json: bool)
     cyber-bye  cyber-bye's tree, with memory, jobs, log and statistics
     csv        learnings.csv, for a spreadsheet
     """
-    with moving.fetch(Server.configured(), format_, TagStyle(tags)) as archive:
-        written = unpacking.unpack(archive, folder, force=force)
+    with exports.fetch(Server.configured(), format_, TagStyle(tags)) as archive:
+        written = exports.unpack(archive, folder, force=force)
     names = [*written.created, *written.replaced]
     if as_json:
         print_json({"format": format_, "folder": str(folder.resolve())} | asdict(written))

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client import importing, moving
 from selfimprove.client.api import Server
 from selfimprove.client.commands.output import json_option, plural, print_json
 from selfimprove.client.commands.progress import progress_bar
+from selfimprove.client.transfer import exports, notes
 from selfimprove.core.text import scrub
 from selfimprove.formats.notes.parcels import Outcome
 from selfimprove.formats.notes.records import Reading
@@ -27,11 +27,11 @@ def import_(paths: tuple[Path, ...], dry_run: bool, repo: str, as_json: bool) ->
     """
     server, outcome = Server.configured(), Outcome()
     with progress_bar("Importing") as on_progress:
-        found = importing.find(paths)
-        importing.confine(found.readings, repo)
+        found = notes.find(paths)
+        notes.confine(found.readings, repo)
         for path in found.full_exports:  # first, since it needs an empty project
-            outcome += importing.outcome_of(moving.load(server, path, dry_run=dry_run))
-        outcome += importing.send(found.readings, server, on_progress, dry_run=dry_run)
+            outcome += notes.outcome_of(exports.load(server, path, dry_run=dry_run))
+        outcome += notes.send(found.readings, server, on_progress, dry_run=dry_run)
 
     for skipped in outcome.skipped:
         place = f"{skipped.path}:{skipped.line}" if skipped.line else skipped.path

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client import extraction
 from selfimprove.client import install as installer
-from selfimprove.client.install.runtimes import RUNTIMES
+from selfimprove.client import runtimes
+from selfimprove.client.capture import extraction
 from selfimprove.core.facts import PERSONAL
 
-runtime_argument = click.argument("runtime", type=click.Choice(list(RUNTIMES)))
+runtime_argument = click.argument("runtime", type=click.Choice(runtimes.NAMES))
 repo_option = click.option(
     "--repo",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import click
 
-from selfimprove.client import privacy
+from selfimprove.client.capture import privacy
 from selfimprove.client.commands.output import json_option, print_json
 
 

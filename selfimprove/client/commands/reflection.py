@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client.deadline import HurriedServer
+from selfimprove.client.api import DeadlineClient
 from selfimprove.client.errors import ClientError
 from selfimprove.client.reflection import settings
 from selfimprove.client.reflection.keeper import Keeper
@@ -59,7 +59,7 @@ def _run(arguments: list[str]) -> int:
     keeper = Keeper(
         settings.read(os.environ.get("AGENT_NAME", "")),
         cwd=str(Path.cwd()),
-        connect=lambda: HurriedServer.configured(timeout=limits.CHECK_SECONDS),
+        connect=lambda: DeadlineClient.configured(timeout=limits.CHECK_SECONDS),
         warn=lambda warning: click.echo(f"selfimprove: {warning}", err=True),
     )
     return _VERBS[verb](keeper, rest)

@@ -3,9 +3,10 @@ from pathlib import Path
 import click
 
 from selfimprove.client import extraction as switches
-from selfimprove.client import remembering, repos
+from selfimprove.client import memory
 from selfimprove.client.api import TIMEOUT_SECONDS, Server
 from selfimprove.client.commands.output import json_option, print_json
+from selfimprove.client.git import repos
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Category, MemoryTag, Trigger
 
@@ -26,7 +27,7 @@ def remember(
     """
     if repo and Path(repo).is_dir():
         repo = repos.identify(str(Path(repo).resolve()))
-    entry = remembering.remember(
+    entry = memory.remember(
         Server.configured(timeout=limits.MODEL_SECONDS + TIMEOUT_SECONDS),  # it may compress
         " ".join(text),
         category=Category(category) if category else None,
@@ -37,7 +38,7 @@ def remember(
     if as_json:
         print_json(entry)
     else:
-        outcome, *notes = remembering.account(entry)
+        outcome, *notes = memory.account(entry)
         click.echo("\n".join([outcome, f"  {entry['text']}", *notes, entry["url"]]))
 
 

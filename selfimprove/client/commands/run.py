@@ -1,6 +1,6 @@
 import click
 
-from selfimprove.client import process, running
+from selfimprove.client.run import capture, process
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -10,4 +10,4 @@ def run(command: tuple[str, ...]) -> None:
 
     Its input, output, signals and exit code pass through: selfimprove run -- make test
     """
-    process.end_alike(running.run(command))
+    process.end_alike(capture.run(command))

@@ -6,10 +6,12 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from selfimprove.client import privacy, scanning, transcripts
+from selfimprove.client import transcripts
 from selfimprove.client.api import Server
+from selfimprove.client.capture import privacy
+from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.commands.output import json_option, plural, print_json
-from selfimprove.client.events import FACT, Event
+from selfimprove.client.transcripts import scanning
 from selfimprove.core.text import scrub
 
 MISTAKES_SHOWN = 5
@@ -24,7 +26,7 @@ LINE_WIDTH = 100
 def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) -> None:
     """Find failures, corrections and facts in transcripts, and send the new ones.
 
-    With no PATHS, look where Claude Code, Codex, OpenClaw and pi keep theirs.
+    With no PATHS, look where each runtime keeps its transcripts.
     """
     places = paths or transcripts.usual_places()
     server = None if dry_run else Server.configured()

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
+from selfimprove.client import runtimes
 from selfimprove.client import sync as syncing
 from selfimprove.client.api import Server
 from selfimprove.client.commands import consent
 from selfimprove.client.commands.output import json_option, plural, print_json
-from selfimprove.client.commits import Patch
+from selfimprove.client.git.commits import Patch
 from selfimprove.client.sync.workspace import Action, Result
 from selfimprove.core.text import scrub
 
@@ -27,7 +28,7 @@ PLANNED = {
 )
 @click.option(
     "--runtime",
-    type=click.Choice(list(syncing.RUNTIMES)),
+    type=click.Choice(runtimes.NAMES),
     help="Write skills and rules where this runtime loads them.",
 )
 @click.option("--all-repos", is_flag=True, help="Include what was approved for other repos.")
@@ -50,7 +51,7 @@ def sync(
         consent.show(f"Patch {name} ({state}): {patch.summary}", patch.diff, is_diff=True)
         return yes or consent.ask("Apply it as a commit?")
 
-    places = syncing.RUNTIMES[runtime] if runtime else syncing.DEFAULT_PLACES
+    places = syncing.places_for(runtime) if runtime else syncing.DEFAULT_PLACES
     report = syncing.sync(
         Server.configured(), workspace, places, all_repos=all_repos, dry_run=dry_run, consent=agrees
     )

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from random import Random
 
-from selfimprove.client import privacy
 from selfimprove.client.api import Server
+from selfimprove.client.capture import privacy
+from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError, Refused
 from selfimprove.client.evolver import evidence, intents, prompt, proposal, reporting, worktree
 from selfimprove.client.evolver.intents import Choice
 from selfimprove.client.evolver.record import INTERRUPTED, Cycle, Record, Result
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.workspace import Run, Workspace
-from selfimprove.client.git import GitError
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.git.process import GitError
 from selfimprove.core import limits
 from selfimprove.core.evolution import Brief, CheckRepair, Intent, Outcome
 from selfimprove.core.fingerprint import fingerprint

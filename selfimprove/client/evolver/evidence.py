@@ -8,13 +8,15 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from selfimprove.client import scanning, spool, transcripts
+from selfimprove.client import transcripts
 from selfimprove.client.api import Server
-from selfimprove.client.batches import Outbox
+from selfimprove.client.capture import spool
+from selfimprove.client.capture.events import Event
+from selfimprove.client.capture.outbox import Outbox
 from selfimprove.client.errors import Unreachable
-from selfimprove.client.events import Event
 from selfimprove.client.evolver import notes
 from selfimprove.client.evolver.workspace import Workspace
+from selfimprove.client.transcripts import scanning
 from selfimprove.core import limits
 from selfimprove.core.evolution import Brief, Problem
 from selfimprove.core.fingerprint import fingerprint

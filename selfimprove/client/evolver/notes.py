@@ -8,10 +8,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from selfimprove.client import events, privacy
-from selfimprove.client.events import Event
-from selfimprove.client.git import Git, GitError
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.capture import events, privacy
+from selfimprove.client.capture.events import Event
+from selfimprove.client.config import short_hash
+from selfimprove.client.git.process import Git, GitError
 from selfimprove.client.sync import block
 from selfimprove.core import limits, own_text
 from selfimprove.core.text import clean

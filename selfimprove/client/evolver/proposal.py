@@ -6,7 +6,7 @@ from pathlib import Path
 
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.worktree import ANSWERS, Worktree
-from selfimprove.client.git import GitError
+from selfimprove.client.git.process import GitError
 from selfimprove.core import limits
 from selfimprove.core.text import clean
 from selfimprove.formats import patch, skill

@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from selfimprove.client import commits
 from selfimprove.client.api import Server
+from selfimprove.client.config import short_hash
 from selfimprove.client.errors import Refused
 from selfimprove.client.evolver import publishing
 from selfimprove.client.evolver.proposal import Proposal
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.workspace import Workspace
-from selfimprove.client.git import GitError
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.git import commits
+from selfimprove.client.git.process import GitError
 from selfimprove.core import home
 from selfimprove.core.evolution import Outcome
 

@@ -5,16 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from selfimprove.client import config
+from selfimprove.client import config, runtimes
 from selfimprove.client.errors import ClientError
 from selfimprove.core import client_config, limits
 
-# Each reads its prompt on stdin, works in the current folder and keeps no transcript.
-PRESETS = {
-    "claude-code": "claude --print --permission-mode acceptEdits --no-session-persistence",
-    "codex": "codex exec --sandbox workspace-write --ephemeral -",
-    "openclaw": "openclaw agent exec --timeout 0 --message-file -",
-}
+PRESETS = {name: runtimes.get(name).evolver_command for name in runtimes.NAMES}
 
 Command = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Seconds = Annotated[float, Field(gt=0, le=limits.EVOLVER_COMMAND_SECONDS)]

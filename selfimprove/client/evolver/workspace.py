@@ -14,12 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from selfimprove.client import git as gits
-from selfimprove.client import privacy, process, repos
+from selfimprove.client.capture import privacy
+from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.evolver import keeper
-from selfimprove.client.git import Git, GitError
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.git import repos
+from selfimprove.client.git.process import Git, GitError, environment
+from selfimprove.client.run import process
 from selfimprove.core import home, limits, own_text
 from selfimprove.core.text import clean
 
@@ -103,7 +104,7 @@ class Workspace:
         self, command: str, folder: Path, seconds: float, stdin: str
     ) -> Iterator[subprocess.Popen[bytes]]:
         roll = self.private("processes") / os.urandom(8).hex()
-        environment = gits.environment() | {
+        environment = environment() | {
             privacy.CYCLE_VARIABLE: "1",
             "SELFIMPROVE_WORKSPACE": str(self.root),
             "PWD": str(folder),

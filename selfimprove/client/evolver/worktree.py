@@ -8,9 +8,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from selfimprove.client import commits, privacy
+from selfimprove.client.capture import privacy
 from selfimprove.client.evolver.workspace import Workspace
-from selfimprove.client.git import Git
+from selfimprove.client.git import commits
+from selfimprove.client.git.process import Git
 
 # Where the agent leaves its words. It is inside, as a sandboxed agent can write nowhere else.
 ANSWERS = ".evolver"

@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def _answer(arguments: list[str]) -> None:
-    from selfimprove.client.hooks import trouble
+    from selfimprove.client.hooks import last_error
 
     try:
         from selfimprove.client.hooks import handlers, payload
@@ -33,7 +33,7 @@ def _answer(arguments: list[str]) -> None:
         if not sys.stdin.isatty():
             handlers.handle(payload.parse(sys.stdin.buffer.read(), arguments))
     except Exception as error:
-        trouble.note(error)
+        last_error.save(error)
 
 
 def _give_up(_number: int, _frame: object) -> NoReturn:
@@ -42,9 +42,9 @@ def _give_up(_number: int, _frame: object) -> NoReturn:
         signal.signal(signal.SIGALRM, lambda *_: os._exit(0))  # the disk may be what is stuck
         signal.alarm(1)
         from selfimprove.client.errors import ClientError
-        from selfimprove.client.hooks import trouble
+        from selfimprove.client.hooks import last_error
 
-        trouble.note(
+        last_error.save(
             ClientError(
                 f"A hook gave up after {limits.HOOK_ALARM_SECONDS} s. "
                 "Check that its caller closes stdin, and that this machine is not overloaded."

@@ -14,12 +14,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from selfimprove.client.api import Server
-from selfimprove.client.deadline import HurriedServer
+from selfimprove.client.api import DeadlineClient, Server
+from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
-from selfimprove.client.hashing import short_hash
-from selfimprove.client.hooks import trouble
-from selfimprove.client.hooks.payload import OPENCLAW, Payload
+from selfimprove.client.hooks import last_error
+from selfimprove.client.hooks.payload import Payload
 from selfimprove.core import home, limits
 
 _WANTED, _TAKEN = ".wanted", ".taken"
@@ -27,7 +26,7 @@ _WANTED, _TAKEN = ".wanted", ".taken"
 
 def request(payload: Payload, server: Server) -> None:
     """Have the transcripts of this turn scanned, without waiting for it."""
-    if not (places := _places(payload)):
+    if not (places := payload.adapter.transcripts(payload)):
         return
     queue = _queue(server)
     for place in map(str, places):
@@ -56,7 +55,7 @@ def serve(lock: int | None) -> None:
                     _scan(server, place)
                     entry.unlink(missing_ok=True)
                 except Exception as error:
-                    trouble.note(error)
+                    last_error.save(error)
         os.close(lock)
         lock = _lock(queue) if any(queue.glob(f"*{_WANTED}")) else None
 
@@ -77,9 +76,9 @@ def _take(queue: Path) -> dict[Path, Path]:
 def _answers(server: Server) -> bool:
     """A silent server would otherwise keep the lock held for a long timeout on every request."""
     try:
-        HurriedServer(server.url, server.token, timeout=limits.CHECK_SECONDS).get("/me")
+        DeadlineClient(server.url, server.token, timeout=limits.CHECK_SECONDS).get("/me")
     except ClientError as error:
-        trouble.note(error)
+        last_error.save(error)
         return False
     return True
 
@@ -89,26 +88,11 @@ def _scan(server: Server, place: Path) -> None:
 
     if place.exists():  # a session that ends before its first message has no transcript
         report = scanning.send([place], server)
-        trouble.clear()
+        last_error.clear()
         for name, reason in report.refused.items():
-            trouble.note(ClientError(f"The server refused {name}: {reason}"))
+            last_error.save(ClientError(f"The server refused {name}: {reason}"))
         for skip in report.unread([place]):
-            trouble.note(ClientError(f"Could not scan {place}: {skip.reason}"))
-
-
-def _places(payload: Payload) -> list[Path]:
-    if transcript := payload.transcript():
-        subagents = transcript.with_suffix("") / "subagents"
-        return [transcript, subagents] if subagents.is_dir() else [transcript]
-    return _openclaw_places(payload.text("agent_id")) if payload.runtime == OPENCLAW else []
-
-
-def _openclaw_places(agent: str) -> list[Path]:
-    """OpenClaw names no transcript, and only its own hook has its environment."""
-    base = Path(os.environ.get("OPENCLAW_HOME") or "~")
-    agents = Path(os.environ.get("OPENCLAW_STATE_DIR") or base / ".openclaw", "agents").expanduser()
-    own = [folder for folder in agents.glob("*") if folder.name == agent]
-    return [place.absolute() for place in own or [agents]]
+            last_error.save(ClientError(f"Could not scan {place}: {skip.reason}"))
 
 
 def _queue(server: Server) -> Path:

@@ -2,21 +2,21 @@
 
 from datetime import UTC, datetime
 
-from selfimprove.client import events, extraction, repos, spool
 from selfimprove.client.api import Server
+from selfimprove.client.capture import events, extraction, spool
 from selfimprove.client.errors import ClientError
-from selfimprove.client.hooks import trouble
+from selfimprove.client.git import repos
+from selfimprove.client.hooks import last_error
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.core import facts
 
 
 def notice(server: Server, payload: Payload) -> None:
     """Spool the prompt's facts, for the hook to send once the agent has its answer."""
-    prompt = payload.typed_prompt()
-    if payload.agent == "subagent" or extraction.is_from_group(prompt):
+    if payload.agent == "subagent" or payload.is_shared:
         return
     try:
-        for fact in facts.find(prompt, extraction.triggers(), corrects=True).facts:
+        for fact in facts.find(payload.prompt, extraction.triggers(), corrects=True).facts:
             event = events.extracted(
                 fact,
                 session=payload.session,
@@ -25,4 +25,4 @@ def notice(server: Server, payload: Payload) -> None:
             )
             spool.put(event, cwd=payload.cwd, token=server.token)
     except (ClientError, OSError) as error:  # the agent still gets its lessons
-        trouble.note(error)
+        last_error.save(error)

@@ -1,63 +1,111 @@
-"""What a runtime tells a hook. All of them use Claude Code's field names."""
+"""What a runtime tells a hook, in terms that no runtime owns."""
 
 import json
 import os
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from selfimprove.client import events
+from selfimprove.client import runtimes
+from selfimprove.client.capture import events
+from selfimprove.client.capture.outcomes import Verdict
 from selfimprove.client.errors import ClientError
 from selfimprove.core import own_text
 
-CLAUDE_CODE, CODEX, OPENCLAW = RUNTIMES = ("claude-code", "codex", "openclaw")
+Fields = dict[str, Any]
 
-_PEOPLE = ("", "user", "sdk")
-_SYSTEM_PROMPTS = (
-    "<task-notification>", "<local-command-", "<system-reminder>", "[OpenClaw ", "[cron:",
-    "[Subagent Context]", "A new session was started via /new", "Read HEARTBEAT.md",
-)  # fmt: skip
+
+class HookEvent(StrEnum):
+    SESSION_START = "session-start"
+    PROMPT = "prompt"
+    BEFORE_CALL = "before-call"
+    AFTER_CALL = "after-call"
+    TURN_END = "turn-end"
+    HEARTBEAT = "heartbeat"
+    OTHER = "other"
 
 
 class Payload:
-    def __init__(self, fields: dict[str, Any], runtime: str) -> None:
-        self.fields = fields
+    """One event of a runtime. `fields` is what the runtime sent, for its own adapter to read."""
+
+    def __init__(
+        self,
+        runtime: str,
+        event: HookEvent,
+        fields: Fields,
+        *,
+        session: str,
+        cwd: str,
+        agent_id: str = "",
+        tool: str = "",
+        call_id: str = "",
+        arguments: object = None,
+        prompt: str = "",
+        transcript: str = "",
+    ) -> None:
         self.runtime = runtime
-        self.event = self.text("hook_event_name")
-        self.session = self.text("session_id")
-        self.cwd = self.text("cwd")
-        self.tool = self.text("tool_name")
-        self.call_id = self.text("tool_use_id")
-        self.command = events.held(events.describe(self.tool, fields.get("tool_input")))
+        self.event = event
+        self.fields = fields
+        self.session = session
+        self.cwd = cwd
+        self.agent_id = agent_id  # the runtime's own id
+        self.agent = "subagent" if agent_id else "main"  # as a scan names it
+        self.tool = tool
+        self.call_id = call_id
+        self.arguments = arguments
+        self.command = events.held(events.describe(tool, arguments))
+        # What a person typed. Empty for a notification, a heartbeat or the product's own text.
+        self.prompt = own_text.strip(prompt).strip()
+        self.is_shared = False  # whether others than the token's person take part in the session
+        self._transcript = transcript
 
     @property
-    def agent(self) -> str:
-        """The agent, as a scan names it. Only OpenClaw's agents keep their ids."""
-        if not (agent_id := self.text("agent_id")):
-            return "main"
-        return agent_id if self.runtime == OPENCLAW else "subagent"
+    def adapter(self) -> "HookAdapter":
+        return runtimes.hooks(self.runtime)
 
     def transcript(self) -> Path | None:
-        if not (named := self.text("transcript_path")):
+        if not self._transcript:
             return None
         # pathlib's own method raises for an unknown user.
-        return Path(self.cwd, os.path.expanduser(named)).absolute()  # noqa: PTH111
+        return Path(self.cwd, os.path.expanduser(self._transcript)).absolute()  # noqa: PTH111
 
     def has_readable_transcript(self) -> bool:
         path = self.transcript()
         return path is not None and os.path.isfile(path) and os.access(path, os.R_OK)  # noqa: PTH113
 
-    def text(self, name: str) -> str:
-        """A field that ought to be a string, or "" if it is anything else."""
-        return value if isinstance(value := self.fields.get(name), str) else ""
+    def add_context(self, text: str) -> None:
+        """Print the reply that shows a text to the agent."""
+        print(json.dumps(self.adapter.context_reply(self, text)), flush=True)
 
-    def typed_prompt(self) -> str:
-        """The prompt, or "" if it is a heartbeat, a notification or the product's own text."""
-        prompt = own_text.strip(self.text("prompt")).strip()
-        from_a_person = self.text("source") in _PEOPLE and self.text("trigger") in _PEOPLE
-        return prompt if from_a_person and not prompt.startswith(_SYSTEM_PROMPTS) else ""
+    def deny(self, reason: str) -> None:
+        """Print the reply that refuses the call and tells the agent why."""
+        print(json.dumps(self.adapter.denial_reply(self, reason)), flush=True)
+
+
+class HookAdapter(Protocol):
+    """A runtime's `hooks` module: its own event names, field names and reply shapes."""
+
+    def recognises(self, fields: Fields) -> bool:
+        """Tell whether a payload could only be this runtime's."""
+
+    def parse(self, fields: Fields) -> Payload:
+        """Translate the runtime's payload. Any field may be missing or of any type."""
+
+    def judge(self, payload: Payload) -> Verdict:
+        """Judge the result in an AFTER_CALL payload."""
+
+    def transcripts(self, payload: Payload) -> list[Path]:
+        """List the files and folders to scan after a TURN_END payload."""
+
+    def context_reply(self, payload: Payload, text: str) -> Fields:
+        """Build the reply that shows a text to the agent."""
+
+    def denial_reply(self, payload: Payload, reason: str) -> Fields:
+        """Build the reply that refuses the call in a BEFORE_CALL payload."""
 
 
 def parse(data: bytes, arguments: list[str]) -> Payload:
+    """Parse a hook's stdin with the adapter of the runtime that sent it."""
     try:
         fields = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
@@ -66,20 +114,20 @@ def parse(data: bytes, arguments: list[str]) -> Payload:
         raise ClientError(
             "The hook's input was not a JSON object. Set it up with `selfimprove install RUNTIME`."
         )
-    return Payload(fields, _named_runtime(arguments) or _evident_runtime(fields))
+    return runtimes.hooks(_named_runtime(arguments) or _guess_runtime(fields)).parse(fields)
+
+
+def text_field(fields: Fields, name: str) -> str:
+    """Return a field that ought to be a string, or "" if it is anything else."""
+    return value if isinstance(value := fields.get(name), str) else ""
 
 
 def _named_runtime(arguments: list[str]) -> str | None:
-    """The value of `--runtime`. Arguments that make no sense are ignored, never refused."""
+    """Find the value of `--runtime`. Arguments that make no sense are ignored, never refused."""
     values = (argument.removeprefix("--runtime=") for argument in arguments)
-    return next((value for value in values if value in RUNTIMES), None)
+    return next((value for value in values if value in runtimes.NAMES), None)
 
 
-def _evident_runtime(fields: dict[str, Any]) -> str:
-    transcript = str(fields.get("transcript_path")).rpartition("/")[2]
-    if "turn_id" in fields or transcript.startswith("rollout-"):
-        return CODEX
-    response = fields.get("tool_response")
-    if "is_error" in fields or (isinstance(response, dict) and "details" in response):
-        return OPENCLAW
-    return CODEX if isinstance(response, str) else CLAUDE_CODE
+def _guess_runtime(fields: Fields) -> str:
+    default, *others = runtimes.NAMES
+    return next((name for name in others if runtimes.hooks(name).recognises(fields)), default)

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from selfimprove.client import connection
+from selfimprove.client import connection, runtimes
 from selfimprove.client.api import Server
 from selfimprove.client.errors import ClientError
 from selfimprove.client.install import files
 from selfimprove.client.install.files import File
+from selfimprove.client.install.layout import Layout
 from selfimprove.client.install.ledger import Ledger
 from selfimprove.client.install.parts import Part
-from selfimprove.client.install.runtimes import RUNTIMES, Layout
 from selfimprove.core import client_config, limits
 
 
@@ -23,7 +23,7 @@ class Report:
 
 def install(runtime: str, repo: Path | None, *, dry_run: bool) -> Report:
     frame, notes = _project_frame()
-    layout, ledger = RUNTIMES[runtime](repo, frame), Ledger.read()
+    layout, ledger = runtimes.layout(runtime, repo, frame), Ledger.read()
     opened = _open(layout.parts, ledger)
     for part in layout.parts:
         file = opened[part.path]
@@ -36,11 +36,7 @@ def install(runtime: str, repo: Path | None, *, dry_run: bool) -> Report:
     for switch in [*layout.hook_switches, *layout.mcp_switches]:
         if switch.is_off(opened.get(switch.path) or File.read(switch.path, ledger.made)):
             notes.append(f"{switch.explain()} Change that setting.")
-    if (task := layout.heartbeat) and task.is_idle(opened[task.path]):
-        notes.append(
-            f"{task.path} has no task, so an older OpenClaw skips its heartbeats. "
-            "To get reflections there, add any task and repeat this install."
-        )
+    notes += layout.advice(opened)
     if repo:
         ledger.repos.add((runtime, repo))
         notes.append("These settings name paths on this machine: keep them out of your commits.")
@@ -48,7 +44,7 @@ def install(runtime: str, repo: Path | None, *, dry_run: bool) -> Report:
 
 
 def uninstall(runtime: str, repo: Path | None, *, dry_run: bool) -> Report:
-    layout, ledger = RUNTIMES[runtime](repo, None), Ledger.read()
+    layout, ledger = runtimes.layout(runtime, repo, None), Ledger.read()
     opened = _open(layout.parts, ledger)
     for part in reversed(layout.parts):
         file = opened[part.path]

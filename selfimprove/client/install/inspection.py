@@ -3,18 +3,19 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from selfimprove.client.install import obstacles, program
+from selfimprove.client import runtimes
+from selfimprove.client.install import program
 from selfimprove.client.install.files import File, Unusable
+from selfimprove.client.install.layout import Layout, Switch
 from selfimprove.client.install.ledger import Ledger
 from selfimprove.client.install.parts import Entry, Hook, Part
-from selfimprove.client.install.runtimes import RUNTIMES, Layout
 
 
 def installs(frame: str | None) -> Iterator[tuple[str, Path | None, Layout]]:
     """Each runtime, and repo, where any of our parts is found."""
-    places: list[tuple[str, Path | None]] = [(runtime, None) for runtime in RUNTIMES]
+    places: list[tuple[str, Path | None]] = [(runtime, None) for runtime in runtimes.NAMES]
     for runtime, repo in [*places, *sorted(Ledger.read().repos)]:
-        layout = RUNTIMES[runtime](repo, frame)
+        layout = runtimes.layout(runtime, repo, frame)
         if any(map(_is_known_to_be_there, layout.parts)):
             yield runtime, repo, layout
 
@@ -37,16 +38,14 @@ def has_own_skill(layout: Layout) -> bool:
     return layout.skill.is_the_users(_read(layout.skill.path))
 
 
-def switched_off(switches: list[obstacles.Switch]) -> str | None:
+def switched_off(switches: list[Switch]) -> str | None:
     return next((it.explain() for it in switches if it.is_off(_read(it.path))), None)
 
 
 def untrusted(layout: Layout) -> list[str]:
     """The events whose hooks wait for the user's trust."""
-    if layout.trust is None:
-        return []
     hooks = (part for part in layout.hooks if isinstance(part, Hook))
-    return [hook.event for hook in hooks if not obstacles.codex_trusts(hook, layout.trust)]
+    return [hook.event for hook in hooks if not layout.is_trusted(hook)]
 
 
 def _is_known_to_be_there(part: Part) -> bool:

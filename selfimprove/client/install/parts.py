@@ -1,7 +1,6 @@
 """The things an install puts into files. Each can add itself, again and again, and leave."""
 
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -11,11 +10,6 @@ from selfimprove.client.install.files import File
 from selfimprove.client.install.json_text import Keys
 from selfimprove.client.install.settings import JSON, Settings, Syntax, dotted
 from selfimprove.core import frame, limits
-
-_HEARTBEAT_MARK = "<!-- selfimprove:heartbeat -->"
-_HEARTBEAT_LINE = re.compile(rf"(?:\r?\n|\A)[^\r\n]*{_HEARTBEAT_MARK}")
-# What an older OpenClaw does not count as a task: a heading, an empty bullet, a fence.
-_NO_TASK = re.compile(r"#.*|[-*+]\s*(?:\[.?\])?|```\w*|<!--.*-->|")
 
 
 class Part(Protocol):
@@ -162,41 +156,6 @@ class PluginFile:
 
     def remove(self, file: File) -> None:
         file.text = None
-
-
-@dataclass(frozen=True)
-class HeartbeatTask:
-    """Our line in the `HEARTBEAT.md` of an older OpenClaw.
-
-    It is never the first task: while the file has none, heartbeats cost no model call.
-    """
-
-    path: Path
-    command: str
-
-    @property
-    def name(self) -> str:
-        return "the heartbeat's task"
-
-    def describe(self) -> str:
-        return f"{self.name}: {self.command}"
-
-    def add(self, file: File) -> None:
-        if file.text is None or self.is_idle(file):
-            return
-        newline = "\r\n" if "\r\n" in file.text else "\n"
-        line = f"- Run `{self.command}` and act on what it prints, if anything. {_HEARTBEAT_MARK}"
-        if line not in file.text:
-            others = _HEARTBEAT_LINE.sub("", file.text)
-            head = others.rstrip("\r\n")
-            file.text = head + newline + line + others[len(head) :]
-
-    def remove(self, file: File) -> None:
-        file.text = file.text and _HEARTBEAT_LINE.sub("", file.text)
-
-    def is_idle(self, file: File) -> bool:
-        lines = (file.text or "").removeprefix("\ufeff").splitlines()
-        return file.text is not None and all(_NO_TASK.fullmatch(line.strip()) for line in lines)
 
 
 @dataclass(frozen=True)

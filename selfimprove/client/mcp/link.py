@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from selfimprove.client import privacy, repos
 from selfimprove.client.api import Server
+from selfimprove.client.capture import privacy
 from selfimprove.client.errors import ClientError
+from selfimprove.client.git import repos
 from selfimprove.core import limits
 from selfimprove.core.text import clean
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from selfimprove.client import remembering
+from selfimprove.client import memory
 from selfimprove.client.mcp.lessons import Count
 from selfimprove.client.mcp.link import Folder, connected, redacted, repo_of
 from selfimprove.core import limits
@@ -73,13 +73,13 @@ def remember(
     """
     with connected(cwd) as server:
         repo = "" if everywhere else repo_of(cwd)
-        answer = remembering.remember(
+        answer = memory.remember(
             server, text, category=category, tag=tag, repo=repo, private=private
         )
-    return Remembered(answer["outcome"], " ".join(remembering.account(answer)), _entry(answer))
+    return Remembered(answer["outcome"], " ".join(memory.account(answer)), _entry(answer))
 
 
-def _entry(answer: remembering.Entry) -> Entry:
+def _entry(answer: memory.Entry) -> Entry:
     return Entry(
         entry=answer["id"],
         text=answer["text"],

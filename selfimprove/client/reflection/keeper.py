@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from selfimprove.client import config, privacy, repos, spool
+from selfimprove.client import config
 from selfimprove.client.api import Server
+from selfimprove.client.capture import privacy, spool
 from selfimprove.client.errors import ClientError, Refused, Unreachable
+from selfimprove.client.git import repos
 from selfimprove.client.reflection import invocation, memory_file, state
 from selfimprove.client.reflection.settings import Settings
 from selfimprove.client.reflection.state import State

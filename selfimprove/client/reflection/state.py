@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from selfimprove.client import config
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.config import short_hash
 from selfimprove.client.reflection.settings import Settings
 from selfimprove.core import home
 

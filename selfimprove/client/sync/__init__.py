@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from selfimprove.client import repos
+from selfimprove.client import runtimes
 from selfimprove.client.api import Server
+from selfimprove.client.git import repos
 from selfimprove.client.sync import approved, pages, patches, skills
 from selfimprove.client.sync.workspace import Result, Workspace
 
@@ -16,12 +17,6 @@ class Places(NamedTuple):
 
 
 DEFAULT_PLACES = Places(Path("skills/custom"), Path("AGENTS.md"))
-# What each runtime loads from the folder that it works in.
-RUNTIMES = {
-    "claude-code": Places(Path(".claude/skills"), Path("CLAUDE.md")),
-    "codex": Places(Path(".agents/skills"), Path("AGENTS.md")),
-    "openclaw": Places(Path("skills"), Path("AGENTS.md")),
-}
 LESSONS = Path("memory/KNOWLEDGE_BASE/LESSONS_LEARNED.md")
 
 
@@ -31,6 +26,12 @@ class Report:
     results: list[Result]
     patches: list[patches.Result]
     left_out: int  # approved, but for other repos
+
+
+def places_for(runtime: str) -> Places:
+    """Return where a runtime loads skills and rules from the folder that it works in."""
+    described = runtimes.get(runtime)
+    return Places(Path(described.skills_folder), Path(described.rules_file))
 
 
 def sync(

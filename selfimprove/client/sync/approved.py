@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from selfimprove.client.api import Server
-from selfimprove.client.commits import Patch
 from selfimprove.client.errors import ClientError, Unreachable
+from selfimprove.client.git.commits import Patch
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status, Trust
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from selfimprove.client import commits
-from selfimprove.client.commits import Patch
-from selfimprove.client.git import Git, GitError
+from selfimprove.client.git import commits
+from selfimprove.client.git.commits import Patch
+from selfimprove.client.git.process import Git, GitError
 from selfimprove.client.sync.workspace import Action, Workspace
 from selfimprove.formats import patch as patch_format
 

@@ -8,8 +8,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
-from selfimprove.client.hashing import short_hash
+from selfimprove.client.config import short_hash
 from selfimprove.client.install import files
 from selfimprove.client.install.files import File, Unusable
 

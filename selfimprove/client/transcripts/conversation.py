@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from selfimprove.client.events import describe, held
-from selfimprove.client.outcomes import Outcome, Verdict, is_own_tool
+from selfimprove.client.capture.events import describe, held
+from selfimprove.client.capture.outcomes import Outcome, Verdict, is_own_tool
 from selfimprove.client.transcripts.findings import (
     Call,
     Correction,

@@ -1,15 +1,21 @@
 """How far a file has been scanned. A cursor holds positions and ids, never a transcript's text."""
 
+import json
+import os
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
+from selfimprove.client.config import short_hash
 from selfimprove.client.transcripts.findings import Origin, Place
 from selfimprove.client.transcripts.logs import Log
+from selfimprove.core import home
 
 Cursor = dict[str, Any]
 
 # Raise this when the readers learn to find more, so that every transcript is read again.
 _VERSION = 3
+_FOLDER = "cursors"
 
 
 @dataclass(frozen=True)
@@ -52,3 +58,26 @@ def load(cursor: Cursor | None) -> tuple[list[int], dict[str, Bookmark]]:
         return cursor["file"], {name: Bookmark.from_json(saved) for name, saved in logs}
     except (AttributeError, KeyError, TypeError):
         return [], {}
+
+
+class Cursors:
+    """The cursors of one token. Another project has seen none of it, and gets its own scan."""
+
+    def __init__(self, token: str) -> None:
+        self._owner = short_hash(token)
+
+    def load(self, transcript: Path) -> Cursor | None:
+        """None means "from the start", which is always safe: events are counted by their ids."""
+        try:
+            cursor = json.loads(self._path(transcript).read_bytes())
+        except (OSError, ValueError):
+            return None
+        return cursor if isinstance(cursor, dict) else None
+
+    def save(self, transcript: Path, cursor: Cursor) -> None:
+        home.folder(_FOLDER, self._owner)
+        home.write(self._path(transcript), json.dumps(cursor))
+
+    def _path(self, transcript: Path) -> Path:
+        name = short_hash(os.path.realpath(transcript))
+        return home.location() / _FOLDER / self._owner / f"{name}.json"

@@ -1,73 +1,37 @@
-"""OpenClaw's SQLite database, as one log per session. It may be in use, and is never written."""
+"""Open a runtime's SQLite database of transcripts. It may be in use, and is never written."""
 
 import sqlite3
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import zstandard
+from selfimprove.client.transcripts import readers
+from selfimprove.client.transcripts.logs import Log, NotATranscript
 
-from selfimprove.client.transcripts import openclaw
-from selfimprove.client.transcripts.logs import NotATranscript
-from selfimprove.client.transcripts.readers import Reader
-from selfimprove.client.transcripts.records import TOO_LONG, Record, Unreadable, parse
-from selfimprove.core.limits import LINE_BYTES
+_MAGIC = b"SQLite format 3\0"
 
-MAGIC = b"SQLite format 3\0"
 
-_SESSIONS = "SELECT session_id, count(*), max(seq) FROM transcript_events GROUP BY session_id"
-_ROWS = """
-    SELECT seq, CAST(event_json AS BLOB), CAST({compressed} AS BLOB) FROM transcript_events
-    WHERE session_id = ? AND seq >= ? ORDER BY seq LIMIT ?
-"""
+def is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
 
 
 def write_ahead_log(path: Path) -> Path:
-    """Where SQLite keeps what was written since its last checkpoint."""
+    """Return the file where SQLite keeps what was written since its last checkpoint."""
     return Path(f"{path.resolve()}-wal")
 
 
 @contextmanager
-def sessions(path: Path) -> Iterator[list["SessionRows"]]:
+def sessions(path: Path) -> Iterator[tuple[readers.Reader, Sequence[Log]]]:
+    """Yield the reader that knows this database, and one log for each session in it."""
     # With no write-ahead log nobody has the database open, and a plain reader would create one.
     mode = "mode=ro" if write_ahead_log(path).exists() else "immutable=1"
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
-            columns = {row[1] for row in database.execute("PRAGMA table_info(transcript_events)")}
-            if not columns:
-                raise NotATranscript("a SQLite database without OpenClaw's transcript_events")
-            zstd = "event_zstd" in columns  # only newer schemas compress
-            yield [SessionRows(database, *row, zstd=zstd) for row in database.execute(_SESSIONS)]
+            for reader in readers.every():
+                if (logs := reader.database_logs(database)) is not None:
+                    yield reader, logs
+                    return
     except sqlite3.DatabaseError as error:
         raise NotATranscript(f"a SQLite database that cannot be read: {error}") from error
-
-
-class SessionRows:
-    """One session's rows. A record's offset is its `seq`."""
-
-    def __init__(
-        self, database: sqlite3.Connection, session: str, rows: int, last: int, *, zstd: bool
-    ) -> None:
-        self._database = database
-        self._query = _ROWS.format(compressed="event_zstd" if zstd else "NULL")
-        self.name = session
-        self.length = rows
-        self.stamp = self.checksum(last)
-
-    def reader(self) -> Reader:
-        return openclaw
-
-    def records(self, offset: int) -> Iterator[tuple[int, Record | Unreadable]]:
-        decompressor = zstandard.ZstdDecompressor()
-        for seq, plain, compressed in self._database.execute(self._query, (self.name, offset, -1)):
-            try:
-                line = plain or decompressor.stream_reader(compressed or b"").read(LINE_BYTES + 1)
-            except zstandard.ZstdError:
-                yield seq, Unreadable("not valid zstd")
-            else:
-                yield seq, parse(line) if len(line) <= LINE_BYTES else TOO_LONG
-
-    def checksum(self, offset: int) -> int:
-        row = self._database.execute(self._query, (self.name, offset, 1)).fetchone()
-        return zlib.crc32(row[1] or row[2] or b"") if row else 0
+    raise NotATranscript("a SQLite database without a known table of transcripts")

@@ -26,6 +26,7 @@ class JsonLines:
         self._on_reach = on_reach
 
     def reader(self) -> Reader | None:
+        """Find the reader of these records, if there are any yet. Raises NotATranscript."""
         has_lines = has_objects = False
         for _, record in islice(self.records(0), RECOGNITION_LINES):
             if reader := recognise(record):
@@ -33,7 +34,7 @@ class JsonLines:
             has_lines |= record != {}
             has_objects |= bool(mapping(record))
         if has_objects:
-            raise NotATranscript("its records are not those of Claude Code, Codex, OpenClaw or pi")
+            raise NotATranscript("its records are not those of a known runtime")
         self._file.seek(0)
         if has_lines or not _may_become_a_record(self._file.read(LINE_BYTES)):
             raise NotATranscript("neither one JSON object a line, in UTF-8, nor a SQLite database")

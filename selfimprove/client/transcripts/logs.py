@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from selfimprove.client.transcripts.readers import Reader
 from selfimprove.client.transcripts.records import Record, Unreadable
 
 
@@ -15,9 +14,6 @@ class Log(Protocol):
     name: str  # unique within its file
     length: int  # rises as records are added
     stamp: int  # changes when they are rewritten
-
-    def reader(self) -> Reader | None:
-        """The reader of these records, or None while there are none. Raises NotATranscript."""
 
     def records(self, offset: int) -> Iterator[tuple[int, Record | Unreadable]]:
         """Each complete record from this offset on, with its own offset."""

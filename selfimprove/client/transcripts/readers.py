@@ -1,43 +1,51 @@
-"""One reader per runtime, each a module that follows this protocol."""
+"""What a runtime provides so that its transcripts can be found and read."""
 
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
-from selfimprove.client.transcripts import claude_code, codex, openclaw
+from selfimprove.client import runtimes
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.findings import Origin
+from selfimprove.client.transcripts.logs import Log
 from selfimprove.client.transcripts.records import Record, Unreadable
 
 
-class Reader(Protocol):
-    RUNTIME: str
+@dataclass(frozen=True)
+class Reader:
+    names: tuple[str, ...]  # its runtime, then any other program that writes the same records
+    recognises: Callable[[Record], bool]  # whether a record could only be this runtime's
+    # Tells the conversation what happened in a record of any shape. Keeps no state.
+    read: Callable[[Record, Conversation], None]
+    usual_places: Callable[[], list[Path]]
+    origin_from_path: Callable[[Path, Origin], Origin] = lambda path, origin: origin
+    database_name: str = ""
+    # One log for each session in a SQLite database, or None if the database is another's.
+    database_logs: Callable[[sqlite3.Connection], Sequence[Log] | None] = lambda database: None
 
-    def recognises(self, record: Record) -> bool:
-        """Whether this record could only be this runtime's."""
+    def first_origin(self, path: Path, log_name: str) -> Origin:
+        """Guess a log's origin from its file's path, until its records say more."""
+        session = log_name or path.name.partition(".")[0]
+        return self.origin_from_path(path, Origin(self.names[0], session))
 
-    def read(self, record: Record, conversation: Conversation) -> None:
-        """Tell the conversation what happened in a record of any shape. Keeps no state."""
+
+def every() -> list[Reader]:
+    return [runtimes.reader(name) for name in runtimes.NAMES]
 
 
-READERS: dict[str, Reader] = {
-    "codex": codex,
-    "openclaw": openclaw,
-    "pi": openclaw,
-    "claude-code": claude_code,
-}
+def named(name: str) -> Reader:
+    return next(reader for reader in every() if name in reader.names)
 
 
 def recognise(record: Record | Unreadable) -> Reader | None:
+    """Find the reader of the runtime that wrote a record."""
     if isinstance(record, Unreadable):
         return None
-    return next((reader for reader in READERS.values() if reader.recognises(record)), None)
+    return next((reader for reader in every() if reader.recognises(record)), None)
 
 
-def first_origin(reader: Reader, path: Path, log_name: str) -> Origin:
-    """What a file's place says about a log, until its records say more."""
-    session = log_name or path.name.partition(".")[0]
-    match path.absolute().parts:
-        case [*_, "agents", agent, "sessions" | "agent", _] if reader is openclaw:
-            return Origin(openclaw.OPENCLAW, session, agent)
-    # Only OpenClaw keeps several logs in one file.
-    return Origin(openclaw.OPENCLAW if log_name else reader.RUNTIME, session)
+def folder_from(variable: str, default: Path) -> Path:
+    """Return the folder that an environment variable names, or else the default."""
+    return Path(os.environ.get(variable) or default).expanduser()

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+from selfimprove.client import runtimes
 from selfimprove.client.transcripts.findings import Call, Failure, Recovery
 from selfimprove.core import limits, shell
 
@@ -98,8 +99,7 @@ class Watch:
 
 
 def _runs_shell(call: Call) -> bool:
-    is_javascript = (call.place.origin.runtime, call.tool) == ("codex", "exec")
-    return shell.is_shell(call.tool) and not is_javascript
+    return runtimes.is_shell(call.place.origin.runtime, call.tool)
 
 
 def _has_same_target(failed: Call, call: Call) -> bool:

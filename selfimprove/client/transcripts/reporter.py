@@ -7,8 +7,9 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from selfimprove.client import events, privacy, repos
-from selfimprove.client.events import Event
+from selfimprove.client.capture import events, privacy
+from selfimprove.client.capture.events import Event
+from selfimprove.client.git import repos
 from selfimprove.client.transcripts.findings import Correction, Failure, Finding, Origin, Remark
 from selfimprove.core import limits
 from selfimprove.core.text import clean

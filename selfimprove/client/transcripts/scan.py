@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from selfimprove.client.events import Event
+from selfimprove.client.capture.events import Event
 from selfimprove.client.transcripts import cursors, database, readers
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.cursors import Bookmark, Cursor
@@ -51,37 +51,40 @@ class Scan:
         old_stamp, old_bookmarks = cursors.load(self.cursor)
         stamp = _stamp(self.path)
         if stamp != old_stamp:
-            with self._logs() as logs:
+            with self._logs() as (reader, logs):
                 for log in logs:
-                    findings = self._catch_up(log, old_bookmarks.get(log.name))
+                    findings = self._catch_up(reader, log, old_bookmarks.get(log.name))
                     yield from filter(None, map(self._reporter.event, findings))
             self.cursor = cursors.dump(stamp, self._bookmarks)
         self._reach(stamp[0])
 
     @contextmanager
-    def _logs(self) -> Iterator[Sequence[Log]]:
+    def _logs(self) -> Iterator[tuple[readers.Reader | None, Sequence[Log]]]:
         if not self.path.is_file():
             raise NotATranscript("not a regular file")
-        with self.path.open("rb", buffering=_BUFFER_BYTES) as file:
-            if file.read(len(database.MAGIC)) != database.MAGIC:
-                yield [JsonLines(file, self._reach)]
-                return
-        with database.sessions(self.path) as sessions:
-            yield sessions
+        if database.is_database(self.path):
+            with database.sessions(self.path) as sessions:
+                yield sessions
+        else:
+            with self.path.open("rb", buffering=_BUFFER_BYTES) as file:
+                log = JsonLines(file, self._reach)
+                yield log.reader(), [log]
 
-    def _catch_up(self, log: Log, bookmark: Bookmark | None) -> Iterator[Finding]:
+    def _catch_up(
+        self, reader: readers.Reader | None, log: Log, bookmark: Bookmark | None
+    ) -> Iterator[Finding]:
         if bookmark and bookmark.is_at_end_of(log):
             self._bookmarks[log.name] = bookmark
         elif bookmark and bookmark.is_within(log):
             yield from self._read(log, bookmark)
-        elif reader := log.reader():
-            origin = readers.first_origin(reader, self.path, log.name)
+        elif reader:
+            origin = reader.first_origin(self.path, log.name)
             yield from self._read(log, Bookmark(Place(offset=0, line=1, origin=origin)))
 
     def _read(self, log: Log, bookmark: Bookmark) -> Iterator[Finding]:
         """Read from the restart place. Lines seen before only restore what was open."""
         start, seen = bookmark.restart, bookmark.last_line
-        read = readers.READERS[start.origin.runtime].read
+        read = readers.named(start.origin.runtime).read
         conversation = Conversation(start.origin, dict(bookmark.ended_jobs), self._triggers)
         for line, (offset, record) in enumerate(log.records(start.offset), start.line):
             conversation.offset, conversation.line = offset, line

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from selfimprove.client import scanning
+from selfimprove.client.transcripts import scanning
 from tests.support.evolution import CHECK, IMPROVING, MENDED, Repo
 from tests.support.hook_payloads import failed, spooled
 from tests.support.installation import wait_until

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from selfimprove.client import privacy
+from selfimprove.client.capture import privacy
 from selfimprove.client.errors import ClientError, Unreachable
 from selfimprove.client.evolver import reporting
 from selfimprove.client.evolver.cycle import Idle, Paused

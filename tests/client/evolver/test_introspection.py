@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selfimprove.client import privacy
+from selfimprove.client.capture import privacy
 from selfimprove.client.evolver import intents, notes, prompt, proposal
 from selfimprove.client.evolver.settings import Settings
-from selfimprove.client.git import Git
+from selfimprove.client.git.process import Git
 from selfimprove.client.sync import block
 from selfimprove.core import limits
 from selfimprove.core.evolution import Brief, Problem

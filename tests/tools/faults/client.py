@@ -9,9 +9,8 @@ import sys
 import time
 from itertools import count
 
-from selfimprove.client import events, failures, spool
-from selfimprove.client.api import Server
-from selfimprove.client.deadline import HurriedServer
+from selfimprove.client.api import DeadlineClient, Server
+from selfimprove.client.capture import events, failures, spool
 from selfimprove.client.errors import Unreachable
 from selfimprove.core import limits
 
@@ -44,7 +43,7 @@ def main(name):
     for number in count():
         # A hook gives up early, so the server often stores what the client also spools.
         server = (
-            HurriedServer.configured(timeout=limits.HOOK_SECONDS)
+            DeadlineClient.configured(timeout=limits.HOOK_SECONDS)
             if number % 2
             else Server.configured(timeout=limits.RUN_REPORT_SECONDS)
         )

@@ -1,0 +1,66 @@
+"""Send any number of events and facts in requests that the server accepts."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from selfimprove.client.api import Server
+from selfimprove.client.capture.events import FACT, Event
+from selfimprove.client.errors import Unreachable
+from selfimprove.core import limits
+
+_ENVELOPE_BYTES = len('{"events": []}')
+
+
+class Outbox:
+    """Gathers events, and sends them whenever a request is full."""
+
+    def __init__(self, server: Server) -> None:
+        self.new = 0
+        self.new_facts = 0
+        self.refused: dict[str, str] = {}  # the server's reason, by event id
+        self._server = server
+        self._events: list[Event] = []
+        self._facts: list[Event] = []
+        self._bytes = _ENVELOPE_BYTES
+        self._when_acknowledged: list[Callable[[], None]] = []
+
+    def add(self, event: Event) -> None:
+        size = len(json.dumps(event)) + len(", ")
+        is_full = len(self._events) == limits.BATCH_EVENTS or len(self._facts) == limits.BATCH_FACTS
+        if is_full or self._bytes + size > limits.REQUEST_BYTES:
+            self.flush()
+        (self._facts if event.get("type") == FACT else self._events).append(event)
+        self._bytes += size
+
+    def then(self, action: Callable[[], None]) -> None:
+        """Do this once the server has answered for every event added so far."""
+        if self._events or self._facts:
+            self._when_acknowledged.append(action)
+        else:
+            action()
+
+    def flush(self) -> None:
+        if self._events:
+            taken = self._send("/events", {"events": self._events}, self._events)
+            self.new += sum(not result.get("duplicate") for result in taken)
+        if self._facts:
+            bodies = [fact.get("body") for fact in self._facts]
+            taken = self._send("/memory/extracted", {"facts": bodies}, self._facts)
+            self.new_facts += sum(result.get("outcome") != "known" for result in taken)
+        for action in self._when_acknowledged:
+            action()
+        self._events, self._facts, self._when_acknowledged = [], [], []
+        self._bytes = _ENVELOPE_BYTES
+
+    def _send(self, route: str, body: object, events: list[Event]) -> list[dict[str, Any]]:
+        """The results of those that the server took."""
+        results = self._server.post(route, body).get("results")
+        if not isinstance(results, list) or len(results) != len(events):
+            raise Unreachable(
+                f"{self._server.url} did not acknowledge the events. Check the address."
+            )
+        for event, result in zip(events, results, strict=True):
+            if error := result.get("error"):
+                self.refused[event["id"]] = str(error)
+        return [result for result in results if not result.get("error")]

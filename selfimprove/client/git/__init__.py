@@ -1,0 +1,1 @@
+"""Identify repos, run git and make commits."""

@@ -1,0 +1,1 @@
+"""`selfimprove run`: run one command and capture its failure."""

@@ -1,0 +1,72 @@
+"""The agent runtimes: one folder each, and one line in `NAMES`.
+
+A runtime's folder holds these modules, and each is imported only when it is needed:
+
+    __init__.py     `RUNTIME`, a `Runtime`: where sync writes, and the evolver's preset
+    hooks.py        follows `HookAdapter`: its payloads and replies
+    transcripts.py  `READER`, a `Reader`: its records, and where they are kept
+    settings.py     `layout(repo, frame)`, a `Layout`: what `install` puts in its settings
+    outcomes.py     what a tool's result amounts to, for its hooks and its transcripts
+
+Hooks import `__init__`, `hooks` and `outcomes`, so those use only the standard library.
+"""
+
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from selfimprove.core import shell
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from selfimprove.client.hooks.payload import HookAdapter
+    from selfimprove.client.install.layout import Layout
+    from selfimprove.client.transcripts.readers import Reader
+
+# The first also answers for a hook's payload that names no runtime and that no other recognises.
+NAMES = (
+    "claude-code",
+    "codex",
+    "openclaw",
+)
+
+
+class Runtime(NamedTuple):
+    title: str
+    skills_folder: str  # where it loads a workspace's skills
+    rules_file: str  # where it loads a workspace's rules
+    # Reads its prompt on stdin, works in the current folder and keeps no transcript.
+    evolver_command: str
+    # Whether a call's id is unique across sessions. Most leave the id to the model's provider.
+    unique_call_ids: bool = False
+    script_tools: tuple[str, ...] = ()  # named like a shell, but running another language
+
+
+@cache
+def get(name: str) -> Runtime:
+    return cast("Runtime", _module(name).RUNTIME)
+
+
+def hooks(name: str) -> "HookAdapter":
+    return cast("HookAdapter", _module(name, "hooks"))
+
+
+@cache
+def reader(name: str) -> "Reader":
+    return cast("Reader", _module(name, "transcripts").READER)
+
+
+def layout(name: str, repo: "Path | None", frame: str | None) -> "Layout":
+    """Describe an install for one repo, or for the user if `repo` is None."""
+    return cast("Layout", _module(name, "settings").layout(repo, frame))
+
+
+def is_shell(name: str, tool: str) -> bool:
+    """Tell whether a tool runs a shell command line in this runtime."""
+    return shell.is_shell(tool) and not (name in NAMES and tool in get(name).script_tools)
+
+
+def _module(name: str, *part: str) -> ModuleType:
+    return import_module(".".join([__name__, name.replace("-", "_"), *part]))

@@ -1,0 +1,29 @@
+"""What `install` puts in Claude Code's settings."""
+
+from pathlib import Path
+
+from selfimprove.client.install import program
+from selfimprove.client.install.layout import Layout, Switch, command_hooks, path_from, skill_in
+from selfimprove.client.install.parts import Entry
+from selfimprove.client.install.program import NAME
+from selfimprove.client.install.settings import JSON
+
+_INSTALLED = ("SessionStart", "UserPromptSubmit", "PostToolUseFailure", "Stop")
+
+
+def layout(repo: Path | None, frame: str | None) -> Layout:
+    if repo:
+        folder = repo / ".claude"
+        settings, servers = folder / "settings.local.json", repo / ".mcp.json"
+    else:
+        chosen = path_from("CLAUDE_CONFIG_DIR")
+        folder = chosen or Path.home() / ".claude"
+        settings, servers = folder / "settings.json", (chosen or Path.home()) / ".claude.json"
+    return Layout(
+        hooks=command_hooks(settings, "claude-code", _INSTALLED),
+        mcp=Entry(servers, JSON, ("mcpServers", NAME), {"type": "stdio"} | program.launch("mcp")),
+        skill=skill_in(folder, frame),
+        hook_switches=[Switch(settings, JSON, ("disableAllHooks",), off=True)],
+        next_step="Start a new Claude Code session."
+        + (" Approve the MCP server when it asks." if repo else ""),
+    )

@@ -1,0 +1,160 @@
+"""Codex's rollouts.
+
+An output has no error flag, only a header to parse. Some versions also write a structured event
+for the call; whichever comes first settles the call.
+"""
+
+import re
+from pathlib import Path
+
+from selfimprove.client.capture.outcomes import Outcome, Verdict, text_of
+from selfimprove.client.runtimes.codex.hooks import NOT_TYPED
+from selfimprove.client.runtimes.codex.outcomes import (
+    ABORT,
+    judge_command,
+    judge_output,
+    split_header,
+)
+from selfimprove.client.transcripts.conversation import Conversation
+from selfimprove.client.transcripts.findings import Call
+from selfimprove.client.transcripts.readers import Reader, folder_from
+from selfimprove.client.transcripts.records import Record, mapping, parse, string
+from selfimprove.core import shell
+
+_KINDS = ("session_meta", "turn_context", "response_item", "event_msg")
+_POLLS = ("write_stdin", "wait")
+_RUNNING = re.compile(r"^(?:Process|Script) running(?: with \w+ ID (\S+))?", re.MULTILINE)
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
+
+
+def recognises(record: Record) -> bool:
+    return record.get("type") in _KINDS and isinstance(record.get("payload"), dict)
+
+
+def read(record: Record, conversation: Conversation) -> None:
+    payload = mapping(record.get("payload"))
+    match record.get("type"):
+        case "response_item":
+            _read_response(payload, conversation)
+        case "event_msg":
+            _read_event(payload, conversation)
+        case "turn_context":
+            conversation.locate(cwd=payload.get("cwd"))
+        case "session_meta" if not conversation.origin.first_cwd:  # a fork repeats its parent's
+            agent = "subagent" if "subagent" in mapping(payload.get("source")) else "main"
+            conversation.locate(session=payload.get("id"), cwd=payload.get("cwd"), agent=agent)
+
+
+def _read_response(item: Record, conversation: Conversation) -> None:
+    call_id = item.get("call_id")
+    match item.get("type"):
+        case "function_call":
+            arguments = mapping(parse(string(item.get("arguments"))))
+            tool = _tool_name(item)
+            if tool in _POLLS:  # known by their job, since what is typed into one may be a password
+                arguments = {"command": str(arguments.get("session_id", arguments.get("cell_id")))}
+            conversation.called(call_id, tool, arguments)
+        case "custom_tool_call":
+            conversation.called(call_id, item.get("name"), item.get("input"))
+        case "local_shell_call":
+            conversation.called(call_id, "local_shell", item.get("action"))
+        case "function_call_output" | "custom_tool_call_output":
+            if call := conversation.answered(call_id):
+                _read_output(call, text_of(item.get("output")), conversation)
+        case "message" if item.get("role") == "assistant":
+            conversation.replied()
+
+
+def _tool_name(item: Record) -> str:
+    namespace, name = string(item.get("namespace")), string(item.get("name"))
+    return f"{namespace.removesuffix('__')}__{name}" if namespace.startswith("mcp__") else name
+
+
+def _read_output(call: Call, text: str, conversation: Conversation) -> None:
+    header, body = split_header(text)
+    if running := _RUNNING.search(header):
+        if call.tool in _POLLS:
+            conversation.finished(call, Verdict(Outcome.PENDING))
+            conversation.printed(call.command, body)
+        else:
+            conversation.backgrounded(call, running[1] or call.id)
+            conversation.printed(call.job, body)
+    elif call.tool in _POLLS and header and not ABORT.match(text):
+        if started := conversation.polled(call, call.command):
+            conversation.finished(started, judge_output(_command(started), text, started.printed))
+    else:
+        conversation.finished(call, judge_output(_command(call), text, call.printed))
+
+
+def _command(call: Call) -> str:
+    return call.command if shell.is_shell(call.tool) else ""
+
+
+def _read_event(event: Record, conversation: Conversation) -> None:
+    if event.get("type") == "item_completed":
+        event = mapping(event.get("item"))
+    call_id = event.get("call_id", event.get("id"))
+    match event.get("type"):
+        case "user_message" | "UserMessage":
+            _read_prompt(text_of(event.get("message", event.get("content"))), conversation)
+        case "agent_message" | "AgentMessage":
+            conversation.replied()
+        case "turn_aborted" if event.get("reason", "interrupted") == "interrupted":
+            conversation.interrupted()
+        case "exec_command_end" | "CommandExecution" if event.get("source") != "user_shell":
+            if call := conversation.answered(call_id, "exec_command", event):
+                _read_command_end(call, event, conversation)
+        case "patch_apply_end" | "FileChange":
+            if call := conversation.answered(call_id, "apply_patch"):
+                conversation.finished(call, _judge_patch(event))
+        case "mcp_tool_call_end" | "McpToolCall":
+            _read_mcp_end(call_id, event, conversation)
+
+
+def _read_prompt(text: str, conversation: Conversation) -> None:
+    typed = conversation.origin.agent == "main" and not text.startswith(NOT_TYPED)
+    conversation.prompted(_REQUEST.split(text)[-1] if typed else "")
+
+
+def _read_command_end(call: Call, event: Record, conversation: Conversation) -> None:
+    if event.get("status") == "declined":
+        conversation.finished(call, Verdict(Outcome.REJECTED))
+    elif type(exit_code := event.get("exit_code")) is int:
+        output = string(event.get("aggregated_output")) or _streams(event) or call.printed
+        conversation.finished(call, judge_command(_command(call), output, exit_code))
+
+
+def _judge_patch(event: Record) -> Verdict:
+    if event.get("status") == "declined":
+        return Verdict(Outcome.REJECTED)
+    failed = event.get("success") is False or event.get("status") == "failed"
+    return Verdict(Outcome.FAILURE if failed else Outcome.SUCCESS, _streams(event))
+
+
+def _read_mcp_end(call_id: object, event: Record, conversation: Conversation) -> None:
+    invocation = mapping(event.get("invocation")) or event
+    tool = f"mcp__{string(invocation.get('server'))}__{string(invocation.get('tool'))}"
+    if not (call := conversation.answered(call_id, tool, invocation.get("arguments"))):
+        return
+    answer = mapping(event.get("result"))
+    result = mapping(answer.get("Ok")) or answer
+    error = string(answer.get("Err")) or string(mapping(event.get("error")).get("message"))
+    if error.startswith(("user cancelled", "user rejected")):
+        outcome = Outcome.REJECTED
+    elif error or result.get("isError") or event.get("status") == "failed":
+        outcome = Outcome.FAILURE
+    else:
+        outcome = Outcome.SUCCESS
+    conversation.finished(call, Verdict(outcome, error or text_of(result.get("content"))))
+
+
+def _streams(event: Record) -> str:
+    return f"{string(event.get('stdout'))}\n{string(event.get('stderr'))}".strip()
+
+
+def usual_places() -> list[Path]:
+    home = folder_from("CODEX_HOME", Path.home() / ".codex")
+    return [home / "sessions", home / "archived_sessions"]
+
+
+READER = Reader(("codex",), recognises, read, usual_places)
