@@ -19,7 +19,7 @@ from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.evolver import keeper
 from selfimprove.client.git import repos
-from selfimprove.client.git.process import Git, GitError, environment
+from selfimprove.client.git.process import Git, GitError
 from selfimprove.client.run import process
 from selfimprove.core import home, limits, own_text
 from selfimprove.core.text import clean
@@ -104,7 +104,7 @@ class Workspace:
         self, command: str, folder: Path, seconds: float, stdin: str
     ) -> Iterator[subprocess.Popen[bytes]]:
         roll = self.private("processes") / os.urandom(8).hex()
-        environment = environment() | {
+        environment = clean_environment() | {
             privacy.CYCLE_VARIABLE: "1",
             "SELFIMPROVE_WORKSPACE": str(self.root),
             "PWD": str(folder),

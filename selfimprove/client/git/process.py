@@ -17,7 +17,7 @@ class GitError(ClientError):
     """Its message is git's own."""
 
 
-def environment() -> dict[str, str]:
+def clean_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _LOCATORS}
 
 
@@ -41,7 +41,7 @@ class Git:
             done = subprocess.run(
                 ["git", *options, *arguments],
                 cwd=self.folder,
-                env=environment() | self.variables,
+                env=clean_environment() | self.variables,
                 input=stdin.encode(errors="surrogateescape"),
                 capture_output=True,
             )
