@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 from django.utils import timezone
-from tests.reviews.test_notifications_sending import HOSTILE, Webhook, listening
 
 from selfimprove.core import limits
 from selfimprove.crons.jobs import morning_report
 from selfimprove.notifications import channels, sending
+from tests.notifications.test_notifications_sending import HOSTILE, Webhook, listening
 from tests.support.jobs import fire, fired
 
 

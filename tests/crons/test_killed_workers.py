@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
-from tests.reviews.test_notifications_sending import Webhook, listening
 
+from tests.notifications.test_notifications_sending import Webhook, listening
 from tests.support.installation import ROOT, Installation, Site, wait_until
 
 pytestmark = pytest.mark.database

@@ -9,7 +9,7 @@ from django_q.models import OrmQ
 from reviews.inbox import decisions
 from selfimprove.core import limits
 from selfimprove.crons import watchdog
-from selfimprove.notifications import gather, gathering
+from selfimprove.notifications import gathering
 from selfimprove.notifications.models import Digest, Notification
 from selfimprove.projects import areas, members
 from tests.support.team import failure
@@ -17,7 +17,7 @@ from tests.support.team import failure
 
 def told(team, now=None):
     """What a further gathering leaves stored, oldest first."""
-    gather(team.project, now or timezone.now())
+    gathering.gather(team.project, now or timezone.now())
     return list(team.project.notifications.order_by("pk"))
 
 

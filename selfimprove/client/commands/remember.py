@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client import extraction as switches
 from selfimprove.client import memory
 from selfimprove.client.api import TIMEOUT_SECONDS, Server
+from selfimprove.client.capture import extraction as switches
 from selfimprove.client.commands.output import json_option, print_json
 from selfimprove.client.git import repos
 from selfimprove.core import limits

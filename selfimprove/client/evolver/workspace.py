@@ -19,7 +19,7 @@ from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.evolver import keeper
 from selfimprove.client.git import repos
-from selfimprove.client.git.process import Git, GitError
+from selfimprove.client.git.process import Git, GitError, clean_environment
 from selfimprove.client.run import process
 from selfimprove.core import home, limits, own_text
 from selfimprove.core.text import clean

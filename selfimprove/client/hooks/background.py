@@ -84,7 +84,7 @@ def _answers(server: Server) -> bool:
 
 
 def _scan(server: Server, place: Path) -> None:
-    from selfimprove.client import scanning  # slow, and beyond the standard library
+    from selfimprove.client.transcripts import scanning  # slow, and beyond the standard library
 
     if place.exists():  # a session that ends before its first message has no transcript
         report = scanning.send([place], server)

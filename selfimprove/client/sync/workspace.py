@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
-from selfimprove.client.config import short_hash
 from selfimprove.client.install import files
 from selfimprove.client.install.files import File, Unusable
 
