@@ -12,6 +12,7 @@ from learnings.locks import lock_learning
 from learnings.models import Event, Learning
 from reviews.drafts import gate, markdown, skills
 from reviews.models import Draft, Review
+from selfimprove.core import limits
 from selfimprove.core.vocabulary import LearningType, Severity, Status, Trust
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Invalid, Refusal
@@ -20,8 +21,6 @@ from selfimprove.projects.locks import lock_project
 log = logging.getLogger(__name__)
 Kind = Draft.Kind
 
-EVENTS = 3
-SESSIONS = 2
 # Nothing is to be taught about these.
 _CLOSED = [Status.DISMISSED, Status.RESOLVED]
 
@@ -29,7 +28,7 @@ _CLOSED = [Status.DISMISSED, Status.RESOLVED]
 def draft_all(review: Review, now: datetime) -> None:
     project = review.project
     live = project.learnings.filter(archived_at=None).exclude(status__in=_CLOSED)
-    failures = live.filter(type=LearningType.ERROR, churn=False, imported=False, count__gte=EVENTS)
+    failures = live.filter(type=LearningType.ERROR, churn=False, imported=False, count__gte=limits.DUE_EVENTS)
     critical = live.filter(
         Q(status=Status.PROMOTED) | Q(lesson__trust=Trust.APPROVED),
         severity=Severity.CRITICAL,
@@ -110,7 +109,7 @@ def _qualify(events: QuerySet[Event]) -> bool:
     """An event with no session counts as a session of its own."""
     captured = events.exclude(key=None)
     named = captured.exclude(session="").values("session").distinct().count()
-    return captured.count() >= EVENTS and named + captured.filter(session="").count() >= SESSIONS
+    return captured.count() >= limits.DUE_EVENTS and named + captured.filter(session="").count() >= limits.DUE_SESSIONS
 
 
 def _write(

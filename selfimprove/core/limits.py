@@ -85,6 +85,17 @@ CHECK_SECONDS = 5.0
 # An MCP tool gives up before the runtime does, so that the agent is told why.
 MCP_SECONDS = 20.0
 
+# Half of all failures never come back. One is due for review at this many events, or sessions,
+# within this many days. Patterns, skill drafts and regressions count by the same three.
+DUE_EVENTS = 3
+DUE_SESSIONS = 2
+DUE_DAYS = 30
+# A proposal is read in a list, and accepted as it stands.
+PROPOSAL_LENGTH = 300
+# A tool error that explains itself earns a line in every briefing once it has come this often.
+FREQUENT_EVENTS = 10
+BRIEFING_TOOL_ERRORS = 3
+
 # A correction holds a person's words, so it is erased if they have not said to keep it by then.
 CONSENT_DAYS = 30
 # A briefing is paid for in every session, whether it helps or not.
