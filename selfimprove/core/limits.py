@@ -68,6 +68,8 @@ LINE_BYTES = 8 * 1024 * 1024
 RECOGNITION_LINES = 100
 # A file that is garbage from some point on needs no list of every line.
 SKIPPED_LINES = 100
+# Enough of what the agent had just done to show what a typed message is about.
+CALLS_BEFORE_MESSAGE = 5
 # Counted in calls and prompts. A success later than this seldom has to do with the failure.
 RECOVERY_WINDOW = 30
 # Counted likewise. A call or background job that never ends must not hold a scan's cursor back.

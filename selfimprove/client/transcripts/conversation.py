@@ -21,6 +21,7 @@ from selfimprove.client.transcripts.findings import (
 )
 from selfimprove.client.transcripts.records import string
 from selfimprove.client.transcripts.recoveries import Watch
+from selfimprove.client.transcripts.steps import Journal
 from selfimprove.core import facts, limits, own_text
 from selfimprove.core.corrections import Setting, is_correction
 from selfimprove.core.vocabulary import Trigger
@@ -37,10 +38,17 @@ class _Turn:
 
 
 class Conversation:
+    """With a `journal`, it writes down every step there instead of looking for findings."""
+
     def __init__(
-        self, origin: Origin, ended_jobs: dict[str, str], triggers: Collection[Trigger] = ()
+        self,
+        origin: Origin,
+        ended_jobs: dict[str, str],
+        triggers: Collection[Trigger] = (),
+        journal: Journal | None = None,
     ) -> None:
         self.origin = origin
+        self.journal = journal
         self.ended_jobs = ended_jobs  # each with the call that first reported its end
         self.findings: list[Finding] = []  # settled, and waiting to be collected
         self.calls = 0
@@ -68,7 +76,7 @@ class Conversation:
             return None
         self._tick()
         self.calls += 1
-        call = self._call(call_id, tool, arguments)
+        call = self._step(call_id, tool, arguments)
         self._pending.pop(call_id, None)  # keeps the oldest call first when an id is used again
         self._pending[call_id] = call
         self._turn = _Turn(call.place, call)
@@ -94,14 +102,16 @@ class Conversation:
         if call := self._pending.get(call_id):
             return call
         is_news = tool and call_id not in self.ended_jobs
-        return self._call(call_id, tool, arguments) if is_news else None
+        return self._step(call_id, tool, arguments) if is_news else None
 
     def finished(self, call: Call, verdict: Verdict) -> None:
         """A call has its result."""
         followed = self._pending.pop(call.id, None) is not None
         if call.job:
             self._end_job(call.job, call.id)
-        if verdict.outcome is Outcome.FAILURE:
+        if self.journal:
+            self.journal.result(call, verdict, self.time)
+        elif verdict.outcome is Outcome.FAILURE:
             failure = Failure(call, held(verdict.output), verdict.exit_code, self.line, self.time)
             if followed:
                 self._watches.append(Watch(failure, self._clock))
@@ -141,16 +151,31 @@ class Conversation:
         if self._turn and not self._turn.over:
             self._turn.interrupted = True
 
+    def compacted(self) -> None:
+        """The runtime replaced the agent's context with a summary."""
+        if self.journal:
+            self.journal.compaction(self.origin, self.time)
+
+    def commanded(self, words: str, message_id: str) -> None:
+        """A person ran a slash command, with these words after its name."""
+        self._write_prompt(words, message_id)
+        self._prompt("", message_id, triggers=())
+
     def prompted(self, words: str, message_id: str = "") -> None:
         """A prompt arrived, with a person's words, or with none if a program sent it."""
+        self._write_prompt(words, message_id)
         self._prompt(words, message_id, self._triggers)
 
     def overheard(self, words: str, message_id: str) -> None:
         """A prompt arrived that anyone in a group may have typed, so it is nobody's memory."""
+        self._write_prompt("", message_id)
         self._prompt(words, message_id, triggers=())
 
-    def objected(self, call: Call, words: str) -> None:
+    def objected(self, call: Call, words: str, message_id: str = "") -> None:
         """A person said why they rejected a call."""
+        if self.journal:
+            self._write_prompt(words, message_id or call.id)
+            return
         self._consider(words, Setting.REJECTION, call.id, call, self._triggers)
         if self._turn:
             self._turn.interrupted = False
@@ -175,6 +200,16 @@ class Conversation:
         command = held(describe(tool, arguments))
         return Call(call_id, tool, command, self._here(), self.time, self._clock)
 
+    def _step(self, call_id: str, tool: str, arguments: object) -> Call:
+        call = self._call(call_id, tool, arguments)
+        if self.journal:
+            self.journal.call(call, arguments)
+        return call
+
+    def _write_prompt(self, words: str, message_id: str) -> None:
+        if self.journal:
+            self.journal.prompt(message_id, own_text.strip(words).strip(), self._here(), self.time)
+
     def _tick(self) -> None:
         self._clock += 1
         while self._watches and self._clock - self._watches[0].tick > limits.RECOVERY_WINDOW:
@@ -197,6 +232,8 @@ class Conversation:
 
     def _prompt(self, words: str, message_id: str, triggers: Collection[Trigger]) -> None:
         self._tick()
+        if self.journal:
+            return
         if turn := self._turn:
             setting = Setting.INTERRUPTION if turn.interrupted else Setting.REPLY
             self._consider(words, setting, message_id, turn.call, triggers)

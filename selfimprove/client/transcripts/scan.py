@@ -51,24 +51,12 @@ class Scan:
         old_stamp, old_bookmarks = cursors.load(self.cursor)
         stamp = _stamp(self.path)
         if stamp != old_stamp:
-            with self._logs() as (reader, logs):
+            with open_logs(self.path, self._reach) as (reader, logs):
                 for log in logs:
                     findings = self._catch_up(reader, log, old_bookmarks.get(log.name))
                     yield from filter(None, map(self._reporter.event, findings))
             self.cursor = cursors.dump(stamp, self._bookmarks)
         self._reach(stamp[0])
-
-    @contextmanager
-    def _logs(self) -> Iterator[tuple[readers.Reader | None, Sequence[Log]]]:
-        if not self.path.is_file():
-            raise NotATranscript("not a regular file")
-        if database.is_database(self.path):
-            with database.sessions(self.path) as sessions:
-                yield sessions
-        else:
-            with self.path.open("rb", buffering=_BUFFER_BYTES) as file:
-                log = JsonLines(file, self._reach)
-                yield log.reader(), [log]
 
     def _catch_up(
         self, reader: readers.Reader | None, log: Log, bookmark: Bookmark | None
@@ -115,6 +103,22 @@ class Scan:
         if self._on_progress and position > self._reached:
             self._on_progress(position - self._reached)
             self._reached = position
+
+
+@contextmanager
+def open_logs(
+    path: Path, on_reach: Callable[[int], None] = lambda offset: None
+) -> Iterator[tuple[readers.Reader | None, Sequence[Log]]]:
+    """Open a file's logs, with their reader if they have records yet. Raises NotATranscript."""
+    if not path.is_file():
+        raise NotATranscript("not a regular file")
+    if database.is_database(path):
+        with database.sessions(path) as sessions:
+            yield sessions
+    else:
+        with path.open("rb", buffering=_BUFFER_BYTES) as file:
+            log = JsonLines(file, on_reach)
+            yield log.reader(), [log]
 
 
 def _stamp(path: Path) -> list[int]:

@@ -76,7 +76,7 @@ def test_a_file_that_is_not_json_lines_is_named_as_such(path, data):
 @pytest.mark.parametrize("tail", [b"", TRANSCRIPT], ids=["alone", "a transcript too far in"])
 def test_another_programs_json_lines_are_named_as_such(path, tail):
     path.write_bytes(b'{"type": "user", "name": "ann"}\n' * limits.RECOGNITION_LINES + tail)
-    with pytest.raises(NotATranscript, match="not those of Claude Code"):
+    with pytest.raises(NotATranscript, match="not those of a known runtime"):
         scanned(path)
 
 

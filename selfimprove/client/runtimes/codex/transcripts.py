@@ -43,6 +43,13 @@ def read(record: Record, conversation: Conversation) -> None:
         case "session_meta" if not conversation.origin.first_cwd:  # a fork repeats its parent's
             agent = "subagent" if "subagent" in mapping(payload.get("source")) else "main"
             conversation.locate(session=payload.get("id"), cwd=payload.get("cwd"), agent=agent)
+            if journal := conversation.journal:
+                git = mapping(payload.get("git"))
+                journal.branch = string(git.get("branch"))
+                journal.remote = string(git.get("repository_url"))
+                journal.scripted = payload.get("source") in ("exec", "mcp")
+        case "compacted":
+            conversation.compacted()
 
 
 def _read_response(item: Record, conversation: Conversation) -> None:

@@ -47,6 +47,8 @@ def read(record: Record, conversation: Conversation) -> None:
             conversation.locate(session=record.get("id"), cwd=record.get("cwd"))
             if record.get("version") == 4 or ".openclaw" in conversation.origin.cwd:
                 _note_openclaw(conversation)
+        case "compaction":
+            conversation.compacted()
         case "custom" if string(record.get("customType")).startswith(_OPENCLAW_RECORDS):
             _note_openclaw(conversation)
 
