@@ -28,7 +28,9 @@ _CLOSED = [Status.DISMISSED, Status.RESOLVED]
 def draft_all(review: Review, now: datetime) -> None:
     project = review.project
     live = project.learnings.filter(archived_at=None).exclude(status__in=_CLOSED)
-    failures = live.filter(type=LearningType.ERROR, churn=False, imported=False, count__gte=limits.DUE_EVENTS)
+    failures = live.filter(
+        type=LearningType.ERROR, churn=False, imported=False, count__gte=limits.DUE_EVENTS
+    )
     critical = live.filter(
         Q(status=Status.PROMOTED) | Q(lesson__trust=Trust.APPROVED),
         severity=Severity.CRITICAL,
@@ -109,7 +111,10 @@ def _qualify(events: QuerySet[Event]) -> bool:
     """An event with no session counts as a session of its own."""
     captured = events.exclude(key=None)
     named = captured.exclude(session="").values("session").distinct().count()
-    return captured.count() >= limits.DUE_EVENTS and named + captured.filter(session="").count() >= limits.DUE_SESSIONS
+    return (
+        captured.count() >= limits.DUE_EVENTS
+        and named + captured.filter(session="").count() >= limits.DUE_SESSIONS
+    )
 
 
 def _write(

@@ -115,7 +115,9 @@ def _identity(step: Step) -> tuple[str, ...]:
     """Name a step so that its copy in a resumed or forked session has the same name."""
     origin = step.origin
     if isinstance(step, ToolCall):
-        is_unique = origin.runtime in runtimes.NAMES and runtimes.get(origin.runtime).unique_call_ids
+        is_unique = (
+            origin.runtime in runtimes.NAMES and runtimes.get(origin.runtime).unique_call_ids
+        )
         if is_unique:
             return ("call", step.id)
         if len(step.id) >= _RANDOM_ID_LENGTH:
