@@ -135,11 +135,14 @@ DRAFT_LENGTH = 20_000
 # Long enough for a small model on a CPU. It covers the whole call, so a trickle cannot extend it.
 MODEL_SECONDS = 120
 # A call that starts this far into a review still leaves time for the review's other steps.
-MODEL_REVIEW_SECONDS = 600
+MODEL_REVIEW_SECONDS = 360
 # The evidence, the instructions and the longest answer fit a context of 8,192 tokens.
 MODEL_EVIDENCE_LENGTH = 8_000
 # An answer takes a few hundred. The rest is room for a model that reasons first.
 MODEL_ANSWER_TOKENS = 4_000
+# A model that spends those on thinking is asked again with these. Not all models allow so many.
+MODEL_THINKING_TOKENS = 16_000
+MODEL_THINKING_SECONDS = 300
 
 # A hook that is stuck off the network ends itself, before OpenClaw's plugin kills it at 5 seconds.
 HOOK_ALARM_SECONDS = 4

@@ -7,15 +7,21 @@ from selfimprove.core.redaction import MARK
 from selfimprove.core.text import clean
 
 REFUSED = "The model declined to answer."
+CUT_OFF = "The model's answer was cut off."
 
 # Providers give these the same status, 400, as a wrong setting. Only their words tell them apart.
 _NO_CREDIT = r"insufficient_quota|exceeded your current quota|credit.balance|(?:usage|spend) limit"
 _TOO_LONG = r"context.(?:length|size|window)|prompt is too long|maximum model length"
 _FILTERED = r"content.(?:filter|policy)|invalid_prompt"
+_SCHEMA = r"json.?schema|response.format|structured.output|guided.(?:json|decoding)|grammar"
 
 
 class Unavailable(Exception):
     """The model cannot be asked now. That says nothing about the question."""
+
+
+class BadRequest(Unavailable):
+    """The server refused something in the request, such as the model's name or a setting."""
 
 
 class Unusable(Exception):
@@ -23,7 +29,7 @@ class Unusable(Exception):
 
 
 def from_status(status: int, body: object, key: str) -> Unavailable | Unusable:
-    """What an HTTP error means. One that is not known to be about the question is an outage."""
+    """Say what an HTTP error means. One that is not known to be about the question is an outage."""
 
     def says(pattern: str) -> bool:
         return status in (400, 422, 429) and bool(re.search(pattern, str(body), re.IGNORECASE))
@@ -44,7 +50,15 @@ def from_status(status: int, body: object, key: str) -> Unavailable | Unusable:
         what = "The model's server is overloaded or failing"
     else:
         what = "The server refused the request: check SELFIMPROVE_MODEL and SELFIMPROVE_MODEL_URL"
+        return BadRequest(f"{what} (HTTP {status}).{_quoted(body, key)}")
     return Unavailable(f"{what} (HTTP {status}).{_quoted(body, key)}")
+
+
+def is_about_schema(status: int, body: object) -> bool:
+    """Tell whether an HTTP error says that the server takes no JSON schema."""
+    return status in (400, 404, 422, 500, 501) and bool(
+        re.search(_SCHEMA, str(body), re.IGNORECASE)
+    )
 
 
 def _quoted(body: object, key: str) -> str:

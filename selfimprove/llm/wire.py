@@ -1,6 +1,7 @@
-"""One request through pydantic-ai, with no retry."""
+"""Send a question through pydantic-ai. An outage is never retried."""
 
 import asyncio
+from dataclasses import dataclass, replace
 from functools import partial
 
 import httpx2
@@ -23,13 +24,13 @@ from selfimprove.core import limits
 from selfimprove.llm import errors
 from selfimprove.llm.endpoint import Endpoint
 from selfimprove.llm.errors import Unavailable, Unusable
-from selfimprove.llm.exchange import Question, Reply
+from selfimprove.llm.exchange import Question, Reply, quote
 
 _HEADERS = {
     "accept", "accept-encoding", "anthropic-beta", "anthropic-version",
     "content-length", "content-type", "host", "user-agent",
 }  # fmt: skip
-_FAULTS = {"length": "The model's answer was cut off.", "content_filter": errors.REFUSED}
+_FAULTS = {"length": errors.CUT_OFF, "content_filter": errors.REFUSED}
 _USAGE = {"prompt_tokens", "completion_tokens", "total_tokens"}
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 # Without a key of some kind the SDKs look for one in the environment. It is never sent.
@@ -38,20 +39,67 @@ _NO_KEY = "unused"
 _CHARACTERS_PER_TOKEN = 4
 
 
+@dataclass(frozen=True)
+class _Options:
+    """How a request is made."""
+
+    tokens: int
+    seconds: float
+    sends_schema: bool = True
+
+
+# What each server turned out to need, so that this process pays only once for finding it out.
+_needed: dict[Endpoint, _Options] = {}
+
+
 def ask(endpoint: Endpoint, question: Question) -> Reply:
-    """Raises Unavailable. The SDKs' own errors are dropped, as they quote requests and keys."""
+    """Ask the model, with more room if it runs out of tokens. Raises Unavailable."""
+    first = _ask_once(endpoint, question, _options(endpoint))
+    options = _options(endpoint)
+    if first.fault != errors.CUT_OFF or options.tokens == limits.MODEL_THINKING_TOKENS:
+        return first
+    roomy = replace(
+        options, tokens=limits.MODEL_THINKING_TOKENS, seconds=limits.MODEL_THINKING_SECONDS
+    )
     try:
-        return _reply(question, asyncio.run(_request(endpoint, question)))
+        second = _ask_once(endpoint, question, roomy)
+    except errors.BadRequest:  # more tokens than this model may write
+        return first
+    if not second.fault:
+        _needed[endpoint] = roomy
+    return replace(
+        second,
+        input_tokens=first.input_tokens + second.input_tokens,
+        output_tokens=first.output_tokens + second.output_tokens,
+    )
+
+
+def _options(endpoint: Endpoint) -> _Options:
+    return _needed.get(endpoint) or _Options(limits.MODEL_ANSWER_TOKENS, limits.MODEL_SECONDS)
+
+
+def _ask_once(endpoint: Endpoint, question: Question, options: _Options) -> Reply:
+    """Make the request, and again with the schema in the prompt if the server refuses it.
+
+    The SDKs' own errors are dropped, as they quote requests and keys.
+    """
+    try:
+        return _reply(question, asyncio.run(_request(endpoint, question, options)))
     except ModelHTTPError as error:
         meaning = errors.from_status(error.status_code, error.body, endpoint.key)
+        may_do_without = endpoint.provider == "openai" and options.sends_schema
+        refuses_schema = may_do_without and errors.is_about_schema(error.status_code, error.body)
     except Exception as error:
-        meaning = Unavailable(_describe(error))
+        meaning, refuses_schema = Unavailable(_describe(error, options)), False
+    if refuses_schema:
+        _needed[endpoint] = replace(options, sends_schema=False)
+        return _ask_once(endpoint, question, _needed[endpoint])
     if isinstance(meaning, Unusable):
         return Reply(fault=str(meaning))
     raise meaning
 
 
-async def _request(endpoint: Endpoint, question: Question) -> ModelResponse:
+async def _request(endpoint: Endpoint, question: Question, options: _Options) -> ModelResponse:
     http = httpx2.AsyncClient(
         follow_redirects=False,
         trust_env=endpoint.host not in _LOOPBACK,  # a proxy is for other machines
@@ -60,11 +108,15 @@ async def _request(endpoint: Endpoint, question: Question) -> ModelResponse:
     connect = _anthropic if endpoint.provider == "anthropic" else _openai
     async with http:
         model, parameters = connect(endpoint, question, http)
-        async with asyncio.timeout(limits.MODEL_SECONDS):
+        instructions = question.instructions
+        if not options.sends_schema:
+            parameters = ModelRequestParameters()
+            instructions += f"\n\nThe object follows this JSON schema: {quote(question.schema)}"
+        async with asyncio.timeout(options.seconds):
             return await model_request(
                 model,
-                [ModelRequest.user_text_prompt(question.text, instructions=question.instructions)],
-                model_settings={"max_tokens": limits.MODEL_ANSWER_TOKENS},
+                [ModelRequest.user_text_prompt(question.text, instructions=instructions)],
+                model_settings={"max_tokens": options.tokens},
                 model_request_parameters=parameters,
                 instrument=False,
             )
@@ -153,9 +205,9 @@ def _tokens(reported: int, *texts: str) -> int:
     return reported if is_credible else sum(map(len, texts)) // _CHARACTERS_PER_TOKEN
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: Exception, options: _Options) -> str:
     if isinstance(error, TimeoutError):
-        return f"The model did not answer within {limits.MODEL_SECONDS} seconds."
+        return f"The model did not answer within {options.seconds} seconds."
     cause: BaseException | None = error
     while cause and not isinstance(cause, httpx2.TransportError):
         cause = cause.__cause__

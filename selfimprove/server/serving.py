@@ -11,6 +11,8 @@ from contextlib import ExitStack, closing
 
 import click
 
+from selfimprove.llm import endpoint
+from selfimprove.llm.errors import Unavailable
 from selfimprove.server import file_locks, supervisor
 from selfimprove.server.supervisor import Child
 
@@ -34,6 +36,7 @@ def work(patience: int) -> None:
 
 
 def _run(children: list[Child], url: str, patience: int, is_ready: Callable[[], bool]) -> None:
+    _check_model()
     with ExitStack() as held:
         try:
             held.enter_context(file_locks.in_use())
@@ -43,6 +46,18 @@ def _run(children: list[Child], url: str, patience: int, is_ready: Callable[[], 
             ) from error
         greeting = Child("prepare", url).run_once()
         supervisor.supervise(children, patience, is_ready, lambda: click.echo(greeting, nl=False))
+
+
+def _check_model() -> None:
+    """Refuse to start with a model setting that could only fail in every review."""
+    model, url, key = (
+        os.environ.get(f"SELFIMPROVE_MODEL{end}", "") for end in ("", "_URL", "_KEY")
+    )
+    try:
+        if model.strip():
+            endpoint.parse(model, url, key)
+    except Unavailable as mistake:
+        raise click.ClickException(str(mistake)) from None
 
 
 def _listen(host: str, port: int) -> socket.socket:

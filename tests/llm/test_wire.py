@@ -114,8 +114,6 @@ def test_an_outage_is_one_request_and_a_message_without_the_key(server, reply, w
     ("reply", "why"),
     [
         (Says(ending="refusal"), "declined"),
-        (Says(VALID[:50], ending="cut"), "cut off"),
-        (Says(call=diagnosis(), ending="cut"), "cut off"),
         (Says(), "invalid"),
         (Fails(400, "Filtered by the content policy."), "declined"),
         (Fails(400, "This model's maximum context length is 4096 tokens."), "did not fit"),
@@ -129,6 +127,41 @@ def test_a_fault_of_this_question_alone_is_no_outage(server, reply, why):
     with pytest.raises(Unusable, match=why):
         ask(server).read(Diagnosis)
     assert len(server.requests) == 1
+
+
+def test_a_model_that_thinks_its_tokens_away_gets_more_from_then_on(server):
+    server.script(Says(ending="cut"), Says(VALID))
+    reply = ask(server)
+    assert (reply.read(Diagnosis).lesson, reply.output_tokens) == (LESSON, 2 * OUTPUT_TOKENS)
+    ask(server)
+    tokens = [request.body["max_tokens"] for request in server.requests]
+    assert tokens == [limits.MODEL_ANSWER_TOKENS, *2 * [limits.MODEL_THINKING_TOKENS]]
+
+
+@pytest.mark.parametrize(
+    "second", [Says(call=diagnosis(), ending="cut"), Fails(400, "max_tokens is too large")]
+)
+def test_an_answer_that_is_cut_off_with_no_more_room_is_unusable(server, second):
+    server.script(Says(VALID[:50], ending="cut"), second)
+    with pytest.raises(Unusable, match="cut off"):
+        ask(server).read(Diagnosis)
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Fails(400, "This response_format type is unavailable now"),
+        Fails(422, "Input should be 'text' or 'json_object', not 'json_schema'"),
+        Fails(500, "Failed to build the grammar"),
+    ],
+)
+def test_a_server_that_refuses_a_schema_gets_it_in_the_prompt(refusal):
+    with serving("openai") as server:
+        server.script(refusal, Says(VALID))
+        assert [ask(server).read(Diagnosis).lesson for _ in range(2)] == [LESSON, LESSON]
+    assert ["response_format" in one.body for one in server.requests] == [True, False, False]
+    assert "additionalProperties" in server.requests[1].body["messages"][0]["content"]
 
 
 def test_a_server_that_never_answers_is_given_up(server, monkeypatch):

@@ -87,9 +87,10 @@ def test_anything_less_escalates_and_uses_the_attempt(team, model, reply, tried,
     assert "No recovery showed" in asked["tried"]
     assert asked["proposal"] == proposal
     assert team.api.learning(pk)["lesson"] is None
-    assert team.project.reviews.get().output_tokens == OUTPUT_TOKENS
+    calls = 2 if tried == "cut off" else 1  # the second has more room
+    assert team.project.reviews.get().output_tokens == calls * OUTPUT_TOKENS
     team.review()
-    assert len(model.requests) == 1
+    assert len(model.requests) == calls
 
 
 def test_a_guess_sets_no_error_type(team, model):

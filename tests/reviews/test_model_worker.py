@@ -53,3 +53,8 @@ def test_without_the_variable_nothing_is_called_or_imported(machine):
             env |= {f"{vendor}_API_KEY": model_key(), f"{vendor}_BASE_URL": model.url}
         done = machine.run("manage", "shell", "-v0", "-c", REVIEW_IN_ONE_PROCESS, env=env)
     assert (done.stdout.split(), model.requests) == (["escalated"], [])
+
+
+def test_the_server_does_not_start_with_an_unknown_model(machine):
+    done = machine.run("serve", "--port", "0", env={"SELFIMPROVE_MODEL": "gpt-4o"}, check=False)
+    assert (done.returncode, "openai:NAME or anthropic:NAME" in done.stderr) == (1, True)
