@@ -34,14 +34,14 @@ api = NinjaAPI(
     description="Send `Authorization: Bearer TOKEN`. The token picks the project.",
     urls_namespace="api",
     auth=auth.READ,
-    parser=parsing.ShallowParser(),
+    throttle=throttling.TokenThrottle(),
+    parser=parsing.BoundedParser(),
     openapi_url="/v1/openapi.json",
     docs_url="/v1/docs",
     docs=Swagger(settings={"validatorUrl": None}),  # or the page would call swagger.io
 )
 errors.install(api)
 api.add_decorator(data.with_project_terms, mode="view")
-api.add_exception_handler(throttling.TooFast, throttling.refuse)
 for module in (
     me, events, learnings, recall, memory, escalations, drafts, reviews, insights, crons,
     heartbeat, cycles, imports, exports, keenlycat, data, demo,

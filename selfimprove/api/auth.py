@@ -6,7 +6,6 @@ from django.utils import timezone
 from ninja.security import HttpBearer
 
 from learnings.models import Learning
-from selfimprove.api import throttling
 from selfimprove.projects import tokens
 from selfimprove.projects.access import Actor, Permission
 
@@ -22,7 +21,6 @@ class Token(HttpBearer):
 
     def authenticate(self, request: HttpRequest, token: str) -> Actor | None:
         if actor := tokens.authenticate(token.strip(), timezone.now()):
-            throttling.count(token.strip())
             actor.require(self.permission)
         return actor
 
@@ -33,5 +31,5 @@ DECIDE = Token(Permission.DECIDE)
 
 
 def own_learning(request: Request, pk: int) -> Learning:
-    """Another project's learning does not exist."""
+    """Find a learning of the token's project, or answer 404."""
     return get_object_or_404(request.auth.project.learnings, pk=pk)

@@ -3,14 +3,17 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
+from ninja.pagination import paginate
 
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.crons.jobs import jobs, times
 from selfimprove.crons.models import TempJob
 from selfimprove.projects import links
@@ -18,7 +21,7 @@ from selfimprove.projects import links
 router = Router()
 
 
-class JobFilter(Paging):
+class JobFilter(Schema):
     status: Inline[TempJob.Status] | None = None
 
 
@@ -60,12 +63,12 @@ def create_job(request: Request, job: jobs.NewJob) -> dict[str, Any]:
     return _describe(request, jobs.create(job, by=request.auth, now=timezone.now()))
 
 
-@router.get("/crons", response=Page[JobOut])
-def list_jobs(request: Request, wanted: Query[JobFilter]) -> dict[str, Any]:
+@router.get("/crons", response=list[JobOut])
+@paginate(Paging, describe=lambda request, page: [_describe(request, job) for job in page])
+def list_jobs(request: Request, wanted: Query[JobFilter]) -> QuerySet[TempJob]:
     """Active jobs first, the next on top. Then the others, the latest on top."""
     found = jobs.of(request.auth)
-    page = wanted.cut(found.filter(status=wanted.status) if wanted.status else found)
-    return page | {"items": [_describe(request, job) for job in page["items"]]}
+    return found.filter(status=wanted.status) if wanted.status else found
 
 
 @router.get("/crons/{slug:job}", response=JobOut)

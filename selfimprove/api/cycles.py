@@ -3,16 +3,19 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 
 from reviews.evolver import cycles, evidence, pausing
 from reviews.evolver.schemas import Landing, Place, Result, Start
 from reviews.models import Cycle
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.core.evolution import Brief, Intent, Outcome
 from selfimprove.projects import links
 
@@ -57,10 +60,11 @@ class Switch(Schema):
     paused: bool
 
 
-@router.get("/cycles", response=Page[CycleOut])
-def list_cycles(request: Request, paging: Query[Paging]) -> dict[str, Any]:
+@router.get("/cycles", response=list[CycleOut])
+@paginate(Paging)
+def list_cycles(request: Request) -> QuerySet[Cycle]:
     """The newest first."""
-    return paging.cut(request.auth.project.cycles.prefetch_related("drafts"))
+    return request.auth.project.cycles.prefetch_related("drafts")
 
 
 @router.get("/cycles/{int:pk}", response=CycleOut)

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
+from selfimprove.core import limits
 from selfimprove.erasure import people, projects, purge
 from selfimprove.projects import terms
 from selfimprove.projects.access import Actor, Permission
@@ -35,7 +36,9 @@ class Settings(Schema):
 
 class SettingsChange(Schema):
     retention_days: int | None = Field(None, description="0 keeps every event whole.")
-    redaction_terms: list[Line] | None = Field(None, description="The whole list.")
+    redaction_terms: list[Line] | None = Field(
+        None, max_length=limits.LIST_ITEMS, description="The whole list."
+    )
 
 
 class Leak(Schema):
@@ -65,7 +68,7 @@ class Erased(Schema):
 
 
 def with_project_terms(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Wraps every route. A body is parsed, and so redacted, after its token has been checked."""
+    """Redact a route's input with the terms of its project, which is known once the token is."""
 
     @wraps(view)
     def redacting(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:

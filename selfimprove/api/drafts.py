@@ -1,15 +1,18 @@
 from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 
 from reviews.drafts import drafting, gate
 from reviews.models import Draft
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.core import limits
 from selfimprove.inputs.fields import Incoming, Name, Repo, Text
 
@@ -17,7 +20,7 @@ router = Router()
 autonomy_router = Router()
 
 
-class Selection(Paging):
+class Selection(Schema):
     status: Inline[Draft.Status] | Literal[""] = ""
     kind: Inline[Draft.Kind] | Literal[""] = ""
 
@@ -67,11 +70,12 @@ class SkillVerdict(Decision):
     action: Literal["approve", "reject"]
 
 
-@router.get("/drafts", response=Page[DraftOut])
-def list_drafts(request: Request, selection: Query[Selection]) -> dict[str, Any]:
+@router.get("/drafts", response=list[DraftOut])
+@paginate(Paging)
+def list_drafts(request: Request, selection: Query[Selection]) -> QuerySet[Draft]:
     chosen = selection.model_dump(mode="json", include={"status", "kind"}, exclude_defaults=True)
     drafts = request.auth.project.drafts.filter(**chosen).select_related("cycle")
-    return selection.cut(drafts.order_by("pk"))
+    return drafts.order_by("pk")
 
 
 @router.post("/drafts", response=DraftOut, auth=auth.RECORD)

@@ -1,13 +1,16 @@
 """Every error is JSON with a `detail` that a person can read, and that quotes no input."""
 
 import logging
+import math
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
 
 from selfimprove.core import limits
+from selfimprove.inputs.fields import summarise
 from selfimprove.projects import outages
 from selfimprove.projects.errors import Refusal
 
@@ -38,15 +41,19 @@ def _explain(error: object) -> tuple[int, str]:
             return 404, "This project has no such thing."
         case RequestDataTooBig():
             return 413, f"A request holds {limits.REQUEST_BYTES:,} bytes at most."
+        case Throttled():
+            return 429, (
+                f"A token may make {settings.RATE_LIMIT:,} requests a minute. "
+                f"Wait for {math.ceil(error.wait or 0)} s."
+            )
         case HttpError(__cause__=Refusal() as refusal):  # from the parser
             return _explain(refusal)
         case HttpError():
             return error.status_code, f"{error}."
         case ValidationError():
             # The first two places of a body's field are "body" and the parameter's name.
-            return 422, "; ".join(
-                f"{'.'.join(map(str, one['loc'][2:] or one['loc'][-1:]))}: {one['msg']}"
-                for one in error.errors
+            return 422, summarise(
+                [(one["loc"][2:] or one["loc"][-1:], one["msg"]) for one in error.errors]
             )
         case Exception() if outage := outages.find_outage(error):
             log.warning("The database is not available: %s", outages.describe(outage))

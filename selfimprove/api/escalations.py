@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 from pydantic import AwareDatetime, model_validator
 
 from learnings.models import Learning
@@ -13,14 +15,15 @@ from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.cycles import CycleOut
 from selfimprove.api.learnings import ScopeChoice
-from selfimprove.api.schemas import LearningDetail, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import LearningDetail
 from selfimprove.core.vocabulary import Severity
 from selfimprove.inputs.fields import Incoming, LessonText, Name
 
 router = Router()
 
 
-class Queue(Paging):
+class Queue(Schema):
     snoozed: bool = False
 
 
@@ -60,12 +63,11 @@ class Assignment(Incoming):
     user: Name = Field("", description="None hands it back to all owners.")
 
 
-@router.get("/escalations", response=Page[EscalationOut])
-def list_escalations(request: Request, queue: Query[Queue]) -> dict[str, Any]:
+@router.get("/escalations", response=list[EscalationOut])
+@paginate(Paging, describe=lambda _, page: [_flat(one) for one in escalations.describe_all(page)])
+def list_escalations(request: Request, queue: Query[Queue]) -> QuerySet[Any]:
     """The open ones: regressions first, then by severity, then by age."""
-    waiting = escalations.queue(request.auth.project, timezone.now(), snoozed=queue.snoozed)
-    page = queue.cut(waiting)
-    return page | {"items": [_flat(one) for one in escalations.describe_all(page["items"])]}
+    return escalations.queue(request.auth.project, timezone.now(), snoozed=queue.snoozed)
 
 
 @router.post("/escalations/{int:pk}/resolve", response=LearningDetail, auth=auth.DECIDE)

@@ -3,13 +3,16 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
+from selfimprove.api.paging import Paging
 from selfimprove.api.recall import Budget
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.core import limits, timer
 from selfimprove.crons.heartbeats import lookback, timers
 from selfimprove.crons.heartbeats.timers import CheckIn, Entry
@@ -26,7 +29,7 @@ class Beat(CheckIn):
     budget: Budget = limits.RECALL_BUDGET
 
 
-class Whose(Paging):
+class Whose(Paging.Input):
     agent: Name = timer.AGENT
 
 
@@ -57,7 +60,9 @@ class ReflectionOut(Schema):
     learning: int = Field(validation_alias="event.learning_id")
 
 
-class Reflections(Page[ReflectionOut]):
+class Reflections(Schema):
+    items: list[ReflectionOut]
+    count: int
     top_tags: dict[str, int]
 
 
@@ -78,10 +83,10 @@ def check(request: Request, check_in: CheckIn) -> dict[str, Any]:
     return _describe(timers.check_in(check_in, by=request.auth, now=now), now)
 
 
-@router.get("/heartbeats", response=Page[TimerOut])
-def list_heartbeats(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    page = paging.cut(timers.visible(request.auth))
-    return page | {"items": [_describe(one, timezone.now()) for one in page["items"]]}
+@router.get("/heartbeats", response=list[TimerOut])
+@paginate(Paging, describe=lambda _, page: [_describe(one, timezone.now()) for one in page])
+def list_heartbeats(request: Request) -> QuerySet[Heartbeat]:
+    return timers.visible(request.auth)
 
 
 @router.post("/reflections", response=Reflected, auth=auth.RECORD)
@@ -97,7 +102,9 @@ def reflect(request: Request, entry: Entry) -> dict[str, Any]:
 def list_reflections(request: Request, whose: Query[Whose]) -> dict[str, Any]:
     """Those of one of your own agents, the latest first."""
     written = timers.reflections_of(request.auth, whose.agent)
-    return whose.cut(written) | {"top_tags": timers.top_tags(written)}
+    return Paging().paginate_queryset(written, whose, request) | {
+        "top_tags": timers.top_tags(written)
+    }
 
 
 def _describe(heartbeat: Heartbeat, now: datetime) -> dict[str, Any]:

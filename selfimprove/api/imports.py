@@ -1,14 +1,17 @@
 from datetime import datetime
 from typing import Annotated, Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
 from pydantic import BaseModel, GetPydanticSchema, ValidatorFunctionWrapHandler, WrapValidator
 
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.core import limits
 from selfimprove.formats.notes.parcels import Outcome
 from selfimprove.transfer.importing import batches, storing
@@ -57,9 +60,10 @@ def import_entries(request: Request, sent: ImportIn) -> Outcome:
     )
 
 
-@router.get("/imports", response=Page[ImportOut])
-def list_imports(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.cut(batches.of(request.auth.project))
+@router.get("/imports", response=list[ImportOut])
+@paginate(Paging)
+def list_imports(request: Request) -> QuerySet[Batch]:
+    return batches.of(request.auth.project)
 
 
 @router.post("/imports/{int:pk}/approve", response=ImportOut, auth=auth.DECIDE)

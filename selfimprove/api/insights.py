@@ -1,14 +1,17 @@
 from datetime import date, datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 
 from learnings.lessons import archive
 from learnings.models import Learning
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
-from selfimprove.api.schemas import Deliveries, LearningDetail, LearningOut, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Deliveries, LearningDetail, LearningOut
 from selfimprove.inputs.fields import Name, Repo
 from selfimprove.insights import recurrence
 
@@ -66,11 +69,12 @@ def get_insights(request: Request, period: Query[Period]) -> recurrence.Insights
     return recurrence.of(request.auth.project, now=timezone.now(), **period.model_dump())
 
 
-@router.get("/lessons/unused", response=Page[LearningOut])
-def list_unused(request: Request, paging: Query[Paging]) -> dict[str, Any]:
+@router.get("/lessons/unused", response=list[LearningOut])
+@paginate(Paging)
+def list_unused(request: Request) -> QuerySet[Any]:
     """The learnings whose lessons are offered for archiving."""
     unused = archive.unused(request.auth.project, timezone.now())
-    return paging.cut(unused.prefetch_related("tags", "lesson__scopes", "lesson__subject_set"))
+    return unused.prefetch_related("tags", "lesson__scopes", "lesson__subject_set")
 
 
 @router.post("/learnings/{int:pk}/archive", response=LearningDetail, auth=auth.DECIDE)

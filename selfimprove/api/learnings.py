@@ -1,10 +1,12 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja import Status as Answer
+from ninja.pagination import paginate
 
 from learnings.groups import regrouping
 from learnings.ingest import reports, submit
@@ -16,7 +18,8 @@ from learnings.search.filters import LearningFilter, Sort
 from reviews.inbox import approvals
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
-from selfimprove.api.schemas import Inline, LearningDetail, LearningOut, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline, LearningDetail, LearningOut
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status, Trust
 from selfimprove.erasure import learnings as erasure
@@ -26,7 +29,7 @@ from selfimprove.merging import merges
 router = Router()
 
 
-class Search(Paging):
+class Search(Schema):
     q: str = ""
     status: Status | Literal[""] = ""
     type: LearningType | Literal[""] = ""
@@ -108,13 +111,14 @@ class EventOut(Schema):
         return str(event.uid)
 
 
-@router.get("/learnings", response=Page[LearningOut])
-def list_learnings(request: Request, search: Query[Search]) -> dict[str, Any]:
+@router.get("/learnings", response=list[LearningOut])
+@paginate(Paging)
+def list_learnings(request: Request, search: Query[Search]) -> QuerySet[Learning]:
     """With `q`, the best match comes first."""
     learnings = request.auth.project.learnings.prefetch_related(
         "tags", "lesson__scopes", "lesson__subject_set"
     )
-    return search.cut(LearningFilter(search.model_dump(mode="json"), learnings).results())
+    return LearningFilter(search.model_dump(mode="json"), learnings).results()
 
 
 @router.post("/learnings", response={200: LearningDetail, 202: Waiting}, auth=auth.RECORD)
@@ -151,9 +155,10 @@ def delete_learning(request: Request, pk: int) -> dict[str, int]:
     return {"deleted": pk}
 
 
-@router.get("/learnings/{int:pk}/events", response=Page[EventOut])
-def list_events(request: Request, pk: int, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.cut(own_learning(request, pk).events.order_by("-occurred_at", "-pk"))
+@router.get("/learnings/{int:pk}/events", response=list[EventOut])
+@paginate(Paging)
+def list_events(request: Request, pk: int) -> QuerySet[Any]:
+    return own_learning(request, pk).events.order_by("-occurred_at", "-pk")
 
 
 @router.put("/learnings/{int:pk}/lesson", response=LearningDetail, auth=auth.RECORD)

@@ -1,14 +1,17 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
 from pydantic import BaseModel, GetPydanticSchema, ValidationError, WrapValidator
 
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Category, MemoryTag, Trigger, Trust
 from selfimprove.inputs.fields import explain
@@ -24,7 +27,7 @@ router = Router()
 Revision = Annotated[int, Field(description="The one that you read. Any other answers 409.")]
 
 
-class MemorySearch(Paging):
+class MemorySearch(Schema):
     q: str = ""
     category: AnyCategory | Literal[""] = ""
     tag: AnyTag | Literal[""] = ""
@@ -124,10 +127,11 @@ class TakenFacts(Schema):
     results: list[Taken]
 
 
-@router.get("/memory", response=Page[MemoryOut])
-def list_memory(request: Request, search: Query[MemorySearch]) -> dict[str, Any]:
+@router.get("/memory", response=list[MemoryOut])
+@paginate(Paging)
+def list_memory(request: Request, search: Query[MemorySearch]) -> QuerySet[Any]:
     """In priority order. Of private entries, only this person's own."""
-    return search.cut(listing.find(request.auth, search.q, search.category, search.tag))
+    return listing.find(request.auth, search.q, search.category, search.tag)
 
 
 @router.post("/memory", response=Remembered, auth=auth.RECORD)
@@ -146,9 +150,10 @@ def send_extracted(request: Request, batch: Extracted) -> dict[str, Any]:
     return {"results": [_take(request, fact) for fact in batch.facts]}
 
 
-@router.get("/memory/changes", response=Page[ChangeOut])
-def list_changes(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.cut(listing.changes(request.auth))
+@router.get("/memory/changes", response=list[ChangeOut])
+@paginate(Paging)
+def list_changes(request: Request) -> QuerySet[Any]:
+    return listing.changes(request.auth)
 
 
 @router.post("/memory/changes/{int:pk}/undo", response=ChangeOut)

@@ -1,15 +1,18 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Router, Schema
+from ninja.pagination import paginate
 
 from reviews.models import Pattern, Review
 from reviews.nightly import patterns, runner
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.schemas import Inline, Page, Paging
+from selfimprove.api.paging import Paging
+from selfimprove.api.schemas import Inline
 from selfimprove.crons import tasks
 from selfimprove.insights import statistics
 
@@ -55,9 +58,10 @@ def start_review(request: Request) -> Review:
     return get_review(request, tasks.review_now(by=request.auth, now=timezone.now()).pk)
 
 
-@router.get("/reviews", response=Page[ReviewOut])
-def list_reviews(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.cut(runner.counted(request.auth.project.reviews.all()))
+@router.get("/reviews", response=list[ReviewOut])
+@paginate(Paging)
+def list_reviews(request: Request) -> QuerySet[Review]:
+    return runner.counted(request.auth.project.reviews.all())
 
 
 @router.get("/reviews/{int:pk}", response=ReviewOut)
@@ -65,13 +69,15 @@ def get_review(request: Request, pk: int) -> Review:
     return get_object_or_404(runner.counted(request.auth.project.reviews.all()), pk=pk)
 
 
-@router.get("/patterns", response=Page[PatternOut])
-def list_patterns(request: Request, paging: Query[Paging]) -> dict[str, Any]:
-    project = request.auth.project
-    page = paging.cut(project.patterns.all())
-    worst = patterns.worst_ids(page["items"], project)
-    items = [vars(one) | {"learnings": sorted(worst[one.pk])} for one in page["items"]]
-    return page | {"items": items}
+def _with_learnings(request: Request, page: list[Any]) -> list[dict[str, Any]]:
+    worst = patterns.worst_ids(page, request.auth.project)
+    return [vars(one) | {"learnings": sorted(worst[one.pk])} for one in page]
+
+
+@router.get("/patterns", response=list[PatternOut])
+@paginate(Paging, describe=_with_learnings)
+def list_patterns(request: Request) -> QuerySet[Any]:
+    return request.auth.project.patterns.all()
 
 
 @router.get("/statistics")

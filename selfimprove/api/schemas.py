@@ -1,17 +1,14 @@
 """The shapes that several endpoints share."""
 
-from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from django.db.models import QuerySet
 from ninja import Field, Schema
 from pydantic import GetPydanticSchema
 from pydantic_core.core_schema import enum_schema
 
 from learnings.lessons import proof
 from learnings.models import Learning
-from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status, Trust
 from selfimprove.projects import links
 
@@ -20,22 +17,6 @@ Item = TypeVar("Item")
 Inline = Annotated[
     Item, GetPydanticSchema(lambda choices, _: enum_schema(choices, list(choices), sub_type="str"))
 ]
-
-
-class Paging(Schema):
-    limit: int = Field(100, ge=0, le=limits.PAGE_ITEMS)
-    offset: int = Field(0, ge=0, lt=2**31)
-
-    def cut(self, items: QuerySet[Any] | Sequence[Any]) -> dict[str, Any]:
-        return {
-            "items": list(items[self.offset : self.offset + self.limit]),
-            "count": items.count() if isinstance(items, QuerySet) else len(items),
-        }
-
-
-class Page(Schema, Generic[Item]):
-    items: list[Item]
-    count: int
 
 
 class LessonOut(Schema):

@@ -1,42 +1,39 @@
-"""A token's allowance of requests, so that one looping agent cannot crowd out the others.
+"""A token's allowance of requests, so that one looping agent cannot crowd out the others."""
 
-Each web process counts for itself. Counting in the database would make every read a write.
-"""
-
-import math
 import threading
 from time import monotonic
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest
+from ninja.throttling import BaseThrottle
 
 from selfimprove.projects import bearer
 
 _MINUTE = 60
-_counting = threading.Lock()
-# When each token will have its whole allowance again.
-_rested_at: dict[str, float] = {}
 
 
-class TooFast(Exception):
-    def __init__(self, seconds: float) -> None:
-        super().__init__(f"A token may make {settings.RATE_LIMIT:,} requests a minute.")
-        self.seconds = math.ceil(seconds)
+class TokenThrottle(BaseThrottle):
+    """An allowance that can be spent at once and comes back evenly. A refusal costs none of it.
 
+    Each web process counts for itself, as counting in the database would make every read a write.
+    ninja's `AuthRateThrottle` is not thread-safe, and copies a minute's history on each request.
+    """
 
-def count(token: str) -> None:
-    """The allowance can be spent at once, and comes back evenly. A refused request costs none."""
-    if not settings.RATE_LIMIT:
-        return
-    key, now = bearer.secret_hash(token), monotonic()
-    with _counting:
-        owed = max(0, _rested_at.get(key, now) - now) + _MINUTE / settings.RATE_LIMIT
-        if owed > _MINUTE:
-            raise TooFast(owed - _MINUTE)
-        _rested_at[key] = now + owed
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._full_again_at: dict[str, float] = {}
+        self._this_request = threading.local()
 
+    def allow_request(self, request: HttpRequest) -> bool:
+        if not settings.RATE_LIMIT:
+            return True
+        key, now = bearer.secret_hash(request.headers["Authorization"].split()[-1]), monotonic()
+        with self._lock:
+            owed = max(0, self._full_again_at.get(key, now) - now) + _MINUTE / settings.RATE_LIMIT
+            if owed <= _MINUTE:
+                self._full_again_at[key] = now + owed
+        self._this_request.wait = owed - _MINUTE
+        return bool(owed <= _MINUTE)
 
-def refuse(request: HttpRequest, error: TooFast | type[TooFast]) -> HttpResponse:
-    assert isinstance(error, TooFast)
-    detail = f"{error} Wait for {error.seconds} s."
-    return JsonResponse({"detail": detail}, status=429, headers={"Retry-After": error.seconds})
+    def wait(self) -> float:
+        return float(self._this_request.wait)

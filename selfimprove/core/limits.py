@@ -188,6 +188,13 @@ BRIEFING_ESCALATIONS = 3
 
 # No route takes more than six levels, and deep nesting costs a parser its stack.
 REQUEST_DEPTH = 32
+# A parsed value takes many times the room of its text. A full batch of events has a fifth of this.
+REQUEST_VALUES = 250_000
+# For a list in a request that has no smaller limit of its own. Each item is redacted or matched.
+LIST_ITEMS = 1_000
+# An error names this many problems, each in this many characters, and counts the rest.
+PROBLEMS = 5
+PROBLEM_LENGTH = 300
 # For each token and minute: a first scan fits, even if it sends its events one by one.
 RATE_LIMIT = 12_000
 # A proxy's mistaken Retry-After must not silence a machine for the day.

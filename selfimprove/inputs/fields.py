@@ -1,6 +1,7 @@
 """Field types for incoming data. Each redacts its text and holds it to its limit."""
 
 import hashlib
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -86,6 +87,7 @@ Repo = Annotated[str, BeforeValidator(_repo)]
 LessonText = Annotated[str, BeforeValidator(_whole_lesson)]
 Tags = Annotated[
     list[Annotated[str, redacted(limits.TAG_LENGTH)]],
+    Field(max_length=limits.LIST_ITEMS),  # before blanks and repeats are dropped
     BeforeValidator(_split_tags),
     AfterValidator(_distinct_tags),
 ]
@@ -103,8 +105,15 @@ class Incoming(BaseModel):
 
 
 def explain(error: ValidationError) -> str:
-    """What is wrong, without quoting the input, which may hold a secret."""
-    return "; ".join(
-        f"{'.'.join(map(str, problem['loc'])) or 'value'}: {problem['msg']}"
-        for problem in error.errors()
-    )
+    """Say what is wrong, without quoting the input, which may hold a secret."""
+    return summarise([(problem["loc"], problem["msg"]) for problem in error.errors()])
+
+
+def summarise(problems: Sequence[tuple[Sequence[str | int], str]]) -> str:
+    """Join the first few problems, each a field's path and a message, into one short line."""
+    named = [
+        f"{'.'.join(map(str, path)) or 'value'}: {message}"[: limits.PROBLEM_LENGTH]
+        for path, message in problems[: limits.PROBLEMS]
+    ]
+    more = len(problems) - len(named)
+    return "; ".join([*named, f"and {more:,} more"] if more else named)
