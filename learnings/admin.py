@@ -19,6 +19,7 @@ from learnings.models import (
     GroupKey,
     Learning,
     Lesson,
+    Passage,
     PendingCorrection,
     ScopeRepo,
     SearchEntry,
@@ -169,3 +170,11 @@ class SearchEntryAdmin(RecordAdmin):
     list_display = ["learning", "about"]
     list_filter = ["learning__project"]
     search_fields = ["about", "evidence"]
+
+
+@admin.register(Passage)
+class PassageAdmin(RecordAdmin):
+    list_display = ["learning", "field", "text", "author", "by_agent"]
+    list_filter = ["learning__project", "field"]
+    list_select_related = ["learning", "author"]
+    search_fields = ["text"]

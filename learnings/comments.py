@@ -10,6 +10,7 @@ from learnings.locks import lock_learning
 from learnings.models import Activity, Learning
 from selfimprove.core import limits
 from selfimprove.inputs import redaction
+from selfimprove.projects import write_log
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Invalid
 
@@ -39,3 +40,4 @@ def delete(comment: Activity, *, by: Actor) -> None:
     if comment.by_id != by.user.pk:
         by.require(Permission.ADMINISTER)
     comment.delete()
+    write_log.empty_on_commit()

@@ -16,6 +16,7 @@ from selfimprove.core import limits
 from selfimprove.core.vocabulary import LearningType, Role, Trigger
 from selfimprove.memory import adding
 from selfimprove.memory.schemas import ExtractedFact
+from selfimprove.projects import write_log
 from selfimprove.projects.access import Actor
 from selfimprove.projects.errors import Conflict, Forbidden
 
@@ -99,4 +100,6 @@ def hold_event(event: EventIn, by: Actor, now: datetime) -> Receipt:
 
 
 def _erase(corrections: QuerySet[PendingCorrection]) -> int:
-    return corrections.update(event=None, report=None)
+    if erased := corrections.update(event=None, report=None):
+        write_log.empty_on_commit()
+    return erased

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from learnings import search, timeline
+from learnings import authorship, search, timeline
 from learnings.ingest.schemas import Report
 from learnings.lessons import archive, versions
 from learnings.lessons.scope import Scope
@@ -34,7 +34,9 @@ def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: dat
     learning.count, learning.last_seen = learning.count + 1, max(learning.last_seen, now)
     timeline.add(learning, f"Recorded the same lesson again: {report.context}", by=by, now=now)
     if versions.may_edit(learning, by):
+        before = authorship.texts(learning)
         _take_words(learning, report)
+        authorship.record(learning, before, by.user, by_agent=by.is_agent)
     learning.save()
     if not by.is_agent:
         wider = Scope.of(learning.lesson) | scope

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from learnings import search, timeline
+from learnings import authorship, search, timeline
 from learnings.groups import grouping, slugs
 from learnings.ingest import duplicates
 from learnings.ingest.schemas import Details, Report
@@ -41,11 +41,12 @@ def record(report: Report, *, by: Actor, now: datetime) -> Learning:
         last_seen=now,
         status_since=now,
     )
-    _assign(learning, report, _COLUMNS, by)
+    _assign(learning, report, _COLUMNS)
     if report.type == LearningType.CORRECTION and not report.error_type:
         learning.error_type = ErrorType.USER_CORRECTION
     learning.slug = slugs.unused(learning)
     learning.save()
+    authorship.record(learning, {}, by.user, by_agent=by.is_agent)
     _sighted(learning, report, by, now)
     _tag(learning, report.tags)
     timeline.add(learning, "Recorded this.", by=by, now=now)
@@ -65,8 +66,10 @@ def edit(learning: Learning, details: Details, *, by: Actor, now: datetime) -> N
         _check_retyping(learning, details.type)
     if "context" in named and learning.context and not details.context:
         raise Invalid("Say what happened: the context cannot be emptied.")
-    changed = _assign(learning, details, named & _COLUMNS, by)
-    learning.save(update_fields=[*changed, "correction_by_agent"])
+    before = authorship.texts(learning)
+    changed = _assign(learning, details, named & _COLUMNS)
+    learning.save(update_fields=changed)
+    authorship.record(learning, before, by.user, by_agent=by.is_agent)
     if "tags" in named and _tag(learning, details.tags):
         changed.append("tags")
     if changed:
@@ -127,7 +130,7 @@ def _subject(told: Learning | Report) -> str:
     return grouping.subject_in(f"{told.issue}\n{told.context}")
 
 
-def _assign(learning: Learning, details: Details, names: set[str], by: Actor) -> list[str]:
+def _assign(learning: Learning, details: Details, names: set[str]) -> list[str]:
     """Copy those fields, and name the ones that changed."""
     values = {name: getattr(details, name) or "" for name in names}
     # A title that was taken from the context follows it.
@@ -138,8 +141,6 @@ def _assign(learning: Learning, details: Details, names: set[str], by: Actor) ->
     changed = sorted(name for name, value in values.items() if getattr(learning, name) != value)
     for name in changed:
         setattr(learning, name, values[name])
-    if "correction" in changed:
-        learning.correction_by_agent = by.is_agent
     return changed
 
 

@@ -1,6 +1,7 @@
 from learnings.models.event import Event, GroupKey, PendingCorrection
 from learnings.models.learning import Activity, Learning, SearchEntry, Tag
 from learnings.models.lesson import Delivery, Feedback, Lesson, ScopeRepo, Subject
+from learnings.models.passage import Passage
 from learnings.models.thinned import ThinnedEvent
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "GroupKey",
     "Learning",
     "Lesson",
+    "Passage",
     "PendingCorrection",
     "ScopeRepo",
     "SearchEntry",

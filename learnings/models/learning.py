@@ -36,7 +36,6 @@ class Learning(models.Model):
     issue = models.TextField(blank=True)
     cause = models.TextField(blank=True)
     correction = models.TextField(blank=True)
-    correction_by_agent = models.BooleanField(default=False)
     lesson = models.OneToOneField(
         "Lesson", models.SET_NULL, null=True, blank=True, related_name="current_for"
     )

@@ -26,6 +26,7 @@ class Lesson(models.Model):
     trust = models.CharField(max_length=16, choices=choices(Trust), db_index=True)
     source = models.CharField(max_length=16, choices=Source)
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    imported = models.BooleanField(default=False, help_text="It is decided with its import.")
     witnesses = models.ManyToManyField(
         User,
         related_name="+",

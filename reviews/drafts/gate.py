@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.text import slugify
 
+from reviews.drafts import quoted
 from reviews.models import Draft, DraftStep
 from selfimprove.core import limits
 from selfimprove.formats import patch, skill
@@ -33,7 +34,7 @@ def propose(draft: Draft, *, by: Actor | None, now: datetime) -> Draft:
     lock_project(draft.project)
     words = draft.name or redaction.clean(draft.content, limits.TEXT_LENGTH)
     draft.name = unused_name(draft.project, draft.kind, words)
-    draft.content, draft.name = _checked(draft, draft.content)
+    draft.content, draft.name = _checked(draft, draft.content, by)
     draft.proposed_at = now
     draft.save()
     _note(draft, Action.PROPOSED, by, now)
@@ -57,7 +58,7 @@ def edit(
     repos = sorted(set(draft.repos if repos is None else repos) - {""})
     if draft.kind == Kind.PATCH and (content, repos) != (draft.content, draft.repos):
         raise Invalid("A patch cannot be edited: its check ran on this very text, in its own repo.")
-    content, name = _checked(draft, content)
+    content, name = _checked(draft, content, by)
     is_same = (content, repos, revision) == (draft.content, draft.repos, draft.revision)
     if is_same and draft.status in (Status.DRAFT, Status.APPROVED):
         return
@@ -81,6 +82,8 @@ def edit(
 def approve(draft: Draft, *, revision: int, by: Actor, now: datetime) -> None:
     by.require(Permission.DECIDE)
     _change(draft, revision, [Status.DRAFT], status=Status.APPROVED, decided_at=now)
+    if draft.kind == Kind.SKILL and not quoted.owners_lines(draft):
+        _refuse_grants(draft.content)
     _note(draft, Action.APPROVED, by, now)
 
 
@@ -134,7 +137,7 @@ def unused_name(project: Project, kind: str, words: str) -> str:
     return next(name for name in candidates if name not in taken)
 
 
-def _checked(draft: Draft, text: str) -> tuple[str, str]:
+def _checked(draft: Draft, text: str, by: Actor | None) -> tuple[str, str]:
     """The redacted content, and the name that goes with it."""
     if draft.kind == Kind.PATCH:
         return _exact(text), draft.name
@@ -149,12 +152,20 @@ def _checked(draft: Draft, text: str) -> tuple[str, str]:
     name = draft.name
     if draft.kind == Kind.SKILL:
         try:
+            if by is None or by.is_agent or (draft.cycle_id and not draft.pk):
+                _refuse_grants(content)
+                content = quoted.defuse(content, keep=set())
             name = skill.loads(content).name
         except skill.InvalidSkill as error:
             raise Invalid(str(error)) from error
     if draft.project.drafts.filter(kind=draft.kind, name=name).exclude(pk=draft.pk).exists():
         raise Invalid(f"There is already a {draft.kind} named {name}. Choose another name.")
     return f"{content}\n", name
+
+
+def _refuse_grants(content: str) -> None:
+    if field := skill.granted(content):
+        raise Invalid(f"Only a skill that an owner wrote may have `{field}`. Take it out.")
 
 
 def _exact(diff: str) -> str:

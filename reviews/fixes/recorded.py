@@ -1,5 +1,6 @@
 """The lesson or correction that was written down with a learning."""
 
+from learnings import authorship
 from learnings.lessons import regressions
 from learnings.lessons.scope import Scope
 from learnings.models import Learning, Lesson
@@ -18,7 +19,7 @@ def find(learning: Learning) -> Fix | None:
             basis += f" It was shown in {repeats} sessions that repeated the failure anyway."
     elif text := learning.correction:
         scope, source, trust = Scope.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED
-        if learning.correction_by_agent:
+        if not authorship.is_by_people(learning, "correction"):
             source, trust = Lesson.Source.AGENT, Trust.UNREVIEWED
         basis = f"A correction from {source.label} was recorded with it."
         confident = len(text) <= limits.LESSON_LENGTH

@@ -27,8 +27,7 @@ def waiting(project: Project) -> QuerySet[Lesson]:
     open_to_it = served.filter(learning__archived_at=None).exclude(
         learning__status__in=[Status.DISMISSED, Status.ESCALATED]
     )
-    of_their_own = open_to_it.exclude(learning__imported=True, version=1)  # not with their import
-    return of_their_own.order_by("-learning__count", "pk")
+    return open_to_it.filter(imported=False).order_by("-learning__count", "pk")
 
 
 @transaction.atomic

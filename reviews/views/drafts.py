@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
-from reviews.drafts import drafting, gate
+from reviews.drafts import drafting, gate, quoted
 from reviews.inbox import queues
 from reviews.models import Draft, DraftStep
 from selfimprove.core import safety
@@ -109,13 +109,18 @@ def _carry_out(draft: Draft, form: DecisionForm, by: Actor, now: datetime) -> st
         if is_patch:
             return "Withdrawn. Where it has been applied already, revert its commit."
         return "Withdrawn. The next `selfimprove sync` removes it."
-    is_edited = "everywhere" in form.data or (content and content.split() != draft.content.split())
+    is_edited = "everywhere" in form.data or (content and _differs(content, draft))
     if is_edited and revision == draft.revision:
         raise Invalid("You have edited it. Save it first, then approve what was saved.")
     gate.approve(draft, revision=revision, by=by, now=now)
     if is_patch:
         return "Approved. `selfimprove sync` in its repo applies it as a commit."
     return "Approved. `selfimprove sync` writes it to a workspace."
+
+
+def _differs(typed: str, draft: Draft) -> bool:
+    """Compare all but the line ends and the outer spaces, which saving would not keep."""
+    return typed.strip().splitlines() != quoted.synced_text(draft).strip().splitlines()
 
 
 def _explained(refusal: Exception, draft: Draft) -> str:
@@ -139,6 +144,7 @@ def _render(request: Request, view: str, draft: Draft | None, status: int = 200)
         "draft": draft,
     }
     if draft:
+        draft.content = quoted.synced_text(draft)
         events = draft.learning.events.exclude(key=None) if draft.learning else None
         context |= _reading(draft) | {
             "flag": safety.objection(draft.content),

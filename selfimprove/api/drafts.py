@@ -7,7 +7,7 @@ from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
-from reviews.drafts import drafting, gate
+from reviews.drafts import drafting, gate, quoted
 from reviews.models import Draft
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
@@ -42,6 +42,10 @@ class DraftOut(Schema):
     repos: list[str] = Field(description="Where it applies. Empty: everywhere.")
     cycle: Origin | None = Field(description="The evolver's cycle that made it.")
     decided_at: datetime | None
+
+    @staticmethod
+    def resolve_content(draft: Draft) -> str:
+        return quoted.synced_text(draft)
 
     @staticmethod
     def resolve_learning(draft: Draft) -> int | None:

@@ -63,7 +63,7 @@ def import_entries(request: Request, sent: ImportIn) -> Outcome:
 @router.get("/imports", response=list[ImportOut])
 @paginate(Paging)
 def list_imports(request: Request) -> QuerySet[Batch]:
-    return batches.of(request.auth.project)
+    return batches.of(request.auth)
 
 
 @router.post("/imports/{int:pk}/approve", response=ImportOut, auth=auth.DECIDE)
@@ -80,4 +80,4 @@ def undo_import(request: Request, pk: int) -> dict[str, int]:
 
 
 def _own(request: Request, pk: int) -> Batch:
-    return get_object_or_404(batches.of(request.auth.project), pk=pk)
+    return get_object_or_404(batches.of(request.auth), pk=pk)

@@ -1,6 +1,6 @@
 """Erasing what one person and their agents have put into a project.
 
-What an owner has approved is the team's, and stays. So does the record of who decided what.
+What teammates wrote stays, as does what an owner has approved, and the record of who decided what.
 """
 
 from datetime import datetime
@@ -8,14 +8,13 @@ from datetime import datetime
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
-from django.db.models.functions import Replace
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from learnings import cache, lifecycle, retention
+from learnings import authorship, cache, lifecycle, retention
 from learnings.groups import grouping, regrouping, slugs
 from learnings.lessons import proof, versions
 from learnings.locks import lock_for_deletion
-from learnings.models import Activity, Delivery, Event, Feedback, Learning, Lesson
+from learnings.models import Activity, Delivery, Feedback, Learning, Lesson, Passage
 from reviews.models import Attempt, Draft, DraftStep
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.erasure import learnings, residue
@@ -39,6 +38,7 @@ def erasable(by: Actor) -> QuerySet[User]:
         (project.cycles, "user"),
         (ownership.rows(Delivery, project), "user"),
         (ownership.rows(Feedback, project), "user"),
+        (ownership.rows(Passage, project), "author"),
         (_comments(project), "by"),
     ):
         found |= Q(Exists(rows.filter(**{person: OuterRef("pk")})))
@@ -71,22 +71,19 @@ def _shaped_by(person: User, project: Project) -> set[int]:
     return {
         *project.events.filter(user=person).values_list("learning", flat=True).distinct(),
         *project.learnings.filter(author=person).values_list("pk", flat=True),
+        *ownership.rows(Passage, project).filter(author=person).values_list("learning", flat=True),
     }
 
 
 def _erase_from(learning: Learning, person: User, now: datetime) -> None:
     lock_for_deletion(learning)
-    others = learning.events.exclude(user=person)
-    is_approved = learning.lesson is not None and learning.lesson.trust == Trust.APPROVED
-    drafts = learning.drafts.all()
-    is_shared = others.exists() or learning.author_id not in (None, person.pk)
-    if not (is_shared or is_approved or drafts.filter(status=Draft.Status.APPROVED).exists()):
+    if not _is_shared(learning, person):
         learnings.remove(learning)
         return
     first = learning.events.order_by("pk").values_list("user", flat=True).first()
     began_it = (learning.author_id or first) == person.pk
     # Both quote evidence. The next review drafts again from what is left.
-    learnings.remove_drafts(drafts.exclude(status=Draft.Status.APPROVED))
+    learnings.remove_drafts(_not_adopted(learning.drafts.all(), person))
     Attempt.objects.filter(Q(evidence__user=person) | Q(evidence=None), learning=learning).update(
         tried="", lesson="", root_cause="", correct_version="", behaviour_change="", flag=""
     )
@@ -96,9 +93,38 @@ def _erase_from(learning: Learning, person: User, now: datetime) -> None:
     theirs.only("pk").delete()
     learning.timeline.filter(by=person, to_status="").delete()
     learning.keys.filter(events=None).update(signature="")  # its hash still routes new events
-    if began_it:
-        _retell(learning, others.exclude(key=None).order_by("pk").first())
+    if not _is_approved_import(learning):
+        _erase_words(learning, person, began_it=began_it)
     regrouping.recount(learning, -erased)
+
+
+def _is_shared(learning: Learning, person: User) -> bool:
+    """Say whether a teammate has had this mistake, written about it, or approved a part of it."""
+    drafts = learning.drafts.all()
+    return (
+        learning.author_id not in (None, person.pk)
+        or learning.events.exclude(user=person).exists()
+        or learning.passages.exclude(author=person).exists()
+        or learning.timeline.filter(is_comment=True).exclude(by=person).exists()
+        or learning.lessons.filter(trust=Trust.APPROVED, current_for=learning).exists()
+        or learning.lessons.exclude(author=None).exclude(author=person).exists()
+        or Feedback.objects.filter(lesson__learning=learning)
+        .exclude(Q(user=person) | Q(note=""))
+        .exists()
+        or drafts.count() > _not_adopted(drafts, person).count()
+        or _is_approved_import(learning)
+    )
+
+
+def _is_approved_import(learning: Learning) -> bool:
+    return learning.origins.filter(kind="learning", batch__state="approved").exists()
+
+
+def _not_adopted(drafts: QuerySet[Draft], person: User) -> QuerySet[Draft]:
+    """Leave out the drafts that are approved, or that a teammate has edited."""
+    edits = DraftStep.objects.filter(action=DraftStep.Action.EDITED, by__isnull=False)
+    edited = Q(is_edited=True, pk__in=edits.exclude(by=person).values("draft"))
+    return drafts.exclude(Q(status=Draft.Status.APPROVED) | edited)
 
 
 def _erase_lessons(learning: Learning, person: User, now: datetime) -> None:
@@ -115,25 +141,39 @@ def _erase_lessons(learning: Learning, person: User, now: datetime) -> None:
     witnesses.filter(user=person).delete()
 
 
-def _retell(learning: Learning, event: Event | None) -> None:
-    """Its title, slug and account were that person's words. A teammate's event replaces them."""
-    old_title = learning.title
-    source = event.headline if event else learning.lesson.text if learning.lesson else ""
-    learning.title = grouping.title_of(source) or f"Untitled {learning.type}"
-    learning.context = event.text if event else ""
-    learning.issue = learning.cause = learning.correction = ""
-    learning.author, learning.by_agent = None, False
-    learning.extras.all().delete()
-    if learning.title != old_title:
+def _erase_words(learning: Learning, person: User, *, began_it: bool) -> None:
+    """Take the person's paragraphs out. Text with no author came from the first event."""
+    before = authorship.texts(learning)
+    for field in authorship.FIELDS:
+        kept = authorship.text_without(learning, field, person, keep_unknown=not began_it)
+        setattr(learning, field, kept)
+    learning.passages.filter(author=person).delete()
+    event = learning.events.exclude(key=None).order_by("pk").first()
+    if not learning.title:
+        source = event.headline if event else learning.lesson.text if learning.lesson else ""
+        learning.title = grouping.title_of(source) or f"Untitled {learning.type}"
+    if began_it:
+        learning.context = learning.context or (event.text if event else "")
+        learning.author, learning.by_agent = None, False
+        learning.extras.all().delete()
+    if began_it or learning.title != before["title"]:
+        _replace_earlier_titles(learning)
+    learning.save()
+
+
+def _replace_earlier_titles(learning: Learning) -> None:
+    """Its slug, its notifications and the admin's log each quote a title that it once had."""
+    if not learning.slug.startswith(slugs.stem(learning)):
         slug = slugs.unused(learning)
         learnings.rename_in_timelines(learning, slug)
         learning.slug = slug
-        told = learning.project.notifications.filter(learning=learning)
-        told.update(text=Replace("text", Value(old_title), Value(learning.title)))
-        kind = ContentType.objects.get_for_model(Learning)
-        logged = LogEntry.objects.filter(content_type=kind, object_id=str(learning.pk))
-        logged.update(object_repr=learning.title)
-    learning.save()
+    told = learning.project.notifications.filter(learning=learning)
+    for notification in told.exclude(key__startswith="draft:"):
+        notification.text = f"{notification.text.partition(': ')[0]}: {learning.title}"
+        notification.save(update_fields=["text"])
+    kind = ContentType.objects.get_for_model(Learning)
+    logged = LogEntry.objects.filter(content_type=kind, object_id=str(learning.pk))
+    logged.update(object_repr=learning.title)
 
 
 def _erase_memory(person: User, project: Project) -> None:
@@ -154,7 +194,7 @@ def _erase_work(person: User, project: Project) -> None:
     ownership.rows(Feedback, project).filter(user=person).delete()
     proposed = DraftStep.objects.filter(action=DraftStep.Action.PROPOSED, by=person)
     theirs = project.drafts.filter(pk__in=proposed.values("draft"))
-    learnings.remove_drafts(theirs.exclude(status=Draft.Status.APPROVED))
+    learnings.remove_drafts(_not_adopted(theirs, person))
     cycles = project.cycles.filter(user=person)
     learnings.blank_cycles(cycles)
     cycles.update(user=None)

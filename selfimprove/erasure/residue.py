@@ -1,6 +1,5 @@
 """What is left of a deleted row: in Django admin's log, in the search index and in the files."""
 
-from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.db import OperationalError, connection, transaction
@@ -8,11 +7,9 @@ from django.db.models import QuerySet
 
 from selfimprove.crons import schedules
 from selfimprove.crons.models import TempJob
-from selfimprove.projects import ownership
+from selfimprove.projects import ownership, write_log
 
 GONE = "[deleted]"
-# Writers wait while the log is emptied, so a long reader is not waited for.
-_CHECKPOINT_MILLISECONDS = 2_000
 
 
 def clear() -> None:
@@ -40,7 +37,7 @@ def rewrite_files() -> bool:
     try:
         _merge_search_index()
         connection.cursor().execute("VACUUM")
-        return _empty_log()
+        return write_log.empty()
     except OperationalError:  # the disk has no room for a second copy, or a writer keeps the lock
         return False
 
@@ -57,20 +54,9 @@ def _blank_admin_log() -> None:
 
 def _tidy_files() -> None:
     _merge_search_index()
-    _empty_log()
+    write_log.empty()
 
 
 def _merge_search_index() -> None:
     """FTS5 only notes that a row was deleted. Its words stay until the segments are merged."""
     connection.cursor().execute("INSERT INTO learnings_fts (learnings_fts) VALUES ('optimize')")
-
-
-def _empty_log() -> bool:
-    usual = 1_000 * settings.DATABASES["default"]["OPTIONS"]["timeout"]
-    with connection.cursor() as cursor:
-        cursor.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_MILLISECONDS}")
-        try:
-            is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
-    return not is_busy

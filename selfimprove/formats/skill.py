@@ -19,6 +19,11 @@ _REFUSED = (
     yaml.AliasToken,
     yaml.TagToken,
 )
+# What Claude Code runs or fills in when it loads a skill, also inside a code fence.
+_RUNS = re.compile(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=\$)(?=\{(?:CLAUDE_|user_config))")
+_ARGUMENT = re.compile(r"(?<!\\)\\*\$(?=\d|ARGUMENTS)")
+# By line, as a runtime's YAML parser may take for a key what ours takes for part of a value.
+_GRANTS = re.compile(r"""^[ \t?"']*(allowed[-_]?tools|hooks)\b""", re.MULTILINE | re.IGNORECASE)
 
 
 class InvalidSkill(ValueError):
@@ -57,6 +62,20 @@ def loads(text: str) -> Skill:
         if not isinstance(value := fields.get(field, ""), str) or len(value) > limit:
             raise InvalidSkill(f"The {field} is a text of {limit:,} characters at most.")
     return Skill(name, description, parts["body"].strip())
+
+
+def defuse(text: str, *, in_head: bool = False) -> str:
+    """Make text that a runtime only reads: it runs no command in it, and fills in no argument."""
+    return _ARGUMENT.sub("$ " if in_head else r"\\$", _RUNS.sub(" ", text))
+
+
+def granted(text: str) -> str:
+    """Name the field by which a skill grants tools or runs hooks, or give "" if it has none."""
+    if not (parts := _LAYOUT.fullmatch(text)):
+        return ""
+    if found := _GRANTS.search(parts["head"]):
+        return found[1]
+    return "allowed-tools" if "allowed-tools" in _fields(parts["head"]) else ""
 
 
 def _fields(head: str) -> dict[str, object]:

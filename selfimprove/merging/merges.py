@@ -29,6 +29,7 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> None
 
     source.keys.update(learning=into)
     source.events.update(learning=into)
+    source.passages.exclude(field="title").update(learning=into)
     timeline.hand_over(source, into)
     tags = [Tag(learning=into, name=tag.name) for tag in source.tags.all()]
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
@@ -38,7 +39,6 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> None
         setattr(into, field, "\n\n".join(filter(None, texts)))
     into.severity = next(worst for worst in Severity if worst in (source.severity, into.severity))
     into.reported |= source.reported
-    into.correction_by_agent |= source.correction_by_agent
     into.by_agent = False  # an owner has shaped it, so it is no longer one agent's to edit
     timeline.add(into, f"Merged in {source.slug}: {source.title}", by=by, now=now)
     source.delete()

@@ -20,7 +20,7 @@ def everything(db):
 @pytest.fixture
 def committing(db, django_capture_on_commit_callbacks, monkeypatch):
     """Runs what waits for a commit. A test's transaction allows all of it but the checkpoint."""
-    monkeypatch.setattr("selfimprove.erasure.residue._empty_log", lambda: True)
+    monkeypatch.setattr("selfimprove.projects.write_log.empty", lambda: True)
     return lambda: django_capture_on_commit_callbacks(execute=True)
 
 

@@ -42,6 +42,7 @@ MADE_FROM_REDACTED_TEXT = {
     "Event": "headline subject",
     "GroupKey": "variant signature",
     "Activity": "note",
+    "Passage": "text",
     "SearchEntry": "about evidence labels",
     "Attempt": "tried lesson root_cause correct_version behaviour_change flag",
     "Pattern": "name",

@@ -295,3 +295,30 @@ def test_a_date_in_the_future_is_pointed_out(team):
     outcome = bring(team.api, learning(logged="2206-03-04"))
     assert outcome["new"] == 1
     assert "2206-03-04, in the future" in outcome["skipped"][0]["reason"]
+
+
+def test_approving_an_import_leaves_a_lesson_that_was_added_since(team):
+    [entry] = parcels.entries(read_all({"ERRORS.md": error()}))
+    outcome = team.agent.post("/imports", entries=[entry | {"lesson": "", "correction": ""}])
+    [pk] = team.api.found()
+    team.agent.teach(pk, "Mail the keys first.")
+    approve(team.api, outcome)
+    assert team.api.learning(pk)["lesson"]["trust"] == "unreviewed"
+    assert "Mail the keys first." in team.owner.browser.get(team.url("approvals")).text
+
+
+def test_approving_an_import_is_refused_once_held_corrections_have_joined_it(team):
+    batch = bring(team.teammate.agent, learning() + correction())["batch"]
+    [read] = team.api.get("/imports")["items"]
+    team.teammate.browser.post(team.url("import-keep", batch))
+    team.api.expect(409, "POST", f"/imports/{batch}/approve", {"entries": read["entries"]})
+
+
+def test_an_imported_private_fact_is_shown_only_to_its_person(team):
+    [entry] = parcels.entries(read_all({"MEMORY.md": "# Memory\n\n- I am seeing a walrus.\n"}))
+    page = team.url(
+        "import", team.api.post("/imports", entries=[entry | {"private": True}])["batch"]
+    )
+    assert "walrus" in team.owner.browser.get(page).text
+    for other in (team.admin, team.viewer):
+        assert "walrus" not in other.browser.get(page).text

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import IO, Any
 
+from django.apps import apps
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from learnings import search
+from learnings import search, upgrading
 from learnings.groups import key_upgrades
 from selfimprove.core import limits
 from selfimprove.crons import schedules
@@ -66,6 +67,8 @@ def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | Non
             if not _is_new(raw, by.project):
                 return None
             _insert(checked, by, now)
+            if raw.head["version"] == 1:
+                upgrading.fill_authorship(apps, by.project.learnings.all())
             transaction.set_rollback(dry_run)
             return checked.notes
     except IntegrityError as error:

@@ -80,6 +80,7 @@ TABLES = (
     Table("areas", "projects.Area"),
     Table("learnings", "learnings.Learning", known_by="slug"),
     Table("tags", "learnings.Tag", _LEARNING),
+    Table("passages", "learnings.Passage", _LEARNING),
     Table("extras", "transfer.Extra", _LEARNING),
     Table("grouping_keys", "learnings.GroupKey"),
     Table("events", "learnings.Event", known_by="uid"),

@@ -30,6 +30,7 @@ class Change:
 # whatever its model is called. The project's own columns are the table "settings".
 CHANGED_AFTER: dict[int, dict[str, Change]] = {
     1: {
+        "learnings": Change(dropped=("correction_by_agent",)),
         "grouping_keys": Change(renamed={"digest": "key_hash"}),
         "lessons": Change(renamed={"standing": "score"}),
         "thinned_events": Change(renamed={"digest": "uid_hash"}),

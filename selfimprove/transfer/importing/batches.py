@@ -12,10 +12,10 @@ from learnings import timeline
 from learnings.models import Activity, Event, Learning, Lesson, PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role, Status, Trust
+from selfimprove.projects import write_log
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Forbidden
 from selfimprove.projects.locks import lock_project
-from selfimprove.projects.models import Project
 from selfimprove.transfer.importing import crons, facts, notes, updates
 from selfimprove.transfer.importing.entries import JobIn, NoteIn
 from selfimprove.transfer.models import Batch, Origin
@@ -25,8 +25,10 @@ Kind, State = Origin.Kind, Batch.State
 _OWN_LINES = "^(Imported from|Approved its import|Brought up to date from|Undid the update from)"
 
 
-def of(project: Project) -> QuerySet[Batch]:
-    counted = project.imports.annotate(entries=Count("origins"))
+def of(actor: Actor) -> QuerySet[Batch]:
+    """List the project's imports, each with the number of entries that this person can read."""
+    readable = Count("origins", filter=_is_readable(actor, "origins__"))
+    counted = actor.project.imports.annotate(entries=readable)
     return counted.select_related("by", "decided_by").order_by("-pk")
 
 
@@ -35,13 +37,25 @@ def waiting(actor: Actor) -> QuerySet[Batch]:
     own_held = Origin.objects.filter(
         correction__member__user=actor.user, correction__report__isnull=False
     )
-    return of(actor.project).filter(Q(state=State.WAITING) | Q(pk__in=own_held.values("batch")))
+    return of(actor).filter(Q(state=State.WAITING) | Q(pk__in=own_held.values("batch")))
 
 
 def visible(batch: Batch, actor: Actor) -> QuerySet[Origin]:
-    """A correction that is held is its person's alone."""
     origins = batch.origins.select_related("learning__lesson", "memory", "job", "correction")
-    return origins if batch.by_id == actor.user.pk else origins.filter(correction=None)
+    return origins.filter(_is_readable(actor))
+
+
+def _is_readable(actor: Actor, path: str = "") -> Q:
+    """A held correction and a private fact are their person's alone."""
+
+    def where(lookup: str, value: object) -> Q:
+        return Q(**{path + lookup: value})
+
+    return (where("correction", None) | where("correction__member__user", actor.user)) & (
+        where("memory", None)
+        | where("memory__is_private", False)
+        | where("memory__author", actor.user)
+    )
 
 
 def held(batch: Batch) -> QuerySet[Origin]:
@@ -51,10 +65,10 @@ def held(batch: Batch) -> QuerySet[Origin]:
 
 @transaction.atomic
 def approve(batch: Batch, entries: int, *, by: Actor, now: datetime) -> None:
-    """Approve the import as it was when it had that many entries."""
+    """Approve the import as it was when it had that many entries, or that many to read."""
     by.require(Permission.DECIDE)
     lock_project(by.project)
-    if batch.origins.count() != entries:
+    if entries not in (visible(batch, by).count(), batch.origins.count()):
         raise Conflict("This import has changed since you read it. Read it again.")
     _decide(batch, [State.WAITING], State.APPROVED, by, now)
     if batch.by_id == by.user.pk:
@@ -97,6 +111,7 @@ def undo(batch: Batch, *, by: Actor, now: datetime) -> int:
         Origin.objects.filter(learning__in=some).delete()  # later updates of them too
         Learning.objects.filter(pk__in=some).delete()
     batch.origins.exclude(kind=Kind.LEARNING, learning__isnull=False).delete()
+    write_log.empty_on_commit()
     return batch.origins.count()
 
 
@@ -136,10 +151,10 @@ def _release(batch: Batch, by: Actor, now: datetime) -> None:
 
 
 def _approve_learnings(origins: list[Origin], by: Actor, now: datetime) -> None:
-    """A lesson that an agent has reworded since waits in the inbox, like any other."""
+    """A lesson that an agent has added or reworded since waits in the inbox, like any other."""
     said = {origin.learning_id: origin.status for origin in origins}
     learnings = list(Learning.objects.select_for_update(no_key=True).filter(pk__in=list(said)))
-    as_imported = Lesson.objects.filter(current_for__in=learnings, version=1)
+    as_imported = Lesson.objects.filter(current_for__in=learnings, imported=True)
     as_imported.filter(trust=Trust.UNREVIEWED).update(trust=Trust.APPROVED)
     settled = defaultdict(list)
     for learning in learnings:

@@ -8,10 +8,10 @@ from uuid import uuid4
 
 from django.db.models import OuterRef
 
-from learnings import lifecycle, timeline
+from learnings import authorship, lifecycle, timeline
 from learnings.groups import grouping, slugs
 from learnings.lessons import versions
-from learnings.models import Activity, Event, Learning, Lesson, ScopeRepo, SearchEntry, Tag
+from learnings.models import Activity, Event, Learning, Lesson, Passage, ScopeRepo, SearchEntry, Tag
 from learnings.search import index
 from selfimprove.core.vocabulary import LearningType, Status, Trust
 from selfimprove.projects.access import Actor
@@ -35,6 +35,11 @@ def create(arrivals: Sequence[Arrival], *, by: Actor, now: datetime) -> None:
     _teach([(note, learning) for note, _, learning in made if note.lesson], by, now)
     for _, origin, learning in made:
         origin.learning = learning
+    Passage.objects.bulk_create(
+        passage
+        for learning in learnings
+        for passage in authorship.new_passages(learning, {}, by.user, by_agent=by.is_agent)
+    )
     Tag.objects.bulk_create(
         Tag(learning=learning, name=name) for note, _, learning in made for name in note.tags
     )
@@ -87,7 +92,6 @@ def _learning(note: NoteIn, origin: Origin, by: Actor, now: datetime) -> Learnin
         slug=note.slug if _SLUG.fullmatch(note.slug) else "",
         title=note.title or grouping.title_of(note.context or note.lesson) or "Untitled",
         error_type=note.error_type or "",
-        correction_by_agent=by.is_agent and bool(note.correction),
         reported=True,
         imported=True,
         author=by.user,
@@ -123,6 +127,7 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
         Lesson(
             learning=learning,
             version=1,
+            imported=True,
             text=note.lesson,
             text_hash=versions.text_hash(note.lesson),
             trust=Trust.UNREVIEWED if by.is_agent else Trust.APPROVED,

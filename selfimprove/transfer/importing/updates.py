@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.dateparse import parse_datetime
 
-from learnings import search, timeline
+from learnings import authorship, search, timeline
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
@@ -24,7 +24,7 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     learning = origin.learning
     assert learning
     lock_learning(learning)
-    before = _state(learning)
+    before, texts = _state(learning), authorship.texts(learning)
     extras = list(note.extras)
     had = learning.lesson
     stood_in = had and had.version == 1 and had.text == learning.correction
@@ -37,6 +37,10 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
     learning.count = max(learning.count, note.count)
     learning.last_seen = max(learning.last_seen, note.last_seen or learning.last_seen)
     learning.save()
+    if origin.pending:  # an agent brought it, and `by` only lets it in
+        authorship.record(learning, texts, origin.batch.by, by_agent=True)
+    else:
+        authorship.record(learning, texts, by.user, by_agent=False)
     if note.lesson and not learning.lessons.filter(text=note.lesson).exists():
         if not learning.lessons.exists() or (stood_in and note.lesson != note.correction):
             versions.write(learning, note.lesson, by=by, now=now, scope=_scope(note, had))
@@ -82,6 +86,7 @@ def revert(origin: Origin, *, by: Actor, now: datetime) -> None:
             old = origin.replaced["before"][name]
             setattr(learning, name, parse_datetime(old) if name == "last_seen" else old)
     learning.save()
+    authorship.forget_removed(learning)
     learning.extras.filter(pk__in=origin.replaced["extras"]).delete()
     if written := learning.lessons.filter(pk=origin.replaced["lesson"] or 0).first():
         if learning.lesson == written:

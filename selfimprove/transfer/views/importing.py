@@ -96,7 +96,7 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 
 def _index(request: Request, refusal: Invalid | None = None) -> HttpResponse:
-    imports = Paginator(batches.of(request.actor.project), PAGE_SIZE)
+    imports = Paginator(batches.of(request.actor), PAGE_SIZE)
     context: dict[str, Any] = {
         "page": imports.get_page(request.GET.get("page")),
         "refusal": refusal,
@@ -106,7 +106,7 @@ def _index(request: Request, refusal: Invalid | None = None) -> HttpResponse:
 
 
 def _own(request: Request, pk: int) -> Batch:
-    return get_object_or_404(batches.of(request.actor.project), pk=pk)
+    return get_object_or_404(batches.of(request.actor), pk=pk)
 
 
 urlpatterns = [
