@@ -20,14 +20,16 @@ def fingerprint_of(event: Event) -> Fingerprint:
     # Anything else is somebody's words, and only the same words are the same thing.
     words = " ".join((event.text or event.output or event.command).split())
     signature = words.casefold().rstrip(".!? ")
+    title = title_of(words) or f"Untitled {event.type}"
     return Fingerprint(
         key=hashlib.sha256(f"{event.type}\n{signature or event.uid}".encode()).hexdigest()[:32],
         program=fingerprint.fingerprint(event.tool, event.command, "").program,
         signature=shorten(signature, limits.TITLE_LENGTH),
-        headline=title_of(words) or f"Untitled {event.type}",
+        headline=title,
         subject="",
         error_type=ErrorType.USER_CORRECTION if event.type == LearningType.CORRECTION else None,
         churn=False,
+        title=title,
     )
 
 

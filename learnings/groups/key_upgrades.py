@@ -5,6 +5,7 @@ from django.db import transaction
 from learnings.groups import grouping
 from learnings.models import GroupKey, Learning
 from selfimprove.core import fingerprint
+from selfimprove.core.fingerprint import Fingerprint
 from selfimprove.projects.locks import lock_project
 
 # Enough of an old key's events to meet each new kind that a better algorithm finds in it.
@@ -21,10 +22,14 @@ def upgrade_keys() -> None:
 @transaction.atomic
 def _upgrade(learning: Learning) -> None:
     lock_project(learning.project)
+    seen: list[Fingerprint] = []
     for old in list(learning.keys.all()):
         kinds = [grouping.fingerprint_of(e) for e in old.events.order_by("-pk")[:_SAMPLED_EVENTS]]
+        seen += kinds
         keys = grouping.Keys(learning.project, kinds)
         for kind in kinds:
             variant = old.variant and (kind.subject or kind.headline)
             if not keys.has(kind, variant):
                 keys.create(kind, learning.pk, variant)
+    if seen and not learning.churn and all(kind.churn for kind in seen):
+        Learning.objects.filter(pk=learning.pk).update(churn=True)

@@ -45,8 +45,9 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
     timeline.add(source, f"Split off {learning.slug}.", by=by, now=now)
     timeline.add(learning, f"Split from {source.slug}.", by=by, now=now)
     _share_lesson(source, learning, now)
-    if source.title == learning.title and (left := source.events.exclude(key=None).first()):
-        Learning.objects.filter(pk=source.pk).update(title=left.headline)
+    is_misnamed = source.title in (learning.title, example.headline)
+    if is_misnamed and (left := source.events.exclude(key=None).first()):
+        Learning.objects.filter(pk=source.pk).update(title=grouping.fingerprint_of(left).title)
     moved = retention.count(learning.events.all())
     recount(source, -moved)
     recount(learning, moved)
@@ -77,7 +78,7 @@ def _start(example: Event, source: Learning, now: datetime) -> Learning:
     kind = grouping.fingerprint_of(example)
     learning = Learning(
         project=source.project,
-        title=example.headline,
+        title=kind.title,
         type=example.type,
         severity=source.severity,
         error_type=kind.error_type or "",

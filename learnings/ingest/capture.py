@@ -90,7 +90,7 @@ def _create_learning(first: _Arrival, by: Actor) -> Learning:
     event, kind = first.event, first.kind
     learning = Learning(
         project=by.project,
-        title=kind.headline,
+        title=kind.title,
         type=event.type,
         severity=first.severity or (Severity.LOW if kind.churn else Severity.MEDIUM),
         error_type=kind.error_type or "",

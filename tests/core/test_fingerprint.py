@@ -165,7 +165,7 @@ def test_cutting_a_long_output_keeps_its_key():
 
 
 def test_keys_change_only_with_the_version():
-    assert (VERSION, key("fatal: bad object", "git show")) == (1, "da4e76f6a32c6257")
+    assert (VERSION, key("fatal: bad object", "git show")) == (2, "da4e76f6a32c6257")
 
 
 @given(st.from_regex(r"(/[a-zA-Z0-9_.-]{1,12}){1,4}", fullmatch=True), st.integers(min_value=0))

@@ -137,3 +137,67 @@ def test_bad_settings_data_and_surroundings_are_not_churn(output):
 )
 def test_only_a_runtimes_own_refusal_is_tool_misuse(tool, output, error_type):
     assert fingerprint(tool, "", output).error_type == error_type
+
+
+PASSES = "Running 3 tests\n✓ adds\n✓ rejects an invalid sum\n✓ rounds\n"
+STAGED = "[STARTED] Running tasks...\n[SKIPPED] *.js — no files\n[FAILED] lint [FAILED]\n"
+HOOK = "\nhusky - pre-commit script failed (code 1)"
+CHILD = f"{TRACEBACK}subprocess.CalledProcessError: Command 'x' returned non-zero exit status 2."
+
+
+@pytest.mark.parametrize(
+    ("output", "title"),
+    [
+        (f"fatal: bad object\n{CHILD}", "fatal: bad object"),
+        (
+            "TypeError: fetch failed\n  [cause]: Error: certificate has expired",
+            "Error: certificate has expired",
+        ),
+        (f"{STAGED}subject may not be empty{HOOK}", "subject may not be empty"),
+        (
+            f"{STAGED}a.md:3 error MD040/fenced-code-language No language{HOOK}",
+            "Lint findings (Markdown)",
+        ),
+        (f"❌ CRITICAL CASES (invalid)\n{PASSES}{HOOK}", "Failing tests"),
+        (f"{PASSES}error: gpg failed to sign the data", "error: gpg failed to sign the data"),
+        ('{\n"status": "fail",\n"steps": [{\n"message": "No such plan",\n}]}', "No such plan"),
+        ('{"errors": [{"message": "No such field"}]}gh: No such field', "No such field"),
+        ("\x1b[31mfatal:\x1b[0m bad object", "fatal: bad object"),
+        ("(eval):1: no matches found: /Users/kim/a/*.md", "no matches found: ~/a/*.md"),
+        ("make: *** [all] Error 2", "make all failed without an error message"),
+        ("=== step 2 ===\nResults written to a.json", "make all failed without an error message"),
+        (
+            "<persisted-output>\nOutput too large (9KB). Full output saved to: /a\n\n"
+            "Preview (first 2KB):\ncompiling a\n...\n</persisted-output>",
+            "make all failed without an error message",
+        ),
+    ],
+)
+def test_a_title_names_the_mistake_and_not_what_surrounds_it(output, title):
+    assert in_shell(output, "make all").title == title
+
+
+def test_a_wrapper_makes_no_group():
+    causes = ["fatal: bad object", "ls: cannot access 'a': No such file or directory"]
+    assert len({in_shell(f"{cause}\n{CHILD}").key for cause in causes}) == 2
+    wrapped = {in_shell("make: *** [x] Error 1", f"make {goal}").key for goal in ("docs", "dist")}
+    assert len(wrapped) == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "is_quiet"),
+    [
+        ("npm error network read ECONNRESET", True),
+        ("fatal: unable to access 'https://a/': Could not resolve host: a", True),
+        ("HTTP 502: Bad Gateway", True),
+        (f"{STAGED}(fail) sums > adds\n 1 fail{HOOK}", True),
+        ("PreToolUse:Bash hook error: [check.py]: git merge is not allowed", True),
+        ("Permission to use Bash with command git push\norigin has been denied.", True),
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", False),
+        ("HTTP 401: Bad credentials", False),
+        (f"{STAGED}subject may not be empty{HOOK}", False),
+    ],
+)
+def test_passing_faults_checks_in_hooks_and_refusals_ask_nobody(output, is_quiet):
+    found = in_shell(output)
+    assert (found.churn or found.is_passing) == is_quiet

@@ -21,8 +21,29 @@ _OUTSIDE_CAUSE = re.compile(rf"{_OUTSIDE}|\[http \d|unauthori[sz]ed|authenticat"
 _SYSTEM_ERROR = re.compile(f"{_OUTSIDE}|no such file|(?:is|not) a directory")
 
 
+# A refused connection is not among them: a service that was not started stays so.
+_PASSING = re.compile(
+    r"""
+      \b(?:ECONNRESET|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|ESOCKETTIMEDOUT)\b
+    | connection\ (?:was\ )?(?:reset|timed\ out|aborted|closed\ by) | socket\ hang\ up
+    | (?:handshake|i/o|gateway|connect|read)\ ?time(?:d\ |-)?out | operation\ timed\ out
+    | temporary\ failure\ in\ name | could\ not\ resolve\ host | network\ is\ unreachable
+    | error\ connecting\ to\ [\w-]+\.[a-z] | remote\ end\ (?:hung\ up|closed) | early\ EOF
+    | service\ (?:temporarily\ )?unavailable | bad\ gateway | too\ many\ requests
+    | rate\ limit\ (?:exceeded|reached) | \.git/\S*index\.lock':\ File\ exists
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_PASSING_STATUSES = frozenset({"HTTP 429", "HTTP 502", "HTTP 503", "HTTP 504", "HTTP 529"})
+
+
+def is_passing(line: str) -> bool:
+    """Tell whether the line reports a fault that goes by itself, such as a dropped connection."""
+    return bool(_PASSING.search(line)) or not _PASSING_STATUSES.isdisjoint(stated_in(line))
+
+
 def stated_in(line: str) -> list[str]:
-    """The line's last system error, which is the innermost, and its HTTP status."""
+    """Return the line's last system error, which is the innermost, and its HTTP status."""
     found: list[str] = _SYSTEM_ERROR.findall(line.lower())[-1:]
     if status := _HTTP_STATUS.search(line):
         found.append(f"HTTP {status[1] or status[2]}")
@@ -30,5 +51,5 @@ def stated_in(line: str) -> list[str]:
 
 
 def is_outside(signature: str) -> bool:
-    """Whether it tells of a network, a server or a permission, which can fail any program."""
+    """Tell whether it speaks of a network, a server or a permission, which can fail any program."""
     return bool(_OUTSIDE_CAUSE.search(signature.lower()))

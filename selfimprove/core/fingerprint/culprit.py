@@ -20,12 +20,13 @@ _TELLTALES = {
     }.items()
 }
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_SCRIPT = re.compile(r"\S+\.\w{1,3}")
 _OPTIONS_WITH_VALUES = frozenset({"-C", "-c", "-f", "-n", "--filter", "--prefix"})
 _INTERPRETERS = frozenset({"bash", "node", "perl", "python", "ruby", "sh", "zsh"})
 
 
 def suspects(tool: str, command: str) -> list[list[str]] | None:
-    """The invocations that may have failed, or None if the tool runs no command line.
+    """Return the invocations that may have failed, or None if the tool runs no command line.
 
     The tool may be a shell, be left out, or be named after the program itself.
     """
@@ -37,7 +38,7 @@ def suspects(tool: str, command: str) -> list[list[str]] | None:
 
 
 def blame(calls: list[list[str]], line: str, lines: list[str]) -> list[str]:
-    """The invocation most likely to have printed this error line, out of these lines of output."""
+    """Return the invocation most likely to have printed this error line."""
     signer = line.removeprefix("shell: ").partition(":")[0]
     calls = [call for call in calls if call[0] == signer] or shell.principals(calls)
     names = {call[0] for call in calls}
@@ -49,7 +50,9 @@ def blame(calls: list[list[str]], line: str, lines: list[str]) -> list[str]:
 
 
 def action(call: list[str]) -> str:
-    """The program with its subcommand, if it has one: "git push", "npm run build"."""
+    """Return the program with its subcommand or script: "git push", "npm run build"."""
+    if call[0] in _INTERPRETERS and call[1:] and _SCRIPT.fullmatch(call[1]):
+        return f"{call[0]} {call[1].rpartition('/')[2]}"
     if call[0] in shell.UTILITIES or call[0] in _INTERPRETERS:
         return call[0]
     operands = [
@@ -59,6 +62,11 @@ def action(call: list[str]) -> str:
     ]
     subcommand = operands[: 2 if operands[:1] == ["run"] else 1]
     return " ".join([call[0], *filter(_SUBCOMMAND.fullmatch, subcommand)])
+
+
+def is_inline_script(call: list[str]) -> bool:
+    """Tell whether an interpreter runs code that was written into the command line."""
+    return call[0] in _INTERPRETERS and call[1:2] in ([], ["-"], ["-c"], ["-e"], ["-p"])
 
 
 def _past_python(call: list[str]) -> list[str]:

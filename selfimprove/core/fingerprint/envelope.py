@@ -8,7 +8,15 @@ from selfimprove.core.text import scrub
 # No message needs more to show its kind, and the bound keeps every later pattern's work linear.
 _LINE_LENGTH = 600
 
-_MARKUP = re.compile(r"</?(?:tool_use_error|error|stdout|stderr)>|\[… [\d,]+ characters cut …\]")
+_MARKUP = re.compile(
+    r"""
+      </?(?:tool_use_error|persisted-output|error|stdout|stderr)>
+    | (?:\[…|\.\.\.\ \[|…)\ ?[\d,]+\ (?:characters|chars|lines|tokens)\ (?:cut|truncated)
+          (?:\ …\]|\]\ \.\.\.|…)
+    | (?<=\s)\[\d\d?(?:;\d{1,3}){0,4}m | \[(?:0|22|39|49)m  # colours that lost their escape
+    """,
+    re.VERBOSE,
+)
 # A hook may put this before any output, so it cannot be told from a program's own.
 _ERROR_PREFIX = re.compile(r"^(?:Error: )++")
 _RUNTIME_LINE = re.compile(
@@ -16,6 +24,7 @@ _RUNTIME_LINE = re.compile(
           Exit\ code:?\ -?\d+
         | (?:Command|Process)\ (?:exited|failed)\ with\ (?:exit\ )?code:?(?:\ -?\d+)?
         | (?:Chunk\ ID|Wall\ time|Original\ token\ count|Total\ output\ lines):?\ .*
+        | Output\ too\ large\ \(.* | Preview\ \(first\ .* | Warning:\ truncated\ output.*
         | Output: | Script\ (?:failed|error:) | no\ output | Shell\ cwd\ was\ reset\ .*
     )[).:]*+(?:\ |$)""",
     re.VERBOSE,
@@ -38,11 +47,12 @@ _SHELL_SIGNATURE = re.compile(
     )(?:(?:\ line)?\ ?\d+:)?\ ?""",
     re.VERBOSE,
 )
-_MESSAGE_FIELDS = ("error", "message", "detail", "stderr", "output")
+_MESSAGE_FIELDS = ("error", "errors", "message", "detail", "stderr", "output")
+_MESSAGE_LINE = re.compile(r'"(?:error|message|detail|reason)": ?"(.+?)",?')
 
 
 def unwrap(output: str) -> list[str]:
-    """The lines that the program printed, without margins or empty lines."""
+    """Return the lines that the program printed, without margins or empty lines."""
     lines = _lines(output)
     if lines and lines[0].startswith("{") and (message := _message_of_json("".join(lines))):
         lines = _lines(message)
@@ -50,8 +60,15 @@ def unwrap(output: str) -> list[str]:
 
 
 def standardise(line: str) -> str:
-    """The line as it would read under any shell and any runtime."""
+    """Return the line as it would read under any shell and any runtime."""
     return _SHELL_SIGNATURE.sub("shell: ", _ERROR_PREFIX.sub("", line))
+
+
+def readable(line: str) -> str:
+    """Return the line without the shell's signature or the JSON field around it."""
+    if field := _MESSAGE_LINE.fullmatch(line):
+        return field[1]
+    return _SHELL_SIGNATURE.sub("", line) if line.startswith(("(eval)", "/")) else line
 
 
 def _lines(output: str) -> list[str]:
@@ -68,9 +85,9 @@ def _after(prefix: re.Pattern[str], line: str) -> str:
 
 
 def _message_of_json(text: str) -> str:
-    """The message of a JSON error object, with its status if it has one; "" for other text."""
+    """Return a JSON error object's message and status, or "" for other text."""
     try:
-        value = json.loads(text)
+        value, _ = json.JSONDecoder().raw_decode(text)  # a client may print more after it
     except (ValueError, RecursionError):
         return ""
     status = ""
@@ -78,4 +95,6 @@ def _message_of_json(text: str) -> str:
         if isinstance(code := value.get("status", value.get("code")), int):
             status = f"status {code}: "
         value = next(filter(None, map(value.get, _MESSAGE_FIELDS)), None)
+        if isinstance(value, list):
+            value = value[0]
     return status + value if isinstance(value, str) else ""

@@ -4,13 +4,13 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-from selfimprove.core import limits
+from selfimprove.core import limits, refusals, shell
 from selfimprove.core.fingerprint import causes, culprit, envelope, kinds, lines, masking
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import ErrorType
 
 # Raise this with any change that gives some failure another key.
-VERSION: int = 1
+VERSION: int = 2
 
 _HEADLINE_LENGTH = 200
 # Any program might print "not found". A message this long is, in practice, one program's own.
@@ -25,6 +25,9 @@ _REFUSED_CALL = re.compile(
     r"InputValidationError|No such tool|Validation failed for tool|Tool \S+ not found"
     r"|Blocked: |unsupported call:|write_stdin failed:|apply_patch verification failed"
 )
+_MISSING_PATH = re.compile(r"(?i)no such file or directory|pathspec .* did not match")
+_HOME = re.compile(r"(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+")
+_REFUSED = "refused by a hook or a permission rule"
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -36,28 +39,40 @@ class Fingerprint:
     headline: str  # the error line as printed
     subject: str  # the missing module or command, if that is the failure
     error_type: ErrorType | None  # set only where the evidence is clear
-    churn: bool  # part of the ordinary edit-compile-test loop
+    churn: bool  # asks nobody: the edit-compile-test loop, or a refusal
+    title: str  # for a learning that starts with this failure
+    # Where a kind is too broad to be one mistake, what two failures must share to be a repeat.
+    instance: str = ""
+    is_passing: bool = False  # a fault that goes by itself, such as a dropped connection
 
 
 def fingerprint(tool: str, command: str, output: str) -> Fingerprint:
     """Describe a failed call so that failures of the same tool and kind get the same key."""
-    printed = envelope.unwrap(output)
+    printed = kinds.after_passing_tests(envelope.unwrap(output))
     suspects = culprit.suspects(tool, scrub(command))
     built_in = suspects is None and tool.lower() in _BUILT_IN_TOOLS
     if built_in:
         printed = [lines.first_message(printed)]
 
-    headline = lines.error_line(printed)
+    headline = printed[0] if built_in else lines.error_line(printed)
     line = envelope.standardise(headline)
     kind = kinds.recognise(line, printed)
+    if refusals.is_refusal(output):
+        kind = kinds.Kind(_REFUSED, churn=True, names_itself=True)
     call = [tool] if suspects is None else culprit.blame(suspects, line, printed)
-    if headline:
+    if call[0] in shell.UTILITIES and len(printed) > 1 and not lines.complains(headline):
+        headline = ""  # these sign their errors, so that line is what they were asked to print
+    is_explained = bool(headline or kind.name)
+    if is_explained:
         signature = kind.name or masking.template(line, names=call[2:])
     else:
-        signature = headline = f"{culprit.action(call) or 'A command'} failed without output"
+        lack = "an error message" if printed else "output"
+        signature = f"{culprit.action(call) or 'A command'} failed without {lack}"
+    headline = headline or signature
 
     # In a shell, one failure reaches the agent through many programs: npm, make, a git hook.
     shared = suspects is not None and (kind.name or _is_distinctive(signature))
+    is_throwaway = culprit.is_inline_script(call) and not (kind.name or causes.is_outside(line))
     return Fingerprint(
         key=_hash("" if shared else call[0], signature),
         program=_one_line(call[0] or tool, limits.NAME_LENGTH),
@@ -66,11 +81,25 @@ def fingerprint(tool: str, command: str, output: str) -> Fingerprint:
         subject=kind.subject,
         error_type=_error_type(kind, line, built_in=built_in),
         churn=kind.churn,
+        title=_one_line(_title(kind, headline), _HEADLINE_LENGTH),
+        instance=command if is_throwaway or not is_explained else _missing_path(kind, line),
+        is_passing=causes.is_passing(line),
     )
 
 
+def _title(kind: kinds.Kind, headline: str) -> str:
+    if kind.names_itself:
+        return kind.name[0].upper() + kind.name[1:]
+    return _HOME.sub("~", envelope.readable(headline))
+
+
+def _missing_path(kind: kinds.Kind, line: str) -> str:
+    """Return the line if it is about a missing path. Two wrong paths are two mistakes."""
+    return line if _MISSING_PATH.search(line) and not kind.subject else ""
+
+
 def _is_distinctive(signature: str) -> bool:
-    """Whether the text is the same failure whichever script, hook or task runner let it through."""
+    """Tell whether the text is one failure whichever script, hook or task runner passed it on."""
     if causes.is_outside(signature):
         return False
     return (
@@ -81,7 +110,7 @@ def _is_distinctive(signature: str) -> bool:
 
 
 def _hash(scope: str, signature: str) -> str:
-    """Only words count, and not their case or number: "1 error" and "2 Errors." are alike."""
+    """Hash the words, without their case or number: "1 error" and "2 Errors." are alike."""
     words = [word.removesuffix("s") for word in _WORD.findall(signature.casefold())]
     return hashlib.sha256(ascii([scope.casefold(), words]).encode()).hexdigest()[:16]
 

@@ -14,6 +14,7 @@ class _Rank(IntEnum):
     WARNING = auto()
     SIGNED = auto()  # "program: message", though not worded like a failure
     PLAIN = auto()
+    WRAPPER = auto()  # says only that a command or script, which this one ran, has failed
     ASIDE = auto()  # hints, stack frames, quoted source and progress
 
 
@@ -56,13 +57,25 @@ FINDINGS = re.compile(
     | (?P<ESLint>^\d+:\d+\ +(?:error|Error:)\ )
     | (?P<formatting>^Would\ reformat:|would\ be\ reformatted|^\S+\ format\ ━|Code\ style\ issues)
     | (?P<Go>\.go:\d+(?::\d+)?:\ .*\ \([a-z]{4,}\d*\)$)
+    | (?P<Markdown>:\d+\ (?:error\ )?MD\d{3}/)
+    | (?P<report>^"(?:findings|issues|violations)":\ \[$)
     | (?P<ShellCheck>\bSC\d{4}\b)
+    """,
+    re.VERBOSE,
+)
+_WRAPPER = re.compile(
+    r"""
+      \*\*\*\ \[.*\]\ error\ \d | ^exit\ status\ \d+$ | non-zero\ exit\ status\ \d+\.?$
+    | ^\W*(?:elifecycle|err_pnpm_recursive_run_first_fail)\b | ^husky\ -\ \S+\ (?:script|hook)
+    | ^(?:error:?\ )?(?:command|script|recipe|process)\ (?:["'`].*["'`]\ )?
+          (?:failed|exited|completed)(?:\ on\ line\ \d+)?\ with\ (?:exit\ )?code\ \d+\.?$
+    | ^npm\ (?:error|err!)\ (?:lifecycle\ script|command\ failed$)
     """,
     re.VERBOSE,
 )
 _SUMMARY = re.compile(
     r"""
-      \*\*\*\ \[.*\]\ error\ \d | exit(?:ed)?(?:\ with)?\ ?(?:status|code) | returned\ status
+      exit(?:ed)?(?:\ with)?\ ?(?:status|code) | returned\ status
     | non-zero\ exit | command\ failed: | failed\ to\ push\ some\ refs
     | could\ not\ read\ from\ remote\ repo
     | (?:build|compilation|command|job|task|script|hook)(?:\ \S+)?\ (?:failed|terminated|failure)
@@ -85,37 +98,71 @@ _ASIDE = re.compile(
     | npm\ (?:error|err!)(?:$|\ (?:code|syscall|path|errno|workspace|location|command|a\ complete
           |argv|darwin|linux|node|npm)\ )
     | (?:waiting\ for\ the\ )?debugger\ | .*\bno\ (?:fixes|issues|errors|problems)\b
+    | \[(?:started|completed|skipped|failed|success)\] | [→↓\u276f⋯]\ | \(pass\) | \S+\ passed\b
+    | [=\#*-]{3,}(?!\ fail|\ \w.*\.\ +stop).*[=\#*-]{3,}$  # a heading
+    | "(?!error"|message"|detail"|reason")[\w-]+":\s  # a field of printed JSON
+    | (?:build|check|compil|download|fetch|install|load|refresh|resolv|runn)ing\ [^:]*$
+    | (?:\w+\ )?(?:written|saved)\ to\s | wrote\s | done\b
     """,
     re.VERBOSE,
 )
 _PYTHON_EXCEPTION = re.compile(r"(?!File$)(?:\w+\.)*+[A-Z]\w*[a-z]\w*(?::\s|:?$)|(?:\w+\.)++\w+: ")
 _TIMEOUT = re.compile(r"[Cc]ommand timed out")  # the runtime's verdict, whatever came before
 _TRACEBACK = "Traceback (most recent call last):"
+# These pass on the failure of a child process, or of a request, which says why by itself.
+_PASSED_ON = re.compile(r"(?:subprocess\.)?CalledProcessError: |TypeError: fetch failed$")
+# Alone, a hint is the whole error.
+_INSTRUCTION = re.compile(r"(?i)(?:usage:|please|run|use|try|you (?:can|may)|did you mean)\s")
+_CAUSE = "[cause]: "
+# In longer output, a line that is not worded like a failure is most likely data.
+_FEW_LINES = 5
 _LEADS_ON = re.compile(r"(?:Error|Exception|ERROR|error|failed|issues?|wrong|panicked at \S+):$")
 
 
 def error_line(lines: list[str]) -> str:
-    """The first of the lines that explain best, since later errors tend to follow from it."""
-    if len(lines) < 2:
-        return "".join(lines)
-    if decisive := next(filter(_TIMEOUT.match, lines), _last_python_exception(lines)):
-        return decisive
-    best, best_rank = 0, _Rank.ASIDE
-    for index, line in enumerate(lines):
-        if (rank := _rank(line)) < best_rank:
-            best, best_rank = index, rank
-        if rank is _Rank.ERROR:
+    """Return the first of the lines that explain best, or "" if none of them explains.
+
+    It is the first, since later errors tend to follow from it.
+    """
+    if timeout := next(filter(_TIMEOUT.match, lines), ""):
+        return timeout
+    if (exception := _last_python_exception(lines)) and not _PASSED_ON.match(exception):
+        return exception
+    if exception:
+        lines = lines[: lines.index(_TRACEBACK)]
+    elif any(map(_PASSED_ON.match, lines)):
+        lines = [line.removeprefix(_CAUSE) for line in lines if line.startswith(_CAUSE)] or lines
+    ranks: list[_Rank] = []
+    for line in lines:
+        ranks.append(_rank(line))
+        if ranks[-1] is _Rank.ERROR:
             break
-    return first_message(lines[best:])
+    best = min(ranks, default=_Rank.ASIDE)
+    if best < _Rank.PLAIN or (best is _Rank.PLAIN and len(lines) <= _FEW_LINES):
+        return first_message(lines[ranks.index(best) :])
+    if best is _Rank.PLAIN and _Rank.WRAPPER in ranks:  # the last words of what it ran
+        before = zip(lines, ranks[: ranks.index(_Rank.WRAPPER)], strict=False)
+        return next((line for line, rank in reversed(list(before)) if rank is best), "")
+    return next(filter(_INSTRUCTION.match, lines), "")
+
+
+def is_marked(line: str) -> bool:
+    """Tell whether a line is marked as an error or a linter's finding."""
+    return _rank(line) <= _Rank.FINDING
+
+
+def complains(line: str) -> bool:
+    """Tell whether a line is marked or worded as a failure."""
+    return _rank(line) < _Rank.PLAIN
 
 
 def first_message(lines: list[str]) -> str:
-    """The first line, together with the second if the first only introduces it."""
+    """Return the first line, together with the second if the first only introduces it."""
     return " ".join(lines[: 2 if lines and _LEADS_ON.search(lines[0]) else 1])
 
 
 def _last_python_exception(lines: list[str]) -> str:
-    """Python prints the exception that ended the program last, after any that it handled."""
+    """Return the exception that ended the program, which Python prints after any it handled."""
     if _TRACEBACK not in lines:
         return ""
     after = lines[len(lines) - lines[::-1].index(_TRACEBACK) :]
@@ -124,6 +171,8 @@ def _last_python_exception(lines: list[str]) -> str:
 
 def _rank(line: str) -> _Rank:
     lower = line.lower()
+    if _WRAPPER.search(lower):
+        return _Rank.WRAPPER
     if _ASIDE.match(lower):
         return _Rank.ASIDE
     if FINDINGS.search(line):
@@ -132,11 +181,11 @@ def _rank(line: str) -> _Rank:
         return _Rank.ERROR
     if "warn" in lower and _WARNING.search(lower):
         return _Rank.WARNING
-    complains = not FAILURE_WORDS.isdisjoint(_WORDS.findall(lower)) or _CJK_FAILURE.search(line)
-    if complains and _SUMMARY.search(lower):
+    is_complaint = not FAILURE_WORDS.isdisjoint(_WORDS.findall(lower)) or _CJK_FAILURE.search(line)
+    if is_complaint and _SUMMARY.search(lower):
         return _Rank.SUMMARY
     if _MARKED.search(line):
         return _Rank.ERROR
     if _SIGNED.match(line):
-        return _Rank.ERROR if complains else _Rank.SIGNED
-    return _Rank.COMPLAINT if complains else _Rank.PLAIN
+        return _Rank.ERROR if is_complaint else _Rank.SIGNED
+    return _Rank.COMPLAINT if is_complaint else _Rank.PLAIN

@@ -1,0 +1,28 @@
+"""Recognise, by its wording, a call that a person, their hook or their permission rule refused.
+
+A refusal is no mistake, and the way round one is no lesson. The client goes by the runtime's own
+marker. This is for events that come without it: stored ones, and those sent over the API.
+"""
+
+import re
+
+_REFUSAL = re.compile(
+    r"""\s*+(?:<tool_use_error>|Error:\ )*+(?:
+          (?:PreToolUse|PermissionRequest):\S+\ (?:hook|\[)
+        | Hook\ PreToolUse:\S+\ (?:denied|blocked)
+        | (?:Command|Tool\ call|\w+\ operation)\ blocked\ by\ (?:\w+\ )?(?:hook|policy|plugin)
+        | Permission\ (?:to\ \w+\ (?s:.*?)|for\ this\ \w+\ (?:use\ )?)
+              (?:has\ been|was)\ (?:auto-)?(?:denied|rejected)
+        | Claude\ requested\ permissions\ to
+        | This\ (?:\w+\ )?command\ (?:requires\ approval|contains\ multiple\ operations)
+        | A\ variable\ in\ this\ command\ can't\ be\ checked
+        | File\ is\ in\ a\ directory\ that\ is\ denied\ by\ your\ permission
+        | The\ user\ doesn't\ want\ to\ (?:proceed|take\ this\ action)
+        | (?:exec\ command|patch)\ rejected\ by\ user | exec\ denied\b
+    )""",
+    re.VERBOSE,
+)
+
+
+def is_refusal(output: str) -> bool:
+    return _REFUSAL.match(output) is not None
