@@ -80,6 +80,13 @@ HELD_LENGTH = 50_000
 REMEMBERED_JOBS = 100
 REMEMBERED_EVENTS = 10_000
 
+# A guard's field is a few commands or paths, and every machine holds a copy of it.
+GUARD_FIELD_LENGTH = 1_000
+# Each `*` in a path pattern multiplies the ways in which a path has to be tried.
+GUARD_WILDCARDS = 6
+# For each session. Guards that nobody has approved must not nag.
+UNAPPROVED_REMINDERS = 3
+
 # A runtime stops a hook after this many seconds. Hooks give up far sooner, unless they are stuck.
 HOOK_TIMEOUT = 10
 # `install`, `connect` and `doctor` wait this long for a server, as a person waits for them.

@@ -1,17 +1,17 @@
-"""Reading a shell command line without running it.
+"""Splitting a shell command line into words, to name and group it.
 
-Hooks import this on every tool call, so it stays light. Any text gives an answer: an unclosed quote
-or heredoc runs to the end of the text, because long commands arrive cut short.
+Any text gives an answer: an unclosed quote or heredoc runs to the end of the text, because stored
+commands are cut short. For what a whole line will do, and where, see `shell_syntax`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 _SHELL_TOOLS = frozenset({
     "bash", "exec", "exec_command", "execute_bash", "execute_command", "local_shell",
     "run_shell_command", "run_terminal_cmd", "sh", "shell", "shell_command", "terminal", "zsh",
 })  # fmt: skip
-_SHELLS = frozenset({"bash", "dash", "ksh", "sh", "zsh"})
+SHELLS = frozenset({"bash", "dash", "ksh", "sh", "zsh"})
 
 _QUOTED = r"""
       '[^']*+'?
@@ -76,9 +76,9 @@ def segments(command: str) -> list[list[str]]:
     while token := _TOKEN.search(command, position):
         position = token.end()
         if token["word"]:
-            found[-1].append(_unquote(token["word"]))
+            found[-1].append(unquote(token["word"]))
         elif token["heredoc"]:
-            delimiters.append(_unquote(token["heredoc"]))
+            delimiters.append(unquote(token["heredoc"]))
         elif token["separator"]:
             found.append([])
             while token["separator"] == "\n" and delimiters:
@@ -105,7 +105,12 @@ def program(command: str) -> str:
     return next((call[0] for call in principals(invocations(command))), "")
 
 
-def _unquote(word: str) -> str:
+def outside_quotes(text: str) -> str:
+    """Replace each quoted or escaped part of a text with a pair of quotes."""
+    return _QUOTING.sub("''", text)
+
+
+def unquote(word: str) -> str:
     return _QUOTING.sub(_content, word)
 
 
@@ -126,25 +131,28 @@ def _end_of_heredoc(command: str, position: int, delimiter: str) -> int:
 
 
 def _invoked_by(segment: list[str]) -> Iterator[list[str]]:
-    words = segment[_start_of_command(segment) :]
+    words = segment[layers(segment)[-1] :]
     match words:
-        case [path, flags, script, *_] if _name(path) in _SHELLS and flags in {"-c", "-ec", "-lc"}:
+        case [path, flags, script, *_] if _name(path) in SHELLS and flags in {"-c", "-ec", "-lc"}:
             yield from invocations(script)
         case [path, *arguments] if name := _name(path):
             yield [name, *arguments]
 
 
-def _start_of_command(words: list[str]) -> int:
-    """The index of the first word that is no assignment, wrapper or option of a wrapper."""
+def layers(words: Sequence[str]) -> list[int]:
+    """Find where each wrapper starts in a simple command, and lastly the program that they run."""
     index = 0
+    starts = []
     options_with_values: str | None = None
     while index < len(words):
         word = words[index]
         if (pair := " ".join(words[index : index + 2])) in _WRAPPERS:
             options_with_values = _WRAPPERS[pair]
+            starts.append(index)
             index += 2
         elif (name := _name(word)) in _WRAPPERS:
             options_with_values = _WRAPPERS[name]
+            starts.append(index)
             index += 1
         elif options_with_values is not None and (word[:1] == "-" or _DURATION.fullmatch(word)):
             index += 2 if word in options_with_values.split() else 1
@@ -152,7 +160,7 @@ def _start_of_command(words: list[str]) -> int:
             index += 1
         else:
             break
-    return index
+    return [*starts, index]
 
 
 def _name(path: str) -> str:

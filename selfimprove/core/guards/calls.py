@@ -1,0 +1,116 @@
+"""A tool call as a guard sees it, whatever its runtime names the tool and its arguments."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from selfimprove.core import shell_syntax
+from selfimprove.core.guards import files
+from selfimprove.core.guards.files import Edit
+from selfimprove.core.shell import SHELLS, is_shell
+
+_EDITORS = frozenset({
+    "create", "create_file", "edit", "edit_file", "multiedit", "notebookedit", "replace",
+    "str_replace_editor", "write", "write_file",
+})  # fmt: skip
+_READERS = frozenset({
+    "glob", "grep", "list_directory", "ls", "notebookread", "read", "read_file", "view",
+    "view_image",
+})  # fmt: skip
+_PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path", "dir_path", "file")
+_NEW_TEXT = ("content", "new_string", "newText", "newString", "new_str", "new_source", "file_text")
+_OLD_TEXT = ("old_string", "oldText", "oldString", "old_str")
+_PATCH_START = "*** Begin Patch"
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    cwd: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    line: str = ""  # the shell line, if it runs one
+    tool_edits: tuple[Edit, ...] = ()
+    tool_reads: tuple[str, ...] = ()
+
+    @cached_property
+    def commands(self) -> tuple[shell_syntax.Command, ...]:
+        return shell_syntax.parse(self.line, self.cwd) if self.line else ()
+
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        """What it writes by hand: with an edit tool, a patch, `sed -i` or `echo ... > file`."""
+        return self.tool_edits + tuple(files.edited_by(self.commands))
+
+
+def shell(line: str, cwd: str) -> Call:
+    return Call("Bash", cwd, {"command": line}, line)
+
+
+def edit(path: str, cwd: str, text: str = "") -> Call:
+    return read("Write", {"file_path": path, "content": text}, cwd)
+
+
+def read(tool: str, arguments: object, cwd: str) -> Call:
+    """Translate a runtime's call. Its arguments may be of any shape."""
+    given = _as_mapping(arguments)
+    if tool == "tool_call" and (inner := _text(given, "id")):  # OpenClaw's wrapper for MCP
+        return Call(inner, cwd, _as_mapping(given.get("args")))
+    name = tool.lower()
+    if name in ("apply_patch", "patch"):
+        patch = next((it for it in strings(given) if _PATCH_START in it), "")
+        return Call(tool, cwd, given, tool_edits=tuple(files.patched(patch, cwd)))
+    if is_shell(tool):
+        cwd = shell_syntax.resolve(cwd, _text(given, "workdir", "cwd", "dir_path")) or cwd
+        return Call(tool, cwd, given, _line(given.get("command") or given.get("cmd")))
+    path = (named := _text(given, *_PATH)) and files.absolute(cwd, named)
+    if path and name in _EDITORS:
+        return Call(tool, cwd, given, tool_edits=(_edit(path, given),))
+    return Call(tool, cwd, given, tool_reads=(path,) if path and name in _READERS else ())
+
+
+def strings(value: object) -> list[str]:
+    """List all the text in a call's arguments."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in strings(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def tool_names(tool: str) -> set[str]:
+    """Give a tool's names: `server/tool` and `tool` for an MCP tool, however it was spelled."""
+    name = re.sub(r"__|\.", "/", tool.lower().removeprefix("mcp__")).replace("-", "_")
+    return {name, name.rpartition("/")[2]}
+
+
+def _as_mapping(arguments: object) -> Mapping[str, Any]:
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    return arguments if isinstance(arguments, dict) else {"input": arguments}
+
+
+def _text(arguments: Mapping[str, Any], *names: str) -> str:
+    return next((it for it in map(arguments.get, names) if it and isinstance(it, str)), "")
+
+
+def _line(command: object) -> str:
+    match command:
+        case str():
+            return command
+        case [str(program), *_, "-c" | "-lc", str(script)] if program.split("/")[-1] in SHELLS:
+            return script
+    return shlex.join(strings(command))
+
+
+def _edit(path: str, arguments: Mapping[str, Any]) -> Edit:
+    several = arguments.get("edits")
+    parts = [arguments, *(several if isinstance(several, list) else [])]
+    changes = [part for part in parts if isinstance(part, dict)]
+    new, old = ("\n".join(_text(it, *names) for it in changes) for names in (_NEW_TEXT, _OLD_TEXT))
+    return Edit(path, new, old)

@@ -1,0 +1,235 @@
+"""The commands that a shell line runs, and where, from its syntax tree.
+
+Importing the parser takes as long as starting Python, so a hook asks `guards.prefilter` first.
+"""
+
+import itertools
+import posixpath
+import re
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from selfimprove.core import shell
+
+_SEQUENCES = ("program", "compound_statement", "do_group", "subshell", "command_substitution")
+_SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
+_REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
+_PRINTED_HEREDOC = re.compile(r"""(?s)"?\$\(\s*cat\s*<<[^\n]*\n(.*)\n\s*\w+\s*\)"?""")
+_SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
+# A script inside a script inside a script is as far as anybody quotes.
+_DEEPEST_SCRIPT = 4
+
+
+@dataclass
+class Command:
+    """One simple command."""
+
+    words: tuple[str, ...]  # unquoted, from the first wrapper on
+    bare: tuple[str, ...]  # its arguments, each quoted part replaced with a pair of quotes
+    folder: str | None  # where it runs, or None if only running the line would tell
+    chain: int  # it runs only if the earlier commands of the same chain succeed
+    variables: tuple[str, ...] = ()  # the NAME=value words before it
+    stdin: str = ""  # a here-document or a here-string
+    outputs: list[str] = field(default_factory=list)  # the files that it is redirected to
+
+    @property
+    def invocation(self) -> tuple[str, ...]:
+        """The program that its wrappers run, with the arguments."""
+        return self.words[shell.layers(self.words)[-1] :]
+
+    @property
+    def program(self) -> str:
+        return posixpath.basename(next(iter(self.invocation), ""))
+
+
+@lru_cache(maxsize=64)
+def parse(line: str, cwd: str = "/") -> tuple[Command, ...]:
+    """List a line's commands in the order they run, with those in `$(...)` and `sh -c`."""
+    reader = _Reader(cwd)
+    reader.read(line)
+    return tuple(reader.commands)
+
+
+def resolve(folder: str | None, path: str) -> str | None:
+    """Make a path absolute, or give None if that takes running the line. `~` stays as it is."""
+    if "$" in path or "`" in path:
+        return None
+    if path.startswith(("/", "~")):
+        return posixpath.normpath(path)
+    return None if folder is None else posixpath.normpath(posixpath.join(folder, path))
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class _Reader:
+    def __init__(self, cwd: str) -> None:
+        self.commands: list[Command] = []
+        self.folder: str | None = cwd
+        self.earlier_folder: str | None = None
+        self.variables: dict[str, str] = {}
+        self.chain = self.chains = self.depth = 0
+        self.stops_on_error = False
+
+    def read(self, line: str) -> None:
+        root = _parser().parse(line.encode(errors="replace")).root_node
+        start, folder = len(self.commands), self.folder
+        if not root.has_error:
+            try:
+                return self.visit(root)
+            except RecursionError:  # hundreds of commands in one chain
+                del self.commands[start:]
+                self.folder = folder
+        # Another shell's syntax, or a quoting fault: the words still say what was meant.
+        bare = tuple(shell.outside_quotes(line.partition("<<")[0]).split()[1:])
+        for words in shell.segments(line):
+            self.run(Command(tuple(words), bare, self.folder, self.chain))
+        return None
+
+    def visit(self, node: Node) -> None:
+        if node.type == "command":
+            self.command(node, [])
+        elif node.type == "redirected_statement":
+            self.redirected(node)
+        elif node.type == "variable_assignment":
+            self.visit_children(node)
+            name, _, value = self.text(node).partition("=")
+            self.variables[name] = value
+            if name == "PATH":
+                self.commands.append(Command(("export", "PATH"), (), self.folder, self.chain))
+        elif node.type in _SUBSHELLS:
+            outside = self.folder, self.chain
+            self.visit_children(node)
+            self.folder, self.chain = outside
+        else:
+            self.visit_children(node)
+
+    def visit_children(self, node: Node) -> None:
+        is_first = True
+        for child in node.children:
+            follows = child.is_named and node.type in _SEQUENCES and not is_first
+            if child.type in ("||", "else_clause") or (follows and not self.stops_on_error):
+                self.chain = self.chains = self.chains + 1
+            if child.is_named:
+                is_first = False
+                self.visit(child)
+
+    def redirected(self, node: Node) -> None:
+        """The grammar hangs a redirection on a whole list, though it is the last command's."""
+        body = node.child_by_field_name("body")
+        redirects = [child for child in node.children if child.type in _REDIRECTS]
+        while body and body.type in ("list", "pipeline", "negated_command"):
+            *before, body = body.named_children
+            for child in before:
+                self.visit(child)
+            if body.prev_sibling and body.prev_sibling.type == "||":
+                self.chain = self.chains = self.chains + 1
+        if body and body.type == "command":
+            self.command(body, redirects)
+        else:
+            for child in [body, *redirects] if body else redirects:
+                self.visit(child)
+
+    def command(self, node: Node, redirects: list[Node]) -> None:
+        command = Command((), (), self.folder, self.chain)
+        words, later = [], []
+        for child in [*node.named_children, *redirects]:
+            if child.type in _REDIRECTS:
+                self.redirect(child, command, words, later)
+            elif child.type == "variable_assignment":
+                command.variables += (self.text(child),)
+                self.visit_children(child)
+            else:
+                words.append(child)
+        for word in words:
+            self.visit(word)
+        command.words = tuple(map(self.text, words))
+        command.bare = tuple(shell.outside_quotes(_source(word)) for word in words[1:])
+        self.run(command)
+        for child in later:
+            self.visit(child)
+
+    def redirect(self, node: Node, command: Command, words: list[Node], later: list[Node]) -> None:
+        """Apply a redirection. The grammar puts whatever follows one on its line inside it."""
+        if node.type == "herestring_redirect":
+            command.stdin = self.text(node.named_children[-1])
+        elif node.type == "file_redirect":
+            targets = node.children_by_field_name("destination")
+            words += targets[1:]
+            later += targets[:1]
+            if targets and any(it.type in (">", ">>", ">|", "&>", "&>>") for it in node.children):
+                command.outputs.append(self.text(targets[0]))
+        else:
+            arguments = node.children_by_field_name("argument")
+            words += arguments
+            for child in node.named_children:
+                if child.type in _REDIRECTS:
+                    self.redirect(child, command, words, later)
+                elif child not in arguments:
+                    later.append(child)
+                if child.type == "heredoc_body":
+                    command.stdin = _source(child)
+
+    def run(self, command: Command) -> None:
+        if not command.words:
+            return
+        self.commands.append(command)
+        arguments = command.invocation[1:]
+        if command.program in ("cd", "pushd", "popd"):
+            self.change_folder(command.program, arguments)
+        elif command.program == "set":
+            self.stops_on_error |= any(re.match(r"-[a-z]*e", word) for word in arguments)
+        elif self.depth < _DEEPEST_SCRIPT and (script := _script_of(command)):
+            outside = self.folder, self.chain
+            self.depth += 1
+            self.read(script)
+            self.depth -= 1
+            self.folder, self.chain = outside
+
+    def change_folder(self, program: str, arguments: tuple[str, ...]) -> None:
+        target = next((word for word in arguments if not re.fullmatch(r"--|-[LP]", word)), "~")
+        goes_back = program == "popd" or target == "-"
+        folder = self.earlier_folder if goes_back else resolve(self.folder, target)
+        self.earlier_folder, self.folder = self.folder, folder
+
+    def text(self, node: Node) -> str:
+        """A word as its program gets it, as far as the line itself tells."""
+        source = _source(node)
+        if printed := _PRINTED_HEREDOC.fullmatch(source):
+            return printed[1]
+        if node.type in ("concatenation", "command_name"):
+            return "".join(map(self.text, node.children))
+        if node.type == "ansi_c_string":
+            return source[2:-1].replace("\\n", "\n")
+        if node.type == "raw_string":
+            return source[1:-1]
+        known = {"HOME": "~", "PWD": self.folder} | self.variables
+        text = _VARIABLE.sub(lambda it: known.get(it[1] or it[2]) or it[0], shell.unquote(source))
+        # Variables that double each other must not fill the memory.
+        return text if len(text) <= len(source) + 4096 else source
+
+
+def _source(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _script_of(command: Command) -> str:
+    """The shell text that a command runs in its turn."""
+    arguments = command.invocation[1:]
+    if command.program == "eval":
+        return " ".join(arguments)
+    if command.program == "find":
+        starts = [index for index, word in enumerate(arguments) if word in ("-exec", "-execdir")]
+        return " ".join(arguments[starts[0] + 1 :]) if starts else ""
+    if command.program not in shell.SHELLS:
+        return ""
+    for flag, script in itertools.pairwise(arguments):
+        if _SCRIPT_FLAG.fullmatch(flag):
+            return script
+    return command.stdin if all(word.startswith("-") for word in arguments) else ""
