@@ -41,8 +41,9 @@ class LearningFilter(django_filters.FilterSet):  # type: ignore[misc]
         return learnings.filter(pk__in=Tag.objects.filter(name__iexact=name).values("learning"))
 
     def results(self) -> QuerySet[Learning] | search.Results:
-        """A search is in order of relevance. A filter that nothing could match gives nothing."""
+        """List the matches in the chosen order: by default the best, or else the latest, first."""
         learnings: QuerySet[Learning] = self.qs if self.is_valid() else self.queryset.none()
+        order = _ORDER.get(self.data.get("sort"), [])
         if query := self.data.get("q", "").strip():
-            return search.find(learnings, query)
-        return learnings.order_by(*_ORDER.get(self.data.get("sort"), _ORDER[Sort.RECENT]))
+            return search.find(learnings, query, order)
+        return learnings.order_by(*order or _ORDER[Sort.RECENT])

@@ -47,9 +47,10 @@ class _SQLite:
     def both(self, label: str, term: str) -> str:
         return f'{{about labels}}: ("{label}" "{term}")'
 
-    def with_all(self, words: list[str]) -> tuple[str, list[Any]]:
-        quoted = " ".join(f'"{word}"' for word in words)
-        return self._HITS, [f"{{about evidence}}: ({quoted}*)"]
+    def with_all(self, words: list[str], starts: list[str]) -> tuple[str, list[Any]]:
+        last = " OR ".join(f'"{start}"*' for start in starts)
+        expression = " AND ".join([*(f'"{word}"' for word in words), f"({last})"])
+        return self._HITS, [f"{{about evidence}}: ({expression})"]
 
     def with_any(self, wanted: Alternatives, weights: dict[str, float]) -> tuple[str, list[Any]]:
         """bm25() weighs only the terms that the expression names, so it names them all."""
@@ -72,12 +73,13 @@ class _PostgreSQL:
     def both(self, label: str, term: str) -> str:
         return f"'{label}' & '{term}'"
 
-    def with_all(self, words: list[str]) -> tuple[str, list[Any]]:
+    def with_all(self, words: list[str], starts: list[str]) -> tuple[str, list[Any]]:
         hits = self._HITS.format(
             condition="to_tsvector('simple', about || ' ' || evidence) @@ to_tsquery('simple', %s)",
             order="ts_rank(to_tsvector('simple', about), to_tsquery('simple', %s), 1) DESC",
         )
-        return hits, [" & ".join(words) + ":*"] * 2
+        last = " | ".join(f"{start}:*" for start in starts)
+        return hits, [" & ".join([*words, f"({last})"])] * 2
 
     def with_any(self, wanted: Alternatives, weights: dict[str, float]) -> tuple[str, list[Any]]:
         """ts_rank() does not know how rare a term is, so the weights are added up instead."""
@@ -98,9 +100,9 @@ def count(label: str, terms: list[str]) -> dict[str, int]:
         return dict(zip(terms, cursor.fetchone(), strict=True))
 
 
-def with_all(pool: Pool, words: list[str]) -> list[int]:
-    """The learnings that hold every word, evidence included. The last may be half typed."""
-    hits, parameters = _index().with_all(words)
+def with_all(pool: Pool, words: list[str], starts: list[str]) -> list[int]:
+    """The learnings that hold every word and one with any of these starts, evidence included."""
+    hits, parameters = _index().with_all(words, starts)
     with connection.cursor() as cursor:
         statement = f"SELECT pool.learning {hits.format(pool=pool.sql)}"
         cursor.execute(statement, [*pool.parameters, *parameters])
@@ -120,6 +122,13 @@ def shortlist(
     with connection.cursor() as cursor:
         cursor.execute(statement, [*pool.parameters, *parameters, size])
         return [Entry(*row) for row in cursor.fetchall()]
+
+
+def rebuild() -> None:
+    """Make SQLite's index again from the entries. PostgreSQL's is an ordinary index."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("INSERT INTO learnings_fts (learnings_fts) VALUES ('rebuild')")
 
 
 def _index() -> _SQLite | _PostgreSQL:

@@ -38,7 +38,7 @@ class Search(Schema):
     trust: Trust | Literal[""] = ""
     area: str = ""
     tag: str = ""
-    sort: Sort = Sort.RECENT
+    sort: Sort | Literal[""] = ""
 
 
 class Waiting(Schema):
@@ -114,7 +114,7 @@ class EventOut(Schema):
 @router.get("/learnings", response=list[LearningOut])
 @paginate(Paging)
 def list_learnings(request: Request, search: Query[Search]) -> QuerySet[Learning]:
-    """With `q`, the best match comes first."""
+    """With `q` and no `sort`, the best match comes first."""
     learnings = request.auth.project.learnings.prefetch_related(
         "tags", "lesson__scopes", "lesson__subject_set"
     )

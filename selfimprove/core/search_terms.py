@@ -18,38 +18,69 @@ STOP_WORDS = frozenset(
     those to too up us very was we were what when where which while who why will with would you
     your""".split()  # noqa: SIM905
 )
+# Raise it when a text yields other terms than before. The next start then indexes all again.
+VERSION = 2
 _LONGEST_WORD = 40  # anything longer is a hash or a blob
 
 _CJK = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_RUN = re.compile(rf"(?P<cjk>[{_CJK}]+)|[^\W_{_CJK}]+")
+# Thai, Lao, Tibetan, Myanmar and Khmer letters and marks, without their digits and punctuation.
+_SOUTHEAST_ASIAN = (
+    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf\u0f40-\u0fbc\u1000-\u103f\u1780-\u17d3"
+)
+_UNSPACED = _CJK + _SOUTHEAST_ASIAN
+_RUN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|[^\W_{_UNSPACED}]+")
 _HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def for_index(text: str) -> list[str]:
     """Every term that should find this text, as often as it occurs."""
     terms: list[str] = []
-    for run, is_cjk in _runs(text):
-        terms += [*run, *_pairs(run)] if is_cjk else _stems([run, *_humps(run)])
+    for run, is_unspaced in _runs(text):
+        terms += [*_letters(run), *_pairs(run)] if is_unspaced else _stems([run, *_humps(run)])
     return terms
+
+
+def spellings(text: str) -> list[str]:
+    """The distinct words that stemming changes. A half-typed word may be longer than its stem."""
+    found = (
+        one for run, is_unspaced in _runs(text) if not is_unspaced for one in (run, *_humps(run))
+    )
+    distinct = dict.fromkeys(word.casefold() for word in found)
+    return [word for word in distinct if word not in STOP_WORDS and _stem(word) != word]
+
+
+def for_typing(text: str) -> tuple[list[str], list[str]]:
+    """A search's finished terms, and the starts of terms that its last word may be."""
+    runs = list(_runs(text))
+    terms = for_query(text)
+    if not runs or (terms and runs[-1][0].casefold() in STOP_WORDS):
+        return terms[:-1], terms[-1:]
+    last, is_unspaced = runs[-1]
+    starts = for_query(last)[-1:] if is_unspaced else [*_stems([last]), last.casefold()]
+    return [term for term in terms if term not in starts], list(dict.fromkeys(starts))
 
 
 def in_order(text: str) -> list[str]:
     """The terms of a text as they follow each other."""
     return [
-        term for run, is_cjk in _runs(text) for term in (_pairs(run) if is_cjk else _stems([run]))
+        term
+        for run, is_unspaced in _runs(text)
+        for term in (_pairs(run) if is_unspaced else _stems([run]))
     ]
 
 
 def words(text: str) -> list[str]:
     """As they are written, stop words included."""
-    return [word for run, is_cjk in _runs(text) for word in (_pairs(run) if is_cjk else [run])]
+    return [
+        word for run, is_unspaced in _runs(text) for word in (_pairs(run) if is_unspaced else [run])
+    ]
 
 
 def for_query(text: str, *, with_parts: bool = False) -> list[str]:
     """The distinct terms of a query, in order, with the parts of its identifiers if asked."""
     terms: list[str] = []
-    for run, is_cjk in _runs(text):
-        if is_cjk:
+    for run, is_unspaced in _runs(text):
+        if is_unspaced:
             terms += _pairs(run) or [run]
         else:
             terms += _stems([run, *_humps(run)] if with_parts else [run])
@@ -71,13 +102,24 @@ def labels(task_slug: str, tags: Iterable[str]) -> list[str]:
 
 def _runs(text: str) -> Iterator[tuple[str, bool]]:
     for run in _RUN.finditer(unicodedata.normalize("NFKC", text)):
-        if run["cjk"] or len(run[0]) <= _LONGEST_WORD:
-            yield run[0], bool(run["cjk"])
+        if run["unspaced"] or len(run[0]) <= _LONGEST_WORD:
+            yield run[0], bool(run["unspaced"])
 
 
 def _pairs(run: str) -> list[str]:
-    """CJK has no spaces, and most of its words are two characters long."""
-    return [first + second for first, second in pairwise(run)]
+    """Each two letters in a row, which stand in for words where no space parts them."""
+    return [first + second for first, second in pairwise(_letters(run))]
+
+
+def _letters(run: str) -> list[str]:
+    """Split a run into letters, each with the vowel and tone marks that are written on it."""
+    letters: list[str] = []
+    for character in run:
+        if letters and unicodedata.category(character).startswith("M"):
+            letters[-1] += character
+        else:
+            letters.append(character)
+    return [letter[:_LONGEST_WORD] for letter in letters]
 
 
 def _humps(word: str) -> list[str]:

@@ -6,9 +6,11 @@ from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
+from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
@@ -35,15 +37,21 @@ def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
         checked_view = require_http_methods(methods)(view)
 
         @wraps(view)
+        @vary_on_headers("HX-Request")  # or Back could show a cached fragment as the page
         def gate(request: Request, project: str, **arguments: Any) -> HttpResponse:
             if not request.user.is_authenticated:
                 if request.htmx:  # or the sign-in form would be swapped into the page
                     return HttpResponseClientRefresh()
-                return redirect_to_login(request.get_full_path())
+                is_page = "GET" in methods
+                return redirect_to_login(
+                    request.get_full_path() if is_page else _came_from(request)
+                )
             members = Member.objects.select_related("project", "user")
             request.actor = Actor.of(
                 get_object_or_404(members, project__slug=project, user=request.user)
             )
+            if request.method == "GET" and "GET" not in methods and _is_navigation(request):
+                return redirect(request.actor.project)
             try:
                 request.actor.require(permission)
                 with (
@@ -57,6 +65,16 @@ def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
         return gate
 
     return decorate
+
+
+def _came_from(request: HttpRequest) -> str:
+    """The page that sent this form, to return to after signing in. The sign-in view checks it."""
+    return request.headers.get("Referer") or reverse("home")
+
+
+def _is_navigation(request: HttpRequest) -> bool:
+    """Whether a browser asks for a page, as for a form's address in its history."""
+    return "text/html" in request.headers.get("Accept", "")
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

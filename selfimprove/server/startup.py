@@ -36,6 +36,8 @@ def prepare() -> None:
     """Load Django and bring the database up to date. The first run also fills it."""
     load()
     from learnings.groups.key_upgrades import upgrade_keys
+    from learnings.models import Learning
+    from learnings.search import index
     from selfimprove.server import first_run, schema, secret_key
 
     with locks.alone():
@@ -45,6 +47,7 @@ def prepare() -> None:
         secret_key.share()
         first_run.ensure_admin()
         upgrade_keys()
+        index.refresh_all(index.outdated(Learning.objects.all()))
 
 
 def manage(arguments: list[str]) -> None:

@@ -1,7 +1,10 @@
 import pytest
+from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from learnings.models import Learning, SearchEntry
+from learnings.search import index
 from tests.support.team import failure, missing
 
 
@@ -68,3 +71,67 @@ def test_the_closer_match_comes_first_and_other_projects_never(team):
 def test_no_query_is_taken_as_syntax(team, query):
     assert team.api.recalled(query="", task_slug=query, tags=[query]) == []
     assert team.api.found(q=query) == team.api.recalled(query=query) == []
+
+
+@pytest.mark.parametrize("word", ["permissions", "Dependencies", "ansible", "ModuleNotFoundError"])
+def test_a_word_is_found_at_every_letter_of_typing_it(team, word):
+    pk = team.api.record(f"Check the {word} first")
+    for length in range(1, len(word) + 1):
+        assert team.api.found(q=word[:length]) == [pk], word[:length]
+        assert team.api.found(q=f"check {word[:length]}") == [pk], word[:length]
+
+
+@pytest.mark.database
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("ห้ามลบไฟล์บันทึกก่อนทำสำเนา", "ไฟล์บันทึก"),
+        ("ຫ້າມລຶບຖານຂໍ້ມູນນີ້", "ຖານຂໍ້ມູນ"),
+        ("សូមកុំលុបឯកសារនេះ", "ឯកសារ"),
+        ("ဒီဖိုင်ကိုမဖျက်ပါနဲ့", "ဖိုင်"),
+    ],
+)
+def test_a_word_is_found_in_a_script_without_spaces(team, text, word):
+    team.api.record("ตรวจสอบสิทธิ์ของผู้ใช้")
+    pk = team.api.record(text, lesson=text)
+    for length in range(1, len(word) + 1):
+        assert pk in team.api.found(q=word[:length]), length
+    assert team.api.found(q=word) == [pk]
+    assert team.api.recalled(query=word) == [text]
+
+
+def test_a_search_keeps_the_chosen_order(team):
+    close = team.api.record("Locked")
+    repeated = team.agent.send(failure(), failure())
+    latest = team.api.record("A long story in which a door was locked, among much else")
+    assert team.api.found(q="locked")[0] == close
+    assert team.api.found(q="locked", sort="count")[0] == repeated
+    assert team.api.found(q="locked", sort="recent")[0] == latest
+
+
+@pytest.mark.database
+def test_every_event_of_a_group_is_searched(team):
+    pk = team.agent.send(*(missing("yaml", command="python a.py") for _ in range(30)))
+    assert team.agent.send(missing("yaml", command="python unblocking_libraries.py")) == pk
+    for query in ("unblocking", "unblocki", "library python", "librarie"):
+        assert team.api.found(q=query) == [pk], query
+    assert team.api.found(q="locking") == team.api.found(q="unblocking walrus") == []
+
+
+@pytest.mark.database
+def test_the_index_can_be_made_again(team):
+    ids = [team.api.record("walrus"), team.agent.send(failure())]
+    entries = list(SearchEntry.objects.order_by("pk").values())
+    assert not index.outdated(Learning.objects.all())
+    SearchEntry.objects.filter(pk=ids[0]).delete()
+    SearchEntry.objects.update(about="", labels="project:1")
+    assert index.outdated(Learning.objects.all()).count() == 2
+    call_command("rebuild_search_index")
+    assert list(SearchEntry.objects.order_by("pk").values()) == entries
+    assert team.api.found(q="walrus") == ids[:1]
+
+
+def test_a_page_and_its_fragment_are_cached_apart(team):
+    for headers in ({}, {"HX-Request": "true"}):
+        response = team.owner.browser.get(team.url("learnings"), {"q": "a"}, headers=headers)
+        assert "HX-Request" in response["Vary"]

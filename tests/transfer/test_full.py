@@ -7,11 +7,11 @@ import json
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django_q.models import Schedule
 from hypothesis import HealthCheck, Phase, given, settings
 
-from learnings.models import Learning
+from learnings.models import Learning, SearchEntry
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role
 from selfimprove.crons.models import TempJob
@@ -156,11 +156,26 @@ def test_a_dry_run_and_a_second_load_change_nothing(team, admin, sample):
     assert everything_stored() == once
 
 
-def test_a_second_load_finishes_the_search_index(team, admin, sample):
+def test_a_load_whose_index_cannot_be_written_leaves_nothing(admin, sample, monkeypatch):
+    def busy(*_, **__):
+        raise OperationalError("database is locked")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SearchEntry.objects, "bulk_create", busy)
+        with pytest.raises(OperationalError):
+            load(sample, admin)
+    assert not admin.project.learnings.exists()
     load(sample, admin)
-    apps.get_model("learnings.SearchEntry").objects.all().delete()
-    load(sample, admin)
-    assert team.api.found(q="yaml")
+    assert admin.project.learnings.exists()
+    assert not admin.project.learnings.filter(search_entry=None).exists()
+
+
+def test_another_persons_reminder_that_has_fired_stays_as_fired(admin, sample):
+    [job] = sample["tables"]["jobs"]
+    fired = {"status": "completed", "outcome": "done", "result": "Reminded its owner."}
+    job |= fired | {"action": "reminder", "owner": "owner", "awaits_agent": True}
+    assert load(sample, admin).notes == []
+    assert admin.project.jobs.filter(**fired, awaits_agent=False).exists()
 
 
 def test_only_an_empty_project_takes_it_though_nightly_reviews_may_have_run(team, admin, sample):
@@ -221,6 +236,7 @@ def test_no_job_fires_late_or_for_somebody_else(team, admin, sample):
             "id": 4,
             "slug": "waiting",
             "owner": "owner",
+            "action": "task",
             "status": "completed",
             "awaits_agent": True,
         },

@@ -9,8 +9,9 @@ from django.apps import apps
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from learnings import search, upgrading
+from learnings import upgrading
 from learnings.groups import key_upgrades
+from learnings.search import index
 from selfimprove.core import limits
 from selfimprove.crons import schedules
 from selfimprove.crons.models import TempJob
@@ -53,8 +54,6 @@ def load(
         entries = sum(rows[name] for name in _ENTRIES)
         # Asked before the slow redaction, and again once the project is locked.
         notes = _store(raw, by, now, dry_run) if _is_new(raw, by.project) else None
-    if not dry_run:
-        _index(by.project)
     if notes is None:
         return Loaded(entries, 0, rows, is_repeat=True)
     return Loaded(entries, entries, rows, notes=notes)
@@ -69,6 +68,9 @@ def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | Non
             _insert(checked, by, now)
             if raw.head["version"] == 1:
                 upgrading.fill_authorship(apps, by.project.learnings.all())
+            if not dry_run:
+                index.refresh_all(by.project.learnings.all())
+                key_upgrades.upgrade_keys()
             transaction.set_rollback(dry_run)
             return checked.notes
     except IntegrityError as error:
@@ -120,7 +122,7 @@ def _insert(checked: Checked, by: Actor, now: datetime) -> None:
 
 
 def _safe_jobs(checked: Checked, people: People, by: Actor, now: datetime) -> Iterator[Any]:
-    """No job fires for a time that has passed, and nobody can address another person's agents."""
+    """Cancel the jobs that would fire late, or would address another person's agents."""
     for job in checked.tables["jobs"]:
         is_active, reason = job["status"] == TempJob.Status.ACTIVE, ""
         if is_active and datetime.fromisoformat(job["due_at"]) <= now:
@@ -129,7 +131,9 @@ def _safe_jobs(checked: Checked, people: People, by: Actor, now: datetime) -> It
             is_report = job["owner"] is None and job["action"] == TempJob.Action.REPORT
             if not (is_report or people.is_user(job["owner"], by.user)):
                 reason = "only its own person can set it"
-        if reason:
+        if reason and not is_active and job["action"] == TempJob.Action.REMINDER:
+            job["awaits_agent"] = False  # it has fired, and stays in the history as that
+        elif reason:
             checked.notes.append(f"The job {job['slug']} is cancelled, as {reason}.")
             job |= {"status": TempJob.Status.CANCELLED, "closed_at": now, "outcome": ""}
             job |= {"awaits_agent": False, "result": f"Cancelled on loading, as {reason}."}
@@ -142,10 +146,3 @@ def _configure(checked: Checked, by: Actor) -> None:
         project.update(**checked.settings)
     elif checked.tables["areas"] or not project.filter(**checked.settings).exists():
         checked.notes.append("The settings and the areas' owners are left out: they need an admin.")
-
-
-def _index(project: Project) -> None:
-    """After the commit, so that no writer waits for it. If it is cut short, a repeat ends it."""
-    for learning in project.learnings.filter(search_entry=None).select_related("lesson").iterator():
-        search.refresh(learning)
-    key_upgrades.upgrade_keys()
