@@ -70,6 +70,10 @@ RECOGNITION_LINES = 100
 SKIPPED_LINES = 100
 # Enough of what the agent had just done to show what a typed message is about.
 CALLS_BEFORE_MESSAGE = 5
+# A program says what it refuses at once, or last of all. This much of each end is read for it.
+BLAMED_LENGTH = 2_000
+# Of failures, and of good calls: enough to see what a guard would have stopped.
+GUARD_EXAMPLES = 5
 # Counted in calls and prompts. A success later than this seldom has to do with the failure.
 RECOVERY_WINDOW = 30
 # Counted likewise. A call or background job that never ends must not hold a scan's cursor back.

@@ -35,11 +35,17 @@ class Command:
     variables: tuple[str, ...] = ()  # the NAME=value words before it
     stdin: str = ""  # a here-document or a here-string
     outputs: list[str] = field(default_factory=list)  # the files that it is redirected to
+    has_fallback: bool = False  # the line goes on with `||` if it fails
 
     @property
     def invocation(self) -> tuple[str, ...]:
         """The program that its wrappers run, with the arguments."""
         return self.words[shell.layers(self.words)[-1] :]
+
+    @property
+    def may_fail(self) -> bool:
+        """Whether the line provides for its failure, with `||` or by hiding what it prints."""
+        return self.has_fallback or "/dev/null" in self.outputs
 
     @property
     def program(self) -> str:
@@ -114,11 +120,19 @@ class _Reader:
         is_first = True
         for child in node.children:
             follows = child.is_named and node.type in _SEQUENCES and not is_first
+            if child.type == "||":
+                self.note_fallback()
             if child.type in ("||", "else_clause") or (follows and not self.stops_on_error):
                 self.chain = self.chains = self.chains + 1
             if child.is_named:
                 is_first = False
                 self.visit(child)
+
+    def note_fallback(self) -> None:
+        for command in reversed(self.commands):
+            if command.chain != self.chain or command.has_fallback:
+                break
+            command.has_fallback = True
 
     def redirected(self, node: Node) -> None:
         """The grammar hangs a redirection on a whole list, though it is the last command's."""
@@ -129,6 +143,7 @@ class _Reader:
             for child in before:
                 self.visit(child)
             if body.prev_sibling and body.prev_sibling.type == "||":
+                self.note_fallback()
                 self.chain = self.chains = self.chains + 1
         if body and body.type == "command":
             self.command(body, redirects)

@@ -78,7 +78,11 @@ def has_any(alternatives: str, command: Command) -> bool:
 
 
 def is_looked_up(program: str, command: Command) -> bool:
-    """Tell whether the shell itself looks for a program on its PATH: `x`, but not `uv run x`."""
+    """Tell whether the shell itself looks for a program on its PATH: `x`, but not `uv run x`.
+
+    For a module, written `python3 -m x`, that program is its interpreter.
+    """
+    program = program.partition(" ")[0]
     if any(word.startswith("PATH=") for word in (*command.variables, *command.words)):
         return False
     for start in shell.layers(command.words):
@@ -156,6 +160,8 @@ def _spellings(words: Sequence[str], key: str) -> set[str]:
         elif before.startswith("--"):
             found.add(f"{before}={word}")
         found.update(_flags(word, key))
+        if "," in word and " " not in word:  # a list, as in `--json title,body`
+            found.update(word.rpartition("=")[2].split(","))
         if word.startswith("./") or word.endswith("/"):
             found.update([word.removeprefix("./"), posixpath.normpath(word)])
     return found

@@ -74,6 +74,8 @@ def _may_be_the_command(guard: Guard, command: Command) -> bool:
         return False
     if guard.staged and git.subcommand(command)[:1] != ("commit",):
         return False
+    if (guard.unless_installed or guard.unless_exists) and command.may_fail:
+        return False  # it asks whether the thing is there
     if guard.unless_installed and not commands.is_looked_up(guard.unless_installed, command):
         return False
     if guard.command and not commands.has_program(guard.command, command):

@@ -1,0 +1,5 @@
+"""Learn guards from failed calls, with no model, and test guards on history.
+
+`learner` decides, from calls and their results alone. `live` feeds it from hooks and scans and
+keeps its state; `replay` feeds it a whole history.
+"""

@@ -1,0 +1,302 @@
+"""Tell which part of a call an error blames.
+
+`parts` takes a call apart, `complaints` reads the error, and a mistake is a part that a complaint
+names. So a mistake holds only words of the call, never of its output.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from selfimprove.core import complaints, shell
+from selfimprove.core.complaints import About, Complaint
+from selfimprove.core.guards import commands, files, git
+from selfimprove.core.guards.calls import Call
+from selfimprove.core.shell_syntax import Command
+
+
+class Kind(StrEnum):
+    PROGRAM = "program"
+    MODULE = "module"  # one that an interpreter was told to run or to import
+    OPTION = "option"
+    WORD = "word"  # a subcommand, a field or a value
+    SCRIPT = "script"  # a task that the project in a folder defines
+    FRAGMENT = "fragment"  # a name inside a query
+    ARGUMENT = "argument"  # a tool's, as `name` or `name=value`
+    QUOTING = "quoting"  # a character that the shell takes for its own
+    ESCAPE = "escape"  # a `!` that reaches the program as `\!`
+    PATH = "path"
+    DIRECTORY = "directory"
+    IGNORED = "ignored"
+    SIZE = "size"  # a file read whole
+    FOLDER = "folder"  # where the command ran
+
+
+class Part(NamedTuple):
+    kind: Kind
+    text: str  # a path is absolute
+    owner: tuple[str, ...] = ()  # the program with its subcommands, or the tool
+    folder: str = ""  # where the command ran, if that decides whether it works
+
+
+class Mistake(NamedTuple):
+    part: Part
+    command: Command | None  # the one in the line that has the part; None for another tool
+    # Whether one such error shows that it will fail again. A missing value or file may yet come.
+    is_certain: bool = True
+    missing: str = ""  # the file that the folder lacks, such as `package.json`
+
+
+# With one of these, a command does its work in another folder than the one it runs in.
+ELSEWHERE = (
+    "-C", "-F", "-f", "-r", "-w", "--cwd", "--dir", "--directory", "--file", "--filter",
+    "--git-dir", "--manifest-path", "--prefix", "--project", "--recursive", "--workspace",
+    "--workspaces",
+)  # fmt: skip
+RANGES = ("limit", "offset", "pages", "view_range")  # a reading tool's arguments for a part
+_TASK_RUNNERS = frozenset({
+    "bun", "composer", "gradle", "gradlew", "grunt", "gulp", "just", "make", "mise", "npm", "pnpm",
+    "rake", "task", "yarn",
+})  # fmt: skip
+_INTERPRETER = re.compile(r"(?:python|node|ruby|perl|php|bash|sh|zsh|tsx)[\d.]*")
+_NAME = re.compile(r"[A-Za-z][\w.:+@/-]{0,79}")
+_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from (\w+)|import ([\w, ]+))")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}")
+_SETS_THE_SCENE = ("source", ".", "eval", "export", "nvm", "conda", "pyenv")
+# What a shell makes its own in an unquoted word. `^` is the word's start.
+_SPECIAL = ("^==", "=*", "[", "(", "?", ":*", "@*")
+
+
+def parts(call: Call) -> Iterator[Part]:
+    """List everything about a call that an error could blame."""
+    yield from _tool_parts(call)
+    for index, command in enumerate(call.commands):
+        yield from _command_parts(command, call.commands[:index])
+
+
+def blame(call: Call, output: str) -> list[Mistake]:
+    """List the parts of a call that its output complains of."""
+    found: dict[Part, Mistake] = {}
+    owned: list[tuple[Command | None, list[Part]]] | None = None
+    for complaint in complaints.find(output):
+        if owned is None:
+            line = call.commands
+            owned = [(it, list(_command_parts(it, line[:at]))) for at, it in enumerate(line)]
+            owned = owned or [(None, list(_tool_parts(call)))]
+        signed = [it for it in owned if it[0] and _signs(it[0], complaint)]
+        is_the_shells = complaint.about in (About.PROGRAM, About.PATTERN)
+        if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call):
+            found.setdefault(mistake.part, mistake)
+    return list(found.values())
+
+
+def hidden(call: Call, output: str) -> list[Mistake]:
+    """List the mistakes in a call that exited with 0, because a pipe or a later command did.
+
+    What a line only prints or searches for may quote an error, so those lines tell nothing.
+    """
+    if not (call.line and re.search(r"[|;\n]", call.line)):
+        return []
+    return [
+        it
+        for it in blame(call, output)
+        if it.command
+        and it.command is not call.commands[-1]
+        and (it.is_certain or it.part.kind is Kind.PATH)
+    ]
+
+
+def owner_of(command: Command) -> tuple[str, ...]:
+    """Name what a command runs: `gh pr view`, `git show`, `python3 -m pytest`, `node cli.js`."""
+    if not (words := command.invocation):
+        return ()
+    name = command.program
+    if name == "git":
+        return ("git", *git.subcommand(command)[:1])
+    if name in shell.UTILITIES:
+        return (name,)
+    if _INTERPRETER.fullmatch(name):
+        is_module = words[1:2] == ("-m",)
+        is_script = words[1:] and not words[1].startswith("-")
+        return (name, *words[1 : 3 if is_module else 2 if is_script else 1])
+    owner = [name]
+    for word in words[1:3]:
+        if not _SUBCOMMAND.fullmatch(word):
+            break
+        owner.append(word)
+    return tuple(owner)
+
+
+def _tool_parts(call: Call) -> Iterator[Part]:
+    if call.line or call.tool_edits:
+        yield from (Part(Kind.PATH, edit.path) for edit in call.tool_edits)
+        return
+    owner = (call.tool,)
+    for path in call.tool_reads:
+        yield Part(Kind.PATH, path)
+        yield Part(Kind.DIRECTORY, path, owner)
+        if not any(call.arguments.get(name) is not None for name in RANGES):
+            yield Part(Kind.SIZE, path, owner)
+    if not call.tool_reads:
+        for name, value in call.arguments.items():
+            yield Part(Kind.ARGUMENT, str(name), owner)
+            if isinstance(value, str) and _NAME.fullmatch(value):
+                yield Part(Kind.ARGUMENT, f"{name}={value}", owner)
+
+
+def _command_parts(command: Command, before: Sequence[Command]) -> Iterator[Part]:
+    owner, arguments = owner_of(command), command.invocation[1:]
+    if not any(it.words[0] in _SETS_THE_SCENE for it in before):
+        yield from _looked_up(command)
+    if not owner:
+        return
+    for text in _SPECIAL:
+        if any(text in f"^{word}" and "$" not in word for word in command.bare):
+            yield Part(Kind.QUOTING, text)
+    yield from (Part(Kind.PATH, path) for path in files.named_by(command))
+    folder = "" if any(it.partition("=")[0] in ELSEWHERE for it in arguments) else command.folder
+    if folder:
+        yield Part(Kind.FOLDER, "", owner[:2], folder)
+    if owner == ("git", "add") and not commands.has_any("--force", command):
+        for path in files.named_by(command):
+            yield from (Part(Kind.IGNORED, it, owner) for it in _with_parents(path))
+    for index, word in enumerate(arguments, 1):
+        # What comes before a subcommand owns it, and each shorter name owns what follows too.
+        is_early = word in owner[1:] and index <= len(owner) + (2 if owner[0] == "git" else 0)
+        full = owner[: owner.index(word, 1)] if is_early else owner
+        for length in range(len(full), 0, -1):
+            yield from _word_parts(word, full[:length], folder or "")
+
+
+def _looked_up(command: Command) -> Iterator[Part]:
+    """List the programs that the shell finds on its PATH, and the modules that those load."""
+    for start in shell.layers(command.words):
+        name = next(iter(command.words[start:]), "")
+        if _NAME.fullmatch(name) and "/" not in name and commands.is_looked_up(name, command):
+            yield Part(Kind.PROGRAM, name)
+            match command.words[start:]:
+                case [_, "-m", module, *_] if name.startswith("python"):
+                    yield Part(Kind.MODULE, module, (name, "-m"))
+                case [_, "-c", code, *_] if name.startswith("python"):
+                    for source, names in _IMPORT.findall(code):
+                        for module in re.findall(r"(?:^|,) *(\w+)", source or names):
+                            yield Part(Kind.MODULE, module, (name, "-c"))
+
+
+def _word_parts(word: str, owner: tuple[str, ...], folder: str) -> Iterator[Part]:
+    if re.search(r"\s", word):
+        if "!=" in word:
+            yield Part(Kind.ESCAPE, "!=", owner[:1])
+        if _takes_queries(owner):
+            yield from (Part(Kind.FRAGMENT, it, owner) for it in set(_IDENTIFIER.findall(word)))
+        return
+    if re.match(r"--?[A-Za-z]", word):
+        option, _, word = word.partition("=")
+        yield Part(Kind.OPTION, option, owner)
+        if re.fullmatch(r"-[A-Za-z]{2,5}", option):
+            yield from (Part(Kind.OPTION, f"-{letter}", owner) for letter in option[1:])
+    for item in filter(_NAME.fullmatch, word.split(",")):
+        if owner[0] not in _TASK_RUNNERS:
+            yield Part(Kind.WORD, item, owner)
+        elif folder:
+            yield Part(Kind.SCRIPT, item, owner, folder)
+
+
+def _takes_queries(owner: tuple[str, ...]) -> bool:
+    """Tell whether a command's longer arguments are queries, rather than prose or programs."""
+    return owner[:2] == ("gh", "api") or bool(re.search("sql|duckdb", owner[0]))
+
+
+def _with_parents(path: str) -> Iterator[str]:
+    while path != (parent := posixpath.dirname(path)):
+        yield path
+        path = parent
+
+
+def _signs(command: Command, complaint: Complaint) -> bool:
+    return complaint.signer in map(posixpath.basename, owner_of(command)[:3])
+
+
+_BLAMES = {
+    About.PROGRAM: (Kind.PROGRAM,),
+    About.SYNTAX: (Kind.OPTION, Kind.WORD, Kind.SCRIPT, Kind.FRAGMENT, Kind.ARGUMENT),
+    About.VALUE: (Kind.WORD, Kind.SCRIPT, Kind.FRAGMENT, Kind.ARGUMENT),
+    About.MODULE: (Kind.MODULE,),
+    About.PATH: (Kind.PATH, Kind.PROGRAM),
+    About.DIRECTORY: (Kind.DIRECTORY,),
+    About.IGNORED: (Kind.IGNORED,),
+    About.PROJECT: (Kind.FOLDER,),
+    About.PATTERN: (Kind.QUOTING,),
+    About.ESCAPE: (Kind.ESCAPE,),
+    About.SIZE: (Kind.SIZE,),
+}
+_RUNS_PROGRAMS = ("env", "nohup", "timeout", "xargs")  # these say "no such file" of a program
+
+
+def _blamed(
+    complaint: Complaint, owned: list[tuple[Command | None, list[Part]]], call: Call
+) -> Mistake | None:
+    """Find the first part that a complaint names. One that names none needs a single suspect."""
+    kinds = _BLAMES[complaint.about]
+    suspects = [(part, it) for it, parts in owned for part in parts if part.kind in kinds]
+    if complaint.about is About.PROJECT:
+        principals = shell.principals([[part.owner[0]] for part, _ in suspects])
+        working = [it for it in suspects if [it[0].owner[0]] in principals]
+        if "git" in complaint.names:
+            working = [it for it in suspects if it[0].owner[0] == "git"][:1]
+        is_one = len({(part.owner[0], part.folder) for part, _ in working}) == 1
+        missing = {"git": ".git"}.get(name := next(iter(complaint.names), ""), name)
+        return Mistake(*working[0], missing=missing) if is_one else None
+    if complaint.about is About.ESCAPE or (call.tool_reads and complaint.about is not About.VALUE):
+        is_certain = complaint.about is not About.PATH
+        return Mistake(*suspects[0], is_certain) if suspects and not call.tool_edits else None
+    for name in complaint.names:
+        for part, command in suspects:
+            if command is None and call.tool_edits:
+                continue
+            if _is_named(part, name, complaint, command):
+                return Mistake(part, command, _is_certain(part, complaint))
+    return None
+
+
+def _is_named(part: Part, name: str, complaint: Complaint, command: Command | None) -> bool:
+    match part.kind:
+        case Kind.PROGRAM:
+            return part.text == name and (
+                complaint.about is About.PROGRAM or complaint.signer in _RUNS_PROGRAMS
+            )
+        case Kind.OPTION if name == "-":  # BSD's tools read `--long` as the option `-`
+            return part.text.startswith("--")
+        case Kind.OPTION:
+            return part.text.lstrip("-") == name.partition("=")[0].lstrip("-")
+        case Kind.PATH | Kind.IGNORED:
+            folder = command and command.folder
+            is_typed = bool(folder) and files.absolute(folder or "", name) == part.text
+            in_home = part.text.startswith("~/") and name.endswith(part.text[1:])
+            return is_typed or in_home
+        case Kind.QUOTING if "(" in name and not re.search(r"[\w/]\(|\(\w", name):
+            return part.text == "("  # the shell could not even read the word
+        case Kind.QUOTING:
+            return part.text == _special_in(name)
+        case Kind.ARGUMENT:
+            return name == part.text.rpartition("=")[2]
+        case Kind.MODULE:
+            return name == part.text.partition(".")[0] or name == part.text
+    return name == part.text
+
+
+def _special_in(word: str) -> str:
+    """Find the character that the shell took for its own. A `*` in a path is meant as a pattern."""
+    if word.startswith("="):  # zsh names the word without its first `=`
+        return "^=="
+    return next((it for it in _SPECIAL if it in word and ("*" in it or "*" not in word)), "")
+
+
+def _is_certain(part: Part, complaint: Complaint) -> bool:
+    if part.kind in (Kind.PATH, Kind.FRAGMENT) or complaint.about is About.VALUE:
+        return False
+    # A project's own script gains options as it is written, and is given wrong ones as a test.
+    return not any("/" in word or "." in word for word in part.owner)

@@ -1,0 +1,1 @@
+from tests.client.transcripts.conftest import session  # noqa: F401
