@@ -67,6 +67,15 @@ def revert(learning: Learning, to: Status, note: str, *, by: Actor | None, now: 
     )
 
 
+def ask_again(learning: Learning, question: str, now: datetime) -> bool:
+    """Put an open escalation to its owner anew, as there is now a proposal. Say if it was one."""
+    if learning.status != Status.ESCALATED:
+        return False
+    asked = timeline.entry(learning.pk, question, by=None, now=now)
+    _change(learning, Status.ESCALATED, asked, {"snoozed_until": None})
+    return True
+
+
 def last_decision(learning: Learning) -> Activity | None:
     """The decision that the learning's status still rests on, if a person made one."""
     moves = learning.timeline.exclude(to_status__in=["", Status.PROMOTED])

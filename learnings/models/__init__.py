@@ -1,4 +1,5 @@
 from learnings.models.event import Event, GroupKey, PendingCorrection
+from learnings.models.guard import Guard, GuardRecord, GuardTest
 from learnings.models.learning import Activity, Learning, SearchEntry, Tag
 from learnings.models.lesson import Delivery, Feedback, Lesson, ScopeRepo, Subject
 from learnings.models.passage import Passage
@@ -10,6 +11,9 @@ __all__ = [
     "Event",
     "Feedback",
     "GroupKey",
+    "Guard",
+    "GuardRecord",
+    "GuardTest",
     "Learning",
     "Lesson",
     "Passage",

@@ -1,0 +1,1 @@
+"""Guards on the server: who gets which, deciding on them, and counting what they did."""

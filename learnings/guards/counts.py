@@ -1,0 +1,58 @@
+"""What each guard would have stopped in the past, and what it has stopped since."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from learnings.models import Guard, GuardRecord, GuardTest
+
+Kind, Outcome = GuardRecord.Kind, GuardRecord.Outcome
+
+_COUNTS = {
+    "stops": Count("pk", filter=Q(kind=Kind.STOP)),
+    "heeded": Count("pk", filter=Q(kind=Kind.STOP, outcome=Outcome.WORKED)),
+    "overrides": Count("pk", filter=Q(kind=Kind.OVERRIDE)),
+    "overrides_failed": Count("pk", filter=Q(kind=Kind.OVERRIDE, outcome=Outcome.FAILED)),
+    "allowances": Count("pk", filter=Q(kind=Kind.ALLOW)),
+}
+
+
+@dataclass(frozen=True)
+class Counts:
+    stops: int = 0
+    heeded: int = 0  # stops after which the agent did something else, and that worked
+    overrides: int = 0
+    overrides_failed: int = 0  # the call failed, as the guard had said
+    allowances: int = 0
+
+
+@dataclass(frozen=True)
+class History:
+    calls: int
+    failures: int
+    good: int
+
+
+@dataclass(frozen=True)
+class Counted:
+    guard: Guard
+    counts: Counts
+    history: History | None  # None until a machine has tested it
+
+
+def total(records: QuerySet[GuardRecord]) -> Counts:
+    return Counts(**records.aggregate(**_COUNTS))
+
+
+def count(guards: Iterable[Guard], since: datetime | None = None) -> list[Counted]:
+    """Add their counts to guards, in two queries."""
+    listed = list(guards)
+    records = GuardRecord.objects.filter(guard__in=listed)
+    records = records.filter(occurred_at__gte=since) if since else records
+    counts = {row[0]: Counts(*row[1:]) for row in records.values_list("guard").annotate(**_COUNTS)}
+    tests = GuardTest.objects.filter(guard__in=listed).values_list("guard")
+    sums = tests.annotate(Sum("calls"), Sum("failures"), Sum("good"))
+    histories = {row[0]: History(*row[1:]) for row in sums}
+    return [Counted(one, counts.get(one.pk, Counts()), histories.get(one.pk)) for one in listed]

@@ -1,0 +1,91 @@
+"""A guard's form, in words, and the box that tries a call against guards."""
+
+from typing import Any
+
+from django import forms
+
+from learnings.guards.schemas import CONDITIONS, GuardIn, InvalidField
+from learnings.models import Guard
+from selfimprove.core import limits
+from selfimprove.core.guards import fields as guard_fields
+from selfimprove.core.guards.fields import Action
+from selfimprove.inputs.forms import take_in
+
+# The rest are folded away until one of them is used.
+_COMMON = ("command", "edits", "branch", "unless_ran")
+
+
+class GuardForm(forms.Form):
+    """Once it is valid, `sent` holds the guard."""
+
+    sent: GuardIn
+    revision = forms.IntegerField(required=False, widget=forms.HiddenInput, max_value=2**31)
+    lesson = forms.CharField(
+        label="Tell the agent",
+        widget=forms.Textarea({"rows": 2, "placeholder": "What to do instead, and why"}),
+        error_messages={"required": "Write what the agent should be told."},
+    )
+    action = forms.ChoiceField(
+        label="How firmly",
+        choices=[
+            (Action.REMIND.value, "Remind it once, then let the call through"),
+            (Action.BLOCK.value, "Block it every time, unless its person allows it"),
+        ],
+    )
+    repo = forms.CharField(
+        label="In the repo", required=False, help_text="A git remote. Empty means everywhere."
+    )
+
+    def __init__(self, data: Any = None, *, initial: dict[str, Any], has_scope: bool) -> None:
+        super().__init__(data, initial=initial)
+        if has_scope:
+            del self.fields["repo"]
+        for name in CONDITIONS:
+            self.fields[name] = _condition_field(name)
+
+    @classmethod
+    def of(cls, guard: Guard, data: Any = None) -> "GuardForm":
+        shown = {"lesson": guard.reason, "action": guard.action, "revision": guard.revision}
+        return cls(data, initial=guard.fields | shown, has_scope=True)
+
+    def clean(self) -> None:
+        given = {name: value for name, value in self.cleaned_data.items() if name != "revision"}
+        self.sent = take_in(self, GuardIn, given)
+        try:
+            self.conditions = self.sent.fields if self.sent else {}
+        except InvalidField as error:
+            self.conditions = {}
+            self.add_error(error.field if error.field in self.fields else None, str(error))
+
+    @property
+    def common(self) -> list[forms.BoundField]:
+        return [self[name] for name in _COMMON]
+
+    @property
+    def further(self) -> list[forms.BoundField]:
+        return [self[name] for name in CONDITIONS if name not in _COMMON]
+
+    @property
+    def uses_further(self) -> bool:
+        return any(field.value() or field.errors for field in self.further)
+
+
+class TrialForm(forms.Form):
+    call = forms.CharField(label="Try a call", required=False, max_length=limits.COMMAND_LENGTH)
+    kind = forms.ChoiceField(
+        label="The agent",
+        required=False,
+        choices=[("command", "runs the command"), ("edit", "edits the file"), ("read", "reads the file")],
+    )
+    on_branch = forms.CharField(
+        label="On the branch", required=False, max_length=limits.NAME_LENGTH, initial="main"
+    )
+
+
+def _condition_field(name: str) -> forms.Field:
+    label, help_text = guard_fields.LABELS[name]
+    if name == "when":
+        moments = [("", "Before the call"), ("turn-end", "At the end of the agent's turn")]
+        return forms.ChoiceField(label=label, choices=moments, required=False)
+    widget = forms.Textarea({"rows": 1, "class": "source", "spellcheck": "false"})
+    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
