@@ -1,5 +1,6 @@
 from django.urls import path
 
+from learnings.guards import views as guards
 from learnings.views import browsing, editing, lesson, reading
 
 urlpatterns = [
@@ -14,4 +15,5 @@ urlpatterns = [
     path("learnings/<int:pk>/edit/", editing.edit, name="learning-edit"),
     path("learnings/<int:pk>/lesson/", lesson.write, name="lesson"),
     path("learnings/<int:pk>/split/<int:event>/", editing.split, name="learning-split"),
+    *guards.urlpatterns,
 ]

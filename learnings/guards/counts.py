@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Count, Q, QuerySet, Sum
+from django.template.defaultfilters import pluralize
 
 from learnings.models import Guard, GuardRecord, GuardTest
 
@@ -41,6 +42,17 @@ class Counted:
     counts: Counts
     history: History | None  # None until a machine has tested it
 
+    @property
+    def tested(self) -> str:
+        """Its test on history, as a sentence."""
+        if (past := self.history) is None:
+            return "Not tested on history yet: `selfimprove guard test` does that."
+        calls = _plural(past.calls, "past call")
+        if self.guard.source != Guard.Source.LEARNED:
+            return f"It matches {past.failures + past.good:,} of {calls}."
+        good = _plural(past.good, "good call") if past.good else "no good call"
+        return f"Of {calls}, it would have stopped {_plural(past.failures, 'failure')} and {good}."
+
 
 def total(records: QuerySet[GuardRecord]) -> Counts:
     return Counts(**records.aggregate(**_COUNTS))
@@ -56,3 +68,7 @@ def count(guards: Iterable[Guard], since: datetime | None = None) -> list[Counte
     sums = tests.annotate(Sum("calls"), Sum("failures"), Sum("good"))
     histories = {row[0]: History(*row[1:]) for row in sums}
     return [Counted(one, counts.get(one.pk, Counts()), histories.get(one.pk)) for one in listed]
+
+
+def _plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"

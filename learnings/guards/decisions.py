@@ -56,6 +56,18 @@ def switch_off(guard: Guard, *, by: Actor, now: datetime) -> None:
         _decide(guard, "Switched off", by, now, state=State.OFF)
 
 
+@transaction.atomic
+def delete(guard: Guard, *, by: Actor, now: datetime) -> None:
+    """Delete one that is off. A machine may learn it again, which switching it off prevents."""
+    _require_decider(guard, by)
+    lock(guard)
+    if guard.state != State.OFF:
+        raise Conflict("This guard is not off. Switch it off first.")
+    if guard.learning:
+        timeline.add(guard.learning, f"Deleted guard {guard.pk}.", by=by, now=now)
+    guard.delete()
+
+
 def undo_decided_with(learning: Learning, at: datetime) -> None:
     """Restore the guards that were decided together with their learning, and not since."""
     for guard in learning.guards.filter(decided_at=at, before_decision__isnull=False):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from learnings.guards import trial
 from learnings.guards.schemas import CONDITIONS, GuardIn, InvalidField
 from learnings.models import Guard
 from selfimprove.core import limits
@@ -71,15 +72,22 @@ class GuardForm(forms.Form):
 
 
 class TrialForm(forms.Form):
-    call = forms.CharField(label="Try a call", required=False, max_length=limits.COMMAND_LENGTH)
-    kind = forms.ChoiceField(
-        label="The agent",
+    kind = forms.ChoiceField(label="Suppose the agent", required=False, choices=trial.Kind)
+    call = forms.CharField(
+        label="Command or path",
         required=False,
-        choices=[("command", "runs the command"), ("edit", "edits the file"), ("read", "reads the file")],
+        max_length=limits.COMMAND_LENGTH,
+        widget=forms.TextInput({"class": "source", "placeholder": "git push origin main"}),
     )
     on_branch = forms.CharField(
         label="On the branch", required=False, max_length=limits.NAME_LENGTH, initial="main"
     )
+
+    def tried(self) -> trial.Trial | None:
+        if not (self.is_valid() and self.cleaned_data["call"]):
+            return None
+        kind = trial.Kind(self.cleaned_data["kind"] or trial.Kind.COMMAND)
+        return trial.of(kind, self.cleaned_data["call"], self.cleaned_data["on_branch"])
 
 
 def _condition_field(name: str) -> forms.Field:

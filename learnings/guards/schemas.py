@@ -60,10 +60,14 @@ class Matching(Conditions):
     @property
     def fields(self) -> dict[str, str]:
         """What it matches, as it is stored. Raises `InvalidField` if that makes no sound guard."""
-        given = {name: value for name in CONDITIONS if (value := getattr(self, name))}
-        for name, value in given.items():
-            if MARK in value:
+        for name in CONDITIONS:
+            if MARK in getattr(self, name):
                 raise InvalidField(name, f"`{name}` holds a secret. Put `*` in its place.")
+        return self.checked()
+
+    def checked(self) -> dict[str, str]:
+        """Validate it, whether or not part of it was redacted."""
+        given = {name: value for name in CONDITIONS if (value := getattr(self, name))}
         try:
             checked = validation.validate(given).as_dict()
         except validation.InvalidGuard as error:
@@ -125,5 +129,6 @@ class RecordIn(Incoming):
     kind: GuardRecord.Kind
     outcome: Annotated[GuardRecord.Outcome | None, BeforeValidator(lambda word: word or None)] = None
     session: Id = ""
+    context: Id = Field("", description="A subagent's id, if it was one.")
     call_id: Id = ""
     occurred_at: Moment | None = None

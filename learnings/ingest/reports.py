@@ -31,6 +31,11 @@ def record(report: Report, *, by: Actor, now: datetime) -> Learning:
         _sighted(known, report, by, now)
         duplicates.add(known, report, scope, by=by, now=now)
         return known
+    return create(report, by=by, now=now)
+
+
+def create(report: Report, *, by: Actor, now: datetime) -> Learning:
+    """Store a report as a learning of its own. The caller holds the project's lock."""
     learning = Learning(
         project=by.project,
         reported=True,

@@ -191,3 +191,11 @@ class GuardRecord(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of guard {self.guard_id}"
+
+    @property
+    def in_words(self) -> str:
+        if self.kind == self.Kind.ALLOW:
+            return "Its person allowed the call."
+        if self.kind == self.Kind.STOP:
+            return "Stopped." + (self.outcome and f" What the agent did instead {self.outcome}.")
+        return "The agent made the call anyway" + (f", and it {self.outcome}." if self.outcome else ".")

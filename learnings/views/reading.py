@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from learnings import comments, lifecycle, search, trends
+from learnings.guards import access, counts
 from learnings.lessons import proof
 from learnings.models import Delivery, Feedback, Learning
 from learnings.views import markdown, spread
@@ -69,6 +70,7 @@ def _render(
         **vars(found),
         "unreached": [repo for repo in found.repos if scope and repo not in scope],
         "events": events.get_page(request.GET.get("page")),
+        "guards": counts.count(access.with_lessons(learning.guards.all())),
         "record": proof.cached(learning),
         "deliveries": deliveries.order_by("-at")[:RECENT],
         "feedback": Feedback.objects.filter(lesson__learning=learning).order_by("-at")[:RECENT],

@@ -15,6 +15,7 @@ from selfimprove.api import (
     escalations,
     events,
     exports,
+    guards,
     heartbeat,
     imports,
     insights,
@@ -43,7 +44,7 @@ api = NinjaAPI(
 errors.install(api)
 api.add_decorator(data.with_project_terms, mode="view")
 for module in (
-    me, events, learnings, recall, memory, escalations, drafts, reviews, insights, crons,
+    me, events, learnings, guards, recall, memory, escalations, drafts, reviews, insights, crons,
     heartbeat, cycles, imports, exports, keenlycat, data, demo,
 ):  # fmt: skip
     api.add_router("/v1", module.router, tags=[module.__name__.rpartition(".")[2]])

@@ -235,6 +235,17 @@ KEPT_FIGURE_SECONDS = 600
 # Every page shows the inbox's counts, and beyond this the number changes nobody's plans.
 BADGE_COUNT = 999
 
+# A guard that matches a larger share of past calls would nag, so it waits for a person.
+GUARD_SHARE = 0.02
+# In a shorter history, one or two matches would already be that share.
+GUARD_SHARE_CALLS = 250
+# A rule's guard that nobody has approved goes quiet after this many overrides.
+GUARD_OVERRIDES = 2
+# An approved guard goes back to its owner from this many overrides, if they are most of its stops.
+GUARD_RETURN_OVERRIDES = 3
+# Every machine of a person loads all of theirs, and an agent in a loop must not fill the inbox.
+UNAPPROVED_GUARDS = 1_000
+
 # A learning's page shows all of its comments, whole.
 COMMENT_LENGTH = 4_000
 COMMENTS = 200

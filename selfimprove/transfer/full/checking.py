@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
+from learnings.guards.schemas import InvalidField, Matching
 from learnings.ingest.schemas import Recovery
 from selfimprove.core import limits, timer
 from selfimprove.formats import skill
@@ -49,6 +50,13 @@ def _active_hours(hours: str) -> str:
     return hours
 
 
+def _guard_fields(matching: Matching) -> dict[str, str]:
+    try:
+        return matching.checked()
+    except InvalidField as error:
+        raise ValueError(str(error)) from None
+
+
 def _wall_clock(moment: time) -> time:
     return moment.replace(tzinfo=None)
 
@@ -65,6 +73,8 @@ _RULES: dict[str, Any] = {
     "Lesson.text": 2 * limits.LESSON_LENGTH,
     "Lesson.score": Annotated[float, Field(ge=-1, le=1)],
     "Delivery.key_hash": Hash,
+    "Guard.fields": Annotated[Matching, AfterValidator(_guard_fields)],
+    "Guard.text": 2 * limits.LESSON_LENGTH,
     "Cycle.base": Hash,
     "Cycle.symptom": Hash,
     "Draft.name": Annotated[

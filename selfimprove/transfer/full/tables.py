@@ -16,6 +16,7 @@ from django.apps import apps
 from django.db import models
 from django.db.models import Q, QuerySet
 
+from learnings.guards import access as guards
 from selfimprove.memory import access, history
 from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Member, Project, User
@@ -67,6 +68,10 @@ def _visible_origins(actor: Actor) -> Q:
     )
 
 
+def _of_visible_guards(actor: Actor) -> Q:
+    return Q(guard__in=guards.visible(actor))
+
+
 _LEARNING, _LESSON = "learning__project", "lesson__learning__project"
 
 # A project keeps its own name. The terms to redact are as secret as a password.
@@ -91,6 +96,9 @@ TABLES = (
     Table("deliveries", "learnings.Delivery", _LESSON, "at"),
     Table("feedback", "learnings.Feedback", _LESSON, "at"),
     Table("timeline", "learnings.Activity", _LEARNING, "at"),
+    Table("guards", "learnings.Guard", known_by="created_at", without=("before_decision",), visible=lambda actor: Q(pk__in=guards.visible(actor))),
+    Table("guard_tests", "learnings.GuardTest", "guard__project", "at", visible=_of_visible_guards),
+    Table("guard_records", "learnings.GuardRecord", "guard__project", "uid", visible=_of_visible_guards),
     Table("reviews", "reviews.Review", known_by="queued_at", is_incidental=True),
     Table("attempts", "reviews.Attempt", _LEARNING),
     Table("patterns", "reviews.Pattern"),
