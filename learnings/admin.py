@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from learnings.forms import AddForm, EditForm, LessonForm
+from learnings.guards import admin as _guards  # noqa: F401 (importing it registers them)
 from learnings.ingest import reports
 from learnings.lessons import versions
 from learnings.models import (

@@ -18,6 +18,7 @@ from tests.support.team import Api, api_path, failure, missing
 
 NOTE = {"kind": "note", "path": "a.md", "context": "x"}
 CORRECTION = NOTE | {"type": "correction", "context": "y"}
+GUARD = {"lesson": "Use pnpm.", "command": "npm install"}
 FORM = {"dismiss": "", "revision": 1, "action": "delete", "entries": 2, "text": "t"}
 
 
@@ -68,11 +69,13 @@ class World:
         self.event = team.project.events.get(uid="e").pk
         team.owner.browser.post(team.url("comment", self.learning), FORM)
         self.comment = Activity.objects.get(is_comment=True).pk
+        self.guard = team.agent.post("/guards", **GUARD)["id"]
         self.rows = self._rows(team.project)
 
     def _rows(self, project):
         """A path's `pk` is that of the first of these words that it has."""
         return {
+            "guards": self.guard,
             "imports": self.batch,
             "/history": project.memory_changes.last().pk,
             "/changes": project.memory_changes.last().pk,
@@ -109,6 +112,11 @@ class World:
         )
 
     def body(self, path):
+        if path.endswith("/guards"):
+            return GUARD
+        if "/guards" in path:
+            history = {"calls": 1, "failures": 1, "good": 0}
+            return GUARD | history | {"key": "k", "repo": "example.com/a/b", "event": failure(), "records": [], "revision": 1}
         return {
             "type": "error", "context": "c", "query": "q", "text": "t", "lesson": "l",
             "verdict": "helpful", "events": [], "into": self.other, "revision": 1,

@@ -19,7 +19,7 @@ from django.utils.http import int_to_base36
 from learnings import cache, search
 from learnings.groups import grouping
 from learnings.lessons import versions
-from learnings.models import Event, GroupKey, Learning, Lesson, SearchEntry
+from learnings.models import Event, GroupKey, Guard, GuardRecord, GuardTest, Learning, Lesson, SearchEntry
 from reviews.models import Draft
 from selfimprove.core.redaction import MARK
 from selfimprove.crons import schedules
@@ -180,6 +180,8 @@ class _Purge:
         if ownership.lookup_to(model, Member) or model in (TempJob, MemoryChange, SearchEntry):
             return
         shared = found.filter(is_private=False) if hasattr(model, "is_private") else found
+        if model in (Guard, GuardTest, GuardRecord):
+            shared = found.exclude(**{"learning" if model is Guard else "guard__learning": None})
         self.counts += {str(model._meta.verbose_name_plural): shared.count()}
 
 

@@ -23,6 +23,9 @@ REDACTED = {
     "ScopeRepo": "repo",
     "Delivery": "session call_id",
     "Feedback": "session note",
+    "Guard": "key fields text repo before_decision",
+    "GuardTest": "machine",
+    "GuardRecord": "uid session call_id",
     "Area": "name",
     "Channel": "name",
     "Draft": "name content repos",
@@ -45,6 +48,7 @@ MADE_FROM_REDACTED_TEXT = {
     "Passage": "text",
     "SearchEntry": "about evidence labels",
     "Attempt": "tried lesson root_cause correct_version behaviour_change flag",
+    "Guard": "note",
     "Pattern": "name",
     "Notification": "text",
     "TempJob": "slug result",
@@ -114,6 +118,11 @@ def test_a_secret_in_any_field_of_any_request_leaves_no_trace(team):
     team.owner.browser.post(team.url("token-create"), {"name": secret, "role": "agent"})
     draft = team.agent.post("/drafts", kind="rule", name=secret, content=f"- Use {secret}")["id"]
     team.api.post(f"/drafts/{draft}/reject", revision=1, reason=secret)
+    guard = team.agent.post("/guards", lesson=f"Not {secret}", command="npm i", repo=secret)["id"]
+    team.agent.expect(422, "POST", "/guards", {"lesson": "No.", "command": f"deploy {secret}"})
+    team.agent.post(f"/guards/{guard}/history", machine=secret, calls=1, failures=0, good=0)
+    stop = {"id": secret, "guard": guard, "kind": "stop", "session": secret, "call_id": secret}
+    team.agent.post("/guards/records", records=[stop])
     team.agent.remember(f"Use {secret}", repo=f"https://{secret}@example.com/a")
     team.agent.post("/memory/extracted", facts=[filled(ExtractedFact) | {"trigger": "rule"}])
     team.agent.post("/crons", purpose=secret, message=secret, agent=secret, at="in 1 hour")

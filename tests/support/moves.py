@@ -78,6 +78,10 @@ def live_in(team):
     assert team.agent.pushed(failure(session="again"))
     team.agent.send(failure(session="again"))
     team.agent.post(f"/learnings/{yaml}/feedback", verdict="helpful", note="It was.", session="s")
+    guard = team.api.post("/guards", lesson="Use pnpm.", command="npm install", repo=REPO)["id"]
+    team.agent.post(f"/guards/{guard}/history", calls=900, failures=4, good=0)
+    team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
+    team.project.guards.update(before_decision=None)  # an undo, which is not exported
     rule = team.api.post(f"/learnings/{insight}/rule")
     team.api.post(f"/drafts/{rule['id']}/approve", revision=1)
     cycle = agent.post("/cycles", repo=REPO, base="ab" * 20, intent="optimize")["id"]
