@@ -116,7 +116,17 @@ class World:
             return GUARD
         if "/guards" in path:
             history = {"calls": 1, "failures": 1, "good": 0}
-            return GUARD | history | {"key": "k", "repo": "example.com/a/b", "event": failure(), "records": [], "revision": 1}
+            return (
+                GUARD
+                | history
+                | {
+                    "key": "k",
+                    "repo": "example.com/a/b",
+                    "event": failure(),
+                    "records": [],
+                    "revision": 1,
+                }
+            )
         return {
             "type": "error", "context": "c", "query": "q", "text": "t", "lesson": "l",
             "verdict": "helpful", "events": [], "into": self.other, "revision": 1,

@@ -43,6 +43,6 @@ def silenced_keys(actor: Actor) -> list[str]:
 
 
 def with_lessons(guards: QuerySet[Guard]) -> QuerySet[Guard]:
-    """Fetch what a guard's reason and scope are read from, in the same few queries for any number."""
+    """Fetch what a guard's reason and scope are read from, in a few queries for any number."""
     related = guards.select_related("learning__lesson", "author")
     return related.prefetch_related("learning__lesson__scopes")

@@ -26,7 +26,7 @@ class Stale(Conflict):
 
 @transaction.atomic
 def approve(guard: Guard, *, revision: int, by: Actor, now: datetime, **changes: Any) -> None:
-    """Switch it on, for everyone who may see it. Its words become the lesson if none is approved."""
+    """Switch it on for all who may see it. Its words become the lesson if none is approved."""
     _require_decider(guard, by)
     lock(guard)
     if guard.revision != revision:
@@ -81,7 +81,7 @@ def may_decide(guard: Guard, by: Actor) -> bool:
 
 
 def lock(guard: Guard) -> None:
-    """Read the guard and its learning again, and keep both as they are until the transaction ends."""
+    """Read the guard and its learning again, and keep both unchanged until the transaction ends."""
     learning = guard.learning
     if learning:
         lock_learning(learning)

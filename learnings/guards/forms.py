@@ -83,7 +83,12 @@ class TrialForm(forms.Form):
         label="With",
         required=False,
         max_length=limits.COMMAND_LENGTH,
-        widget=forms.TextInput({"placeholder": "text, staged files", "title": "The text that it writes, the files that are staged, or name=value arguments"}),
+        widget=forms.TextInput(
+            {
+                "placeholder": "text, staged files",
+                "title": "The text written, the files staged, or name=value arguments",
+            }
+        ),
     )
     on_branch = forms.CharField(
         label="On branch", required=False, max_length=limits.NAME_LENGTH, initial="main"
@@ -93,13 +98,18 @@ class TrialForm(forms.Form):
         if not (self.is_valid() and self.cleaned_data["call"]):
             return None
         kind = trial.Kind(self.cleaned_data["kind"] or trial.Kind.COMMAND)
-        return trial.of(kind, *(self.cleaned_data[name] for name in ("call", "content", "on_branch")))
+        return trial.of(
+            kind, *(self.cleaned_data[name] for name in ("call", "content", "on_branch"))
+        )
 
 
 def _condition_field(name: str) -> forms.Field:
     label, help_text = guard_fields.LABELS[name]
     if name == "when":
-        moments = [("", "Before the call"), (guard_fields.TURN_END, "At the end of the agent's turn")]
+        moments = [
+            ("", "Before the call"),
+            (guard_fields.TURN_END, "At the end of the agent's turn"),
+        ]
         return forms.ChoiceField(label=label, choices=moments, required=False)
     widget = forms.Textarea({"rows": 1, "class": "source", "spellcheck": "false"})
     return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)

@@ -52,7 +52,7 @@ def _find(name: int | str, by: Actor) -> Guard | None:
 
 def _store_one(guard: Guard, record: RecordIn, by: Actor, now: datetime) -> Stored:
     fields = record.model_dump(include={"kind", "session", "call_id"})
-    fields |= {"outcome": record.outcome or "", "occurred_at": min(record.occurred_at or now, now)}
+    fields |= {"outcome": record.outcome, "occurred_at": min(record.occurred_at or now, now)}
     stored, is_new = guard.records.get_or_create(user=by.user, uid=record.id, defaults=fields)
     if record.outcome and not stored.outcome:
         guard.records.filter(pk=stored.pk).update(outcome=record.outcome)

@@ -1,11 +1,10 @@
 """The shapes of an incoming guard, its test and its records. Building one redacts it."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, create_model, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, create_model, model_validator
 
 from learnings.ingest.schemas import EventIn
-from learnings.models import GuardRecord
 from selfimprove.core import limits
 from selfimprove.core.guards import fields as guard_fields
 from selfimprove.core.guards import validation
@@ -42,18 +41,18 @@ def _condition(value: object) -> object:
 Condition = Annotated[str, BeforeValidator(_condition)]
 
 
-def _with_conditions(model: str, kind: Any) -> Any:
+def _with_conditions(model: str, base: type[BaseModel], kind: Any) -> Any:
     described: dict[str, Any] = {
         name: (kind, Field("", description=guard_fields.LABELS[name][1])) for name in CONDITIONS
     }
-    return create_model(model, __base__=Incoming, **described)
+    return create_model(model, __base__=base, **described)
 
 
 if TYPE_CHECKING:
     Conditions = GuardFields = Incoming
 else:
-    Conditions = _with_conditions("Conditions", Condition)
-    GuardFields = _with_conditions("GuardFields", str)  # on the way out, and so redacted before
+    Conditions = _with_conditions("Conditions", Incoming, Condition)
+    GuardFields = _with_conditions("GuardFields", BaseModel, str)  # on the way out
 
 
 class Matching(Conditions):
@@ -81,7 +80,7 @@ class Matching(Conditions):
 
 class GuardIn(Matching):
     lesson: LessonText = Field("", description="The reason that the agent is given.")
-    action: guard_fields.Action = guard_fields.Action.REMIND
+    action: Literal["remind", "block"] = "remind"
     repo: Repo = Field("", description="None means everywhere.")
     learning: RowId | None = Field(None, description="The learning to add it to, if there is one.")
 
@@ -126,8 +125,8 @@ class RecordIn(Incoming):
 
     id: Annotated[Id, Field(min_length=1)]
     guard: RowId | Id = Field(description="Its id, or the key of a learned one.")
-    kind: GuardRecord.Kind
-    outcome: Annotated[GuardRecord.Outcome | None, BeforeValidator(lambda word: word or None)] = None
+    kind: Literal["stop", "override", "allow"]
+    outcome: Literal["worked", "failed", ""] = ""
     session: Id = ""
     context: Id = Field("", description="A subagent's id, if it was one.")
     call_id: Id = ""

@@ -39,7 +39,9 @@ def of(kind: Kind, subject: str, content: str, branch: str) -> Trial:
         case Kind.READ:
             call = calls.read("Read", {"file_path": subject}, _TOP)
         case Kind.TOOL:
-            call = calls.read(subject, dict(one.partition("=")[::2] for one in content.split()), _TOP)
+            call = calls.read(
+                subject, dict(one.partition("=")[::2] for one in content.split()), _TOP
+            )
     before, after = (Facts(_TOP, branch, uncommitted=Changes(staged)) for _ in range(2))
     after.succeeded(call)
     return Trial(call, before, after)

@@ -117,7 +117,7 @@ def _tried(request: Request, form: GuardForm) -> dict[str, Any]:
     if form.is_bound and "save" not in request.POST:
         form.fields["lesson"].required = False
     if form.is_valid():
-        typed = guard_fields.Guard.from_dict(form.conditions | {"action": form.sent.action.value})
+        typed = guard_fields.Guard.from_dict(form.conditions | {"action": form.sent.action})
         context["words"] = wording.describe(typed)
         if call := box.tried():
             context["verdict"] = "stops" if trial.matches(typed, call) else "passes"

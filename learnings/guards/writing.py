@@ -1,4 +1,4 @@
-"""Writing and changing guards. An owner's is approved as it is written; an agent's is a proposal."""
+"""Writing and changing guards. An owner's is approved at once; an agent's is a proposal."""
 
 from datetime import datetime
 
@@ -35,7 +35,7 @@ def add(sent: GuardIn, learning: Learning | None = None, *, by: Actor, now: date
         project=by.project,
         learning=learning,
         fields=fields,
-        action=sent.action.value,
+        action=sent.action,
         text=text,
         repo=sent.repo,
         trust=Trust.UNREVIEWED,
@@ -52,14 +52,14 @@ def add(sent: GuardIn, learning: Learning | None = None, *, by: Actor, now: date
         guard.save()
         timeline.add(learning, f"Wrote guard {guard.pk}.", by=by, now=now)
     if not by.is_agent:
-        decisions.approve(guard, revision=guard.revision, by=by, now=now, action=sent.action.value)
+        decisions.approve(guard, revision=guard.revision, by=by, now=now, action=sent.action)
     return guard
 
 
 @transaction.atomic
 def edit(guard: Guard, sent: GuardIn, *, revision: int, by: Actor, now: datetime) -> None:
     """Change what it matches and does, and approve that."""
-    changes = {"fields": sent.fields, "action": sent.action.value}
+    changes = {"fields": sent.fields, "action": sent.action}
     if sent.lesson and sent.lesson != guard.reason:
         changes |= {"text": sent.lesson}
     decisions.approve(guard, revision=revision, by=by, now=now, **changes)

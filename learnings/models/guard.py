@@ -43,7 +43,7 @@ class Guard(models.Model):
     repo = models.CharField(
         max_length=limits.PATH_LENGTH,
         blank=True,
-        help_text="Where it holds, until it takes its lesson's scope."
+        help_text="Where it holds, until it takes its lesson's scope.",
     )
     revision = models.PositiveIntegerField(default=1)
 
@@ -53,7 +53,9 @@ class Guard(models.Model):
     created_at = models.DateTimeField()
 
     state = models.CharField(max_length=16, choices=State)
-    note = models.TextField(blank=True, help_text="Why it is in that state, or asks for a decision.")
+    note = models.TextField(
+        blank=True, help_text="Why it is in that state, or asks for a decision."
+    )
     asks = models.BooleanField(default=False, help_text="It waits in the inbox.")
     decided_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
@@ -198,4 +200,6 @@ class GuardRecord(models.Model):
             return "Its person allowed the call."
         if self.kind == self.Kind.STOP:
             return "Stopped." + (self.outcome and f" What the agent did instead {self.outcome}.")
-        return "The agent made the call anyway" + (f", and it {self.outcome}." if self.outcome else ".")
+        return "The agent made the call anyway" + (
+            f", and it {self.outcome}." if self.outcome else "."
+        )

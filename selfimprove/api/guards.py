@@ -50,7 +50,9 @@ class GuardOut(ServedGuard):
 
 class Copy(Schema):
     version: str
-    unchanged: bool = Field(description="The version that was sent is current. The lists are empty.")
+    unchanged: bool = Field(
+        description="The version that was sent is current. The lists are empty."
+    )
     guards: list[ServedGuard]
     silenced: list[str] = Field(description="Keys of learned guards that must no longer apply.")
 
@@ -102,9 +104,9 @@ def add_guard(request: Request, sent: GuardIn) -> dict[str, Any]:
     return _answer(request, writing.add(sent, learning, by=request.auth, now=timezone.now()))
 
 
-@router.get("/guards/copy", response=Copy)
+@router.get("/guards/copy", response=Copy, exclude_unset=True)
 def get_copy(request: Request, version: str = "") -> dict[str, Any]:
-    """All that this person's agents obey."""
+    """All that this person's agents obey. A condition that is not set is left out."""
     copy = {
         "guards": [_served(one) for one in access.with_lessons(access.served(request.auth))],
         "silenced": access.silenced_keys(request.auth),

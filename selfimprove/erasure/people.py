@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from learnings import authorship, cache, lifecycle, retention
 from learnings.groups import grouping, regrouping, slugs
+from learnings.guards import moving as guards
 from learnings.lessons import proof, versions
 from learnings.locks import lock_for_deletion
 from learnings.models import Activity, Delivery, Feedback, Learning, Lesson, Passage
@@ -61,6 +62,7 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
         lock_project(project)
         _erase_memory(person, project)
         _erase_work(person, project)
+        guards.erase_person(person, project)
         _erase_as_member(person, project)
     proof.update_scores(project.learnings.all())
     cache.forget(project)

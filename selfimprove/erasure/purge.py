@@ -19,7 +19,16 @@ from django.utils.http import int_to_base36
 from learnings import cache, search
 from learnings.groups import grouping
 from learnings.lessons import versions
-from learnings.models import Event, GroupKey, Guard, GuardRecord, GuardTest, Learning, Lesson, SearchEntry
+from learnings.models import (
+    Event,
+    GroupKey,
+    Guard,
+    GuardRecord,
+    GuardTest,
+    Learning,
+    Lesson,
+    SearchEntry,
+)
 from reviews.models import Draft
 from selfimprove.core.redaction import MARK
 from selfimprove.crons import schedules

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from learnings import cache, lifecycle, timeline
 from learnings.groups.regrouping import recount
+from learnings.guards import moving as guards
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_for_deletion, lock_learning
@@ -31,6 +32,7 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> None
     source.events.update(learning=into)
     source.passages.exclude(field="title").update(learning=into)
     timeline.hand_over(source, into)
+    guards.hand_over(source, into)
     tags = [Tag(learning=into, name=tag.name) for tag in source.tags.all()]
     Tag.objects.bulk_create(tags, ignore_conflicts=True)
     _take_lessons(source, into, now)

@@ -11,7 +11,9 @@ FORM = PNPM | {"action": "remind", "save": ""}
 def test_a_guard_added_twice_on_its_lesson_is_one_with_the_lessons_scope(team):
     learning = team.api.record(lesson=PNPM["lesson"], repo=REPO)
     for _ in range(2):
-        assert team.owner.browser.post(team.url("learning-guard", learning), FORM).status_code == 302
+        assert (
+            team.owner.browser.post(team.url("learning-guard", learning), FORM).status_code == 302
+        )
     assert obeyed(team.teammate.agent) == [(PNPM["lesson"], [REPO])]
     assert "npm install" in team.viewer.browser.get(team.url("learning", learning)).text
 
@@ -27,7 +29,11 @@ def test_a_catch_all_is_refused_beside_its_field(team):
     [
         ({"command": "npm install"}, {"call": "cd web && CI=1 npm install"}, "stops"),
         ({"command": "npm install"}, {"call": "echo npm install"}, "passes"),
-        ({"command": "git commit", "branch": "main"}, {"call": "git commit", "on_branch": "x"}, "passes"),
+        (
+            {"command": "git commit", "branch": "main"},
+            {"call": "git commit", "on_branch": "x"},
+            "passes",
+        ),
         ({"staged": "*.db"}, {"call": "git commit -m x", "content": "a.py a.db"}, "stops"),
         ({"writes": "TODO"}, {"kind": "edit", "call": "a.py", "content": "# TODO"}, "stops"),
         ({"edits": "*.py", "companion": "NEWS"}, {"kind": "edit", "call": "a.py"}, "stops"),
@@ -67,8 +73,13 @@ def test_only_a_guard_that_is_off_can_be_deleted(team):
         assert Guard.objects.count() == left
 
 
-def test_django_admin_switches_a_guard_off(team, admin_client):
+def test_django_admin_switches_a_guard_off(team):
+    team.admin.user.is_staff = team.admin.user.is_superuser = True
+    team.admin.user.save()
+    admin_client = team.admin.browser
     guard = team.api.post("/guards", **PNPM)["id"]
     assert "npm install" in admin_client.get(f"/admin/learnings/guard/{guard}/change/").text
-    admin_client.post("/admin/learnings/guard/", {"action": "switch_off", "_selected_action": guard})
+    admin_client.post(
+        "/admin/learnings/guard/", {"action": "switch_off", "_selected_action": guard}
+    )
     assert obeyed(team.agent) == []

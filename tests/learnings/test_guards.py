@@ -133,7 +133,10 @@ def test_a_teammates_copy_gives_way_to_the_approved_guard(team):
     learn(team.admin.agent)
     for person in (team.teammate, team.admin):
         copy = person.agent.get("/guards/copy")
-        assert ([one["trust"] for one in copy["guards"]], copy["silenced"]) == (["approved"], ["python"])
+        assert ([one["trust"] for one in copy["guards"]], copy["silenced"]) == (
+            ["approved"],
+            ["python"],
+        )
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,9 @@ def _active_hours(hours: str) -> str:
     return hours
 
 
-def _guard_fields(matching: Matching) -> dict[str, str]:
+def _guard_fields(fields: dict[str, str]) -> dict[str, str]:
     try:
-        return matching.checked()
+        return Matching.model_validate(fields).checked()
     except InvalidField as error:
         raise ValueError(str(error)) from None
 
@@ -73,7 +73,7 @@ _RULES: dict[str, Any] = {
     "Lesson.text": 2 * limits.LESSON_LENGTH,
     "Lesson.score": Annotated[float, Field(ge=-1, le=1)],
     "Delivery.key_hash": Hash,
-    "Guard.fields": Annotated[Matching, AfterValidator(_guard_fields)],
+    "Guard.fields": Annotated[dict[str, str], AfterValidator(_guard_fields)],
     "Guard.text": 2 * limits.LESSON_LENGTH,
     "Cycle.base": Hash,
     "Cycle.symptom": Hash,
