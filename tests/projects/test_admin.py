@@ -32,6 +32,9 @@ def url(model, view, *arguments):
 
 @pytest.fixture
 def a_row_of_everything(team):
+    guard = team.api.post("/guards", lesson="Use pnpm.", command="npm install")["id"]
+    team.agent.post(f"/guards/{guard}/history", calls=9, failures=1, good=0)
+    team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
     pk = team.escalated(repo="example.com/a/b")
     team.api.expect(200, "PATCH", f"/learnings/{pk}", {"lesson": "Stop it.", "tags": ["db"]})
     team.api.teach(pk, "Stop it.", subjects=["sqlite3"])
