@@ -1,9 +1,12 @@
-from ninja import Router, Schema
+from datetime import datetime
+
+from ninja import Field, Router, Schema
 
 from selfimprove.api.auth import Request
 from selfimprove.core import frame
 from selfimprove.core.vocabulary import Role
 from selfimprove.projects import links
+from selfimprove.server.models import Installation
 
 router = Router()
 
@@ -14,6 +17,7 @@ class Identity(Schema):
     role: Role
     dashboard: str
     frame: str
+    restored_at: datetime | None = Field(description="When a backup last replaced the data.")
 
 
 @router.get("/me", response=Identity)
@@ -26,4 +30,5 @@ def who_am_i(request: Request) -> Identity:
         role=request.auth.role,
         dashboard=links.absolute(project.get_absolute_url(), request),
         frame=project.frame or frame.DEFAULT,
+        restored_at=Installation.objects.values_list("restored_at", flat=True).first(),
     )

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from selfimprove.client import config
 from selfimprove.client.api import Server, base_url
+from selfimprove.client.capture import spool
 from selfimprove.client.errors import NotConnected, Refused
 from selfimprove.core import client_config, limits
 from selfimprove.core.vocabulary import Role
@@ -38,6 +39,7 @@ def connect(url: str, token: str) -> Identity:
     except Refused as error:
         advice = HOW_TO_JOIN if error.status == 401 else "Check the address."
         raise NotConnected(f"Nothing was saved. {server.url} said: {error} {advice}") from error
+    spool.note_working(server)
     client_config.update(url=server.url, token=token, local=False)
     return identity
 

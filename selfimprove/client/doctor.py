@@ -3,6 +3,7 @@
 import http.client
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -49,6 +50,8 @@ def _connection() -> tuple[list[Check], str | None]:
     try:
         checks += _health(server)
         identity = connection.identify(server)
+        with suppress(OSError):
+            spool.note_working(server)
     except Refused as error:
         return [*checks, Check("token", State.BROKEN, str(error), connection.HOW_TO_JOIN)], None
     except ClientError as error:
@@ -147,9 +150,17 @@ def _privacy() -> Check:
 
 
 def _spool() -> Check:
+    if dropped := spool.dropped():
+        detail = f"It was full, and dropped its oldest: {dropped:,}. Waiting: {spool.count():,}."
+        fix = "Once the server answers, `selfimprove scan` finds those that are in transcripts."
+        return Check("spool", State.WARNING, detail, fix)
     if waiting := spool.count():
         fix = "Once the server answers, `selfimprove scan` or the next hook sends them."
         return Check("spool", State.WARNING, f"Events waiting to be sent: {waiting:,}.", fix)
+    if others := spool.count_for_others():
+        detail = f"Events waiting for another token: {others:,}."
+        fix = "Run `selfimprove scan` with a token of the project and person that captured them."
+        return Check("spool", State.WARNING, detail, fix)
     return Check("spool", State.OK, "No events are waiting.")
 
 

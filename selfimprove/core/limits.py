@@ -39,7 +39,7 @@ HOOK_SECONDS = 0.5
 # A hook sends no more spooled events than a server stores well within that time.
 HOOK_DRAIN_EVENTS = 20
 # A long outage must not fill the disk. A scan finds dropped events again in the transcripts.
-SPOOL_EVENTS = 1_000
+SPOOL_EVENTS = 10_000
 # The scan after a turn runs unseen, so it must not be able to run for ever.
 BACKGROUND_SCAN_SECONDS = 300
 # A hook's last error is a line in the output of `selfimprove doctor`.

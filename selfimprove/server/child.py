@@ -1,4 +1,7 @@
-"""A process of `selfimprove serve`: `prepare URL`, then `web SOCKET` and `worker PATIENCE`."""
+"""A process of `selfimprove serve`: `prepare URL`, then `web SOCKET` and `worker PATIENCE`.
+
+`join URL` takes the place of `prepare` while another `serve` runs on the same home.
+"""
 
 import gc
 import logging
@@ -25,10 +28,10 @@ BEAT_SECONDS = 1
 
 def main(name: str, argument: str) -> None:
     threading.Thread(target=_live_and_die_with_the_supervisor, daemon=True).start()
-    if name == "prepare":
+    if name in ("prepare", "join"):
         try:
             with opening.installation():
-                click.echo(_prepare(argument))
+                click.echo(_prepare(argument) if name == "prepare" else _join(argument))
         except click.ClickException as error:
             sys.exit(f"Error: {error.message}")
     elif name == "web":
@@ -65,6 +68,12 @@ def _prepare(url: str) -> str:
     except ValueError as error:
         click.echo(f"Left {client_config.path()} as it is, being damaged: {error}", err=True)
     return greeting.of_the_dashboard()
+
+
+def _join(url: str) -> str:
+    from selfimprove.server import greeting
+
+    return greeting.of_a_second_dashboard(url)
 
 
 def _serve_requests(listener: socket.socket) -> None:

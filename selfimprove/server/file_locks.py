@@ -26,6 +26,11 @@ def out_of_use() -> AbstractContextManager[None]:
     return _locked("use.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+def address() -> AbstractContextManager[None]:
+    """Become the server that this home's client points at. Raises BlockingIOError if one is."""
+    return _locked("address.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
 @contextmanager
 def turnstile() -> Iterator[None]:
     """It is only for fairness, so is skipped if its holder is stuck or its file cannot be made."""

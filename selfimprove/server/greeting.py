@@ -22,6 +22,14 @@ def of_the_dashboard() -> str:
     )
 
 
+def of_a_second_dashboard(url: str) -> str:
+    return (
+        f"selfimprove is running at {url}/\n"
+        "Another `selfimprove serve` has the same data, and this machine's agents stay with it. "
+        "Ctrl-C stops this one."
+    )
+
+
 def of_a_worker() -> str:
     greeting = "selfimprove's worker is running. Ctrl-C stops it."
     if settings.PUBLIC_URL or settings.ADDRESS_FILE.exists():

@@ -6,6 +6,7 @@ class Installation(models.Model):
 
     secret_key = models.CharField(max_length=100, editable=False)
     backed_up_at = models.DateTimeField(null=True)
+    restored_at = models.DateTimeField(null=True, help_text="Clients then send everything again.")
     backup_bytes = models.PositiveBigIntegerField(default=0)
 
     def __str__(self) -> str:

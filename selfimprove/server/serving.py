@@ -44,7 +44,13 @@ def _run(children: list[Child], url: str, patience: int, is_ready: Callable[[], 
             raise click.ClickException(
                 f"Cannot use the data: {error}\nCheck SELFIMPROVE_HOME."
             ) from error
-        greeting = Child("prepare", url).run_once()
+        step = "prepare"
+        try:
+            if url:
+                held.enter_context(file_locks.address())
+        except BlockingIOError:
+            step = "join"
+        greeting = Child(step, url).run_once()
         supervisor.supervise(children, patience, is_ready, lambda: click.echo(greeting, nl=False))
 
 

@@ -33,3 +33,15 @@ def test_every_spelling_of_a_remote_gives_one_name_without_credentials(remote):
 )
 def test_a_path_stays_a_path(path, name):
     assert normalise(path) == name
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("git@github.com:acme/shop.git", "https://github.com/Acme/Shop.GIT"),
+        ("ssh://git@ssh.github.com:443/acme/shop.git", "https://www.github.com/acme/shop"),
+        ("git@ssh.dev.azure.com:v3/acme/web/shop", "https://acme@dev.azure.com/Acme/Web/_git/shop"),
+    ],
+)
+def test_two_addresses_of_one_repo_have_one_name(one, other):
+    assert normalise(one) == normalise(other)

@@ -18,6 +18,7 @@ from selfimprove.client.api import Server
 from selfimprove.server.backups import files, making
 from tests.support import sample
 from tests.support.installation import POSTGRESQL, Installation
+from tests.support.transcripts import ClaudeSession
 from tests.tools.faults.deployment import MISCOUNTED
 
 pytestmark = pytest.mark.database
@@ -273,3 +274,16 @@ def test_a_restore_replaces_the_key_and_a_local_token_that_it_lacks(source, on_s
     console("manage", "new_secret_key")
     console("login-link")
     assert (server.data / "secret-key").read_text() != key
+
+
+@pytest.mark.slow
+def test_a_plain_scan_after_a_restore_sends_what_the_backup_lacks(tmp_path):
+    machine = Installation(tmp_path / "machine")
+    transcript = ClaudeSession().bash("mkae", "mkae: command not found", 127).write(tmp_path / "s")
+    with machine.serving("--web-only"):
+        machine.run("backup", tmp_path / "before.db")
+        assert machine.json("scan", transcript)["new"] == 1
+    machine.run("restore", tmp_path / "before.db")
+    with machine.serving("--web-only"):
+        assert machine.json("scan", transcript)["new"] == 1
+        assert machine.json("scan", transcript)["tool_calls"] == 0

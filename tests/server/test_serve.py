@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import signal
@@ -126,3 +127,18 @@ def test_client_commands_load_no_django(machine):
     script += "; assert 'django' not in sys.modules"
     done = subprocess.run([sys.executable, "-c", script], env=machine.env, capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.slow
+def test_a_second_serve_on_one_home_leaves_the_client_with_the_first(installation):
+    with installation.serving("--web-only"):
+        command = [*installation.command, "serve", "--port", "0", "--web-only"]
+        with subprocess.Popen(command, env=installation.env, stdout=subprocess.PIPE) as second:
+            greeting = second.stdout.readline().decode()
+            second.terminate()
+        assert "is running at" in greeting
+        assert installation.url not in greeting
+        assert (
+            json.loads((installation.data / "client.json").read_text())["url"] == installation.url
+        )
+        assert (installation.data / "address").read_text() == installation.url

@@ -2,6 +2,8 @@
 
 import json
 import lzma
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -64,3 +66,17 @@ def test_a_released_database_opens_whole_and_goes_on_working(release, tmp_path):
             sample.review(api)
         finally:
             worker.stop()
+
+
+@pytest.mark.slow
+def test_a_released_databases_remotes_get_the_name_that_clients_now_send(tmp_path):
+    server = Installation(tmp_path, postgresql=None, migrated=False)
+    server.data.mkdir(exist_ok=True)
+    old = server.data / "selfimprove.db"
+    old.write_bytes(lzma.decompress((RELEASES / "0.1.0.db.xz").read_bytes()))
+    with closing(sqlite3.connect(old)) as database, database:
+        database.execute("UPDATE learnings_event SET repo = 'example.com/Acme/API'")
+    server.run("login-link")
+    with closing(sqlite3.connect(old)) as database:
+        repos = database.execute("SELECT DISTINCT repo FROM learnings_event").fetchall()
+    assert repos == [("example.com/acme/api",)]

@@ -25,7 +25,7 @@ class Rules:
     def __init__(self) -> None:
         saved = config.settings()
         try:
-            self.excluded = _strings(saved.get("excluded", []))
+            self.excluded = [normalise(place) for place in _strings(saved.get("excluded", []))]
             self.pauses = [
                 (_moment(start), _moment(end) if end else _FOR_EVER)
                 for start, end in saved.get("pauses", [])
@@ -103,6 +103,8 @@ def resume(now: datetime) -> None:
 def exclude(repo_or_folder: str) -> str:
     """Exclude a place, and give the name under which it is listed."""
     place = _name(repo_or_folder)
+    repos.remember_worktrees(place)
+    repos.remember_worktrees(str(Path.cwd()))
     client_config.update(excluded=sorted({*Rules().excluded, place}))
     return place
 

@@ -3,8 +3,9 @@
 Nothing is locked. A file appears in one step and goes only when the server has acknowledged it, and
 if two hooks send the same one, its id makes the second copy harmless.
 
-A token that has worked here has its own folder, so that its events never reach another project.
-Those of a missing or mistyped token lie at the top, and go with the first token that works.
+A token that has worked here has its own folder, which names its server, project and person. Its
+events go with any token of theirs, and never reach another project. Those of a missing or mistyped
+token lie at the top, and go with the first token that works.
 """
 
 import json
@@ -24,12 +25,14 @@ from selfimprove.client.errors import Refused, Unreachable
 from selfimprove.core import home, limits
 
 _FOLDER = "spool"
+_OWNER = "owner"
+_DROPPED = "dropped"  # grows by a byte for each
 # Each kind has its own room: a scan finds a dropped event again, but never a reflection.
 _SUFFIXES = {"event": ".json", "reflection": ".reflection"}
 
 
 def put(event: Event, *, cwd: str, token: str) -> None:
-    """Keep an event. When the spool is full, the oldest make room."""
+    """Keep an event. When the spool is full, the oldest make room, and are counted."""
     _put("event", event, cwd, token)
 
 
@@ -43,6 +46,23 @@ def count() -> int:
     return sum(len(_waiting(kind, token)) for kind in _SUFFIXES)
 
 
+def count_for_others() -> int:
+    """How many wait for a token of another project or person, or one whose owner is unknown."""
+    return sum(len(_oldest_first(kind, *_folders())) for kind in _SUFFIXES) - count()
+
+
+def dropped() -> int:
+    """How many a full spool has dropped since a scan of all transcripts last made up for them."""
+    try:
+        return (home.location() / _FOLDER / _DROPPED).stat().st_size
+    except OSError:
+        return 0
+
+
+def forget_dropped() -> None:
+    (home.location() / _FOLDER / _DROPPED).unlink(missing_ok=True)
+
+
 def reflections() -> list[dict[str, Any]]:
     _, token = config.address_and_token()
     found = (_read(entry, "reflection") for entry in _waiting("reflection", token))
@@ -51,9 +71,9 @@ def reflections() -> list[dict[str, Any]]:
 
 def drain(server: Server, *, at_most: int | None = None) -> Outbox:
     """Send what waits to a server that has just accepted the token."""
-    note_working(server.token)
+    note_working(server)
     outbox = Outbox(server)
-    for entry in _waiting("event", server.token)[:at_most]:
+    for entry in _waiting("event", server.token, at_most):
         if event := _read(entry, "event"):
             outbox.add(event)
         outbox.then(partial(entry.unlink, missing_ok=True))
@@ -65,7 +85,7 @@ def drain(server: Server, *, at_most: int | None = None) -> Outbox:
 def send_reflections(server: Server, *, at_most: int | None = None) -> dict[str, str]:
     """Gives the server's reason for each that it will never take."""
     refused = {}
-    for entry in _waiting("reflection", server.token)[:at_most]:
+    for entry in _waiting("reflection", server.token, at_most):
         try:
             reflection = _read(entry, "reflection")
             if reflection and "learning" not in server.post("/reflections", reflection):
@@ -78,8 +98,13 @@ def send_reflections(server: Server, *, at_most: int | None = None) -> dict[str,
     return refused
 
 
-def note_working(token: str) -> None:
-    home.folder(_FOLDER, short_hash(token))
+def note_working(server: Server) -> None:
+    """Give a token that works its folder, and find out once whose it is."""
+    folder = home.folder(_FOLDER, short_hash(server.token))
+    if not _owner(folder).startswith(f"{server.url}\n"):
+        identity = server.get("/me")
+        names = (server.url, identity.get("project"), identity.get("user"))
+        home.write(folder / _OWNER, "\n".join(map(str, names)))
 
 
 def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
@@ -87,18 +112,42 @@ def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
     folder = own if (own := top / short_hash(token)).is_dir() else top
     name = f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIXES[kind]}"
     home.write(folder / name, json.dumps({"cwd": cwd, kind: content}))
-    for entry in _oldest_first(kind, top, *top.glob("*/"))[: -limits.SPOOL_EVENTS]:
-        entry.unlink(missing_ok=True)
+    for oldest, parent in _oldest_first(kind, *_folders())[: -limits.SPOOL_EVENTS]:
+        (parent / oldest).unlink(missing_ok=True)
+        with (top / _DROPPED).open("ab") as tally:
+            tally.write(b".")
 
 
-def _waiting(kind: str, token: str) -> list[Path]:
+def _waiting(kind: str, token: str, at_most: int | None = None) -> list[Path]:
+    top, *others = _folders()
+    own = top / short_hash(token)
+    owner = _owner(own)
+    theirs = [folder for folder in others if folder == own or (owner and _owner(folder) == owner)]
+    return [folder / name for name, folder in _oldest_first(kind, top, *theirs)[:at_most]]
+
+
+def _folders() -> list[Path]:
     top = home.location() / _FOLDER
-    return _oldest_first(kind, top, top / short_hash(token))
+    return [top, *top.glob("*/")]
 
 
-def _oldest_first(kind: str, *folders: Path) -> list[Path]:
-    entries = [entry for folder in folders if folder.is_dir() for entry in folder.iterdir()]
-    return sorted((it for it in entries if it.suffix == _SUFFIXES[kind]), key=lambda it: it.name)
+def _owner(folder: Path) -> str:
+    try:
+        return (folder / _OWNER).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""
+
+
+def _oldest_first(kind: str, *folders: Path) -> list[tuple[str, Path]]:
+    """List the entries' names and folders. A path for each would slow a hook in a long outage."""
+    found = [
+        (name, folder)
+        for folder in folders
+        if folder.is_dir()
+        for name in os.listdir(folder)  # noqa: PTH208
+        if name.endswith(_SUFFIXES[kind])
+    ]
+    return sorted(found, key=lambda entry: entry[0])
 
 
 def _read(entry: Path, kind: str) -> dict[str, Any] | None:

@@ -8,7 +8,7 @@ from rich.progress import Progress
 
 from selfimprove.client import transcripts
 from selfimprove.client.api import Server
-from selfimprove.client.capture import privacy
+from selfimprove.client.capture import privacy, spool
 from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.commands.output import json_option, plural, print_json
 from selfimprove.client.transcripts import scanning
@@ -38,6 +38,13 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
             report, events = scanning.preview(places, rescan=rescan, on_progress=on_progress)
 
     _warn(report)
+    if server and not paths and (dropped := spool.dropped()):
+        click.echo(
+            f"The spool was full, and had dropped {plural(dropped, 'event')}. "
+            "This scan has sent those that are in transcripts.",
+            err=True,
+        )
+        spool.forget_dropped()
     if as_json:
         print_json(_document(report) | (_as_sent(events) if dry_run else {}))
     elif not (report.files or report.drained or report.new_facts):

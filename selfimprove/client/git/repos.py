@@ -1,18 +1,26 @@
 """Which repository a working directory belongs to.
 
-Hooks ask on every call, so this reads git's files rather than starting git, and spares itself the
-import of pathlib.
+Hooks ask on every call, so this reads git's files rather than starting git.
 """
 # ruff: noqa: PTH110, PTH112, PTH117, PTH118, PTH120, PTH123
 
 import os
 import re
 
+from selfimprove.client.config import short_hash
+from selfimprove.core import home
 from selfimprove.core.repos import normalise
 
+_WORKTREES = "worktrees"
 
-def identify(cwd: str) -> str:
-    """The normalised remote, else the main worktree's path, else the directory itself."""
+
+def identify(cwd: str, recorded: str = "") -> str:
+    """The normalised remote, else the main worktree's path, else the directory itself.
+
+    For a folder that is gone, the remote that a transcript `recorded` comes first.
+    """
+    if recorded and not os.path.isdir(cwd):
+        return normalise(recorded)
     worktree, git_dir = _locate(cwd)
     remote = _remote(git_dir) if git_dir else ""
     if remote.startswith("."):
@@ -30,12 +38,33 @@ def is_in_one(cwd: str) -> bool:
     return _locate(cwd)[1] is not None
 
 
+def remember_worktrees(cwd: str) -> None:
+    """Note where this repo's linked worktrees are, as git forgets one when it is removed."""
+    main, git_dir = _locate(cwd)
+    if not (git_dir and os.path.isdir(linked := os.path.join(git_dir, "worktrees"))):
+        return
+    for entry in os.scandir(linked):
+        pointer = _resolve(entry.path, _read(os.path.join(entry.path, "gitdir")))
+        note = _note_of(os.path.realpath(os.path.dirname(pointer)))
+        if _read(note) != main:
+            home.write(home.folder(_WORKTREES) / os.path.basename(note), main)  # noqa: PTH119
+
+
+def _note_of(worktree: str) -> str:
+    return os.path.join(home.location(), _WORKTREES, short_hash(worktree))
+
+
 def _locate(cwd: str) -> tuple[str, str | None]:
-    """The main worktree, and the git directory that all its worktrees share."""
-    if not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+    """The main worktree, and the git directory that all its worktrees share.
+
+    A folder that is gone belongs to the repo whose worktree it was, else to the nearest above it.
+    """
+    if not os.path.isabs(cwd) or "\0" in cwd:
         return cwd, None
     folder = os.path.realpath(cwd)
     while not os.path.exists(git_dir := os.path.join(folder, ".git")):
+        if not os.path.isdir(folder) and os.path.isdir(main := _read(_note_of(folder))):
+            return _locate(main)
         if folder == os.path.dirname(folder):
             return cwd, None
         folder = os.path.dirname(folder)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -142,7 +143,8 @@ class Keeper:
     def _keep(self, answer: dict[str, Any]) -> State:
         if "reflected_at" not in answer:
             raise Unreachable("The server's answer holds no timer. Check the address.")
-        spool.note_working(config.address_and_token()[1])
+        with suppress(ClientError):
+            spool.note_working(self.connect())
         at = answer["reflected_at"]
         # The server's clock may be ahead of ours.
         kept = State(at and min(datetime.fromisoformat(at), datetime.now(UTC)), answer["count"])

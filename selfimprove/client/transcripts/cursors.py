@@ -78,6 +78,14 @@ class Cursors:
         home.folder(_FOLDER, self._owner)
         home.write(self._path(transcript), json.dumps(cursor))
 
+    def drop_if_restored(self, restored_at: str) -> None:
+        """Forget how far scans got, once for each restore: the server has lost what came last."""
+        folder = home.folder(_FOLDER, self._owner)
+        if restored_at and not (mark := folder / f"restored-{short_hash(restored_at)}").exists():
+            for old in folder.iterdir():
+                old.unlink(missing_ok=True)
+            mark.touch(0o600)
+
     def _path(self, transcript: Path) -> Path:
         name = short_hash(os.path.realpath(transcript))
         return home.location() / _FOLDER / self._owner / f"{name}.json"

@@ -53,7 +53,7 @@ def send(
     on_progress: OnProgress | None = None,
 ) -> Report:
     """Send the spool, then the transcripts. A cursor moves once its events are acknowledged."""
-    server.get("/me")  # a wrong address or token should not cost a whole scan
+    identity = server.get("/me")  # a wrong address or token should not cost a whole scan
     cursors, outbox = Cursors(server.token), Outbox(server)
     reading = _Reading(paths, None if rescan else cursors, on_progress)
 
@@ -61,6 +61,7 @@ def send(
         outbox.then(partial(cursors.save, path, cursor))
 
     try:
+        cursors.drop_if_restored(identity.get("restored_at") or "")
         drained = spool.drain(server)
         for event in reading.events(on_finish):
             outbox.add(event)

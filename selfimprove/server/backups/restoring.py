@@ -14,8 +14,9 @@ from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections
 from selfimprove.core import client_config, home
 from selfimprove.projects import bearer
 from selfimprove.projects.models import Token
-from selfimprove.server import locks, schema
+from selfimprove.server import locks, schema, secret_key
 from selfimprove.server.backups import files, making, rows
+from selfimprove.server.models import Installation
 
 
 def restore(source: Path, now: datetime) -> Path | None:
@@ -27,6 +28,8 @@ def restore(source: Path, now: datetime) -> Path | None:
         else:
             _into_postgresql(source, kept)
         _forget_a_lost_token()
+        secret_key.share()
+        Installation.objects.update(restored_at=now)
     return kept if kept.exists() else None
 
 

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from selfimprove.core.repos import normalise
+
 Row = dict[str, Any]
 
 
@@ -26,11 +28,19 @@ class Change:
         return {name: value for name, value in row.items() if name not in self.dropped}
 
 
+def _respell_repo(row: Row) -> Row:
+    return {"repo": normalise(repo)} if isinstance(repo := row.get("repo"), str) else {}
+
+
 # For each version, the tables that the next one changed. A table keeps its name in the file,
 # whatever its model is called. The project's own columns are the table "settings".
 CHANGED_AFTER: dict[int, dict[str, Change]] = {
     1: {
         "learnings": Change(dropped=("correction_by_agent",)),
+        **dict.fromkeys(
+            ("events", "lesson_repos", "memory", "memory_versions", "jobs", "cycles"),
+            Change(fill=_respell_repo),
+        ),
         "grouping_keys": Change(renamed={"digest": "key_hash"}),
         "lessons": Change(renamed={"standing": "score"}),
         "thinned_events": Change(renamed={"digest": "uid_hash"}),

@@ -72,6 +72,9 @@ def test_a_full_spool_drops_its_oldest_events(site, fill, monkeypatch):
     fill(range(5))
     ids = [json.loads(entry.read_text())["event"]["id"] for entry in spooled(site)]
     assert ids == ["e2", "e3", "e4"]
+    assert "dropped its oldest: 2" in site.run("doctor").stdout
+    assert "had dropped 2 events" in site.run("scan").stderr
+    assert "dropped" not in site.run("doctor").stdout
 
 
 def test_a_hook_drains_a_few_and_a_scan_drains_all(site, fill):
@@ -98,3 +101,14 @@ def test_events_of_a_working_token_are_not_sent_with_another(site, fill):
     fill([1], token=first.token)
     assert spool.drain(second).new == 0
     assert spool.drain(first).new == 1
+
+
+def test_events_of_a_replaced_token_go_with_its_persons_next_one(site, fill):
+    create = ("token", "create", "--project", site.slug, "--role", "agent", "--user", "ada")
+    old, new = (Server(site.url, site.console(*create)) for _ in range(2))
+    spool.drain(old)
+    fill([1], token=old.token)
+    assert "waiting for another token: 1" in site.run("doctor").stdout
+    doctor = site.run("doctor", env={"SELFIMPROVE_TOKEN": new.token})
+    assert "waiting to be sent: 1" in doctor.stdout
+    assert spool.drain(new).new == 1

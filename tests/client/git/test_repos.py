@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from selfimprove.client.git.repos import identify, root
+from selfimprove.client.git.repos import identify, remember_worktrees, root
 from tests.support import fake_secrets as fake
 
 
@@ -59,3 +59,20 @@ def test_folders_of_one_name_are_different_repos_and_a_worktree_is_not(repo, tmp
 @pytest.mark.parametrize("cwd", ["", "/no/such/folder", "C:\\code\\api", "/nul\0"])
 def test_a_folder_that_is_not_there_stands_for_itself(cwd):
     assert identify(cwd) == cwd
+
+
+@pytest.mark.parametrize("place", [".worktrees/fix", "../api-fix"])
+def test_a_removed_worktree_keeps_its_repo(repo, place, tmp_path, monkeypatch):
+    monkeypatch.setenv("SELFIMPROVE_HOME", str(tmp_path / "data"))
+    git(repo, "commit", "--allow-empty", "-m", "Start")
+    git(repo, "remote", "add", "origin", "git@example.com:Acme/API.git")
+    git(repo, "worktree", "add", place)
+    remember_worktrees(str(repo))
+    git(repo, "worktree", "remove", place)
+    gone = os.path.normpath(repo / place / "src")
+    assert (identify(gone), root(gone)) == ("example.com/acme/api", str(repo))
+
+
+def test_a_transcripts_remote_names_only_a_folder_that_is_gone(repo):
+    assert identify(str(repo / "gone"), "https://example.com/a/b.git") == "example.com/a/b"
+    assert identify(str(repo), "https://example.com/a/b.git") == str(repo)

@@ -100,7 +100,7 @@ def test_a_damaged_row_is_named_and_loses_nothing_else(path):
 
 def test_another_programs_database_is_no_transcript(tmp_path):
     execute(tmp_path / "shop.db", "CREATE TABLE orders (id)")
-    with pytest.raises(NotATranscript, match="without OpenClaw's transcript_events"):
+    with pytest.raises(NotATranscript, match="without a known table"):
         scanned(tmp_path / "shop.db")
 
 
