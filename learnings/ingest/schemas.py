@@ -9,7 +9,7 @@ from pydantic import (
 )
 
 from selfimprove.core import limits
-from selfimprove.core.redaction import redact_echoes
+from selfimprove.core.text import without_event_secrets
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity
 from selfimprove.inputs.fields import (
     Command,
@@ -69,7 +69,7 @@ class Failure(Incoming):
     def _without_echoes(cls, fields: Any) -> Any:
         match fields:
             case {"command": str(command), "output": str(output)}:
-                return fields | {"output": redact_echoes(output, command)}
+                return fields | without_event_secrets(command, output)
         return fields
 
 
@@ -82,7 +82,7 @@ class EventIn(Failure):
     exit_code: Number | None = None
     text: Annotated[Text, BeforeValidator(_without_own_text)] = ""
     runtime: Name = ""
-    agent: Name = ""
+    agent: Id = ""
     session: Id = ""
     repo: Repo = ""
     occurred_at: Moment | None = None

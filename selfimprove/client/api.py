@@ -13,7 +13,7 @@ from typing import IO, Any
 from urllib.parse import urlencode, urlsplit
 
 from selfimprove.client import config
-from selfimprove.client.capture import privacy
+from selfimprove.client.capture import privacy, secrets
 from selfimprove.client.errors import NotConnected, Refused, Unreachable
 from selfimprove.core import home, limits
 
@@ -27,6 +27,14 @@ Body = bytes | IO[bytes] | None  # JSON, or a file to upload
 def base_url(url: str) -> str:
     """The server's own address, also when that of its API was given."""
     return url.rstrip("/").removesuffix(_API)
+
+
+def _without_known_secrets(body: object) -> object:
+    try:
+        cwd = str(Path.cwd())
+    except OSError:  # it has been removed
+        cwd = ""
+    return secrets.hide(body, secrets.known(cwd))
 
 
 class Server:
@@ -59,7 +67,7 @@ class Server:
 
     def request(self, method: str, route: str, body: object = None) -> Any:
         """Call a route under /api/v1 and give its JSON answer."""
-        sent = None if body is None else json.dumps(body).encode()
+        sent = None if body is None else json.dumps(_without_known_secrets(body)).encode()
         with self.stream(method, route, sent) as response:
             answer = _parse(response)
         if answer is None:

@@ -1,9 +1,10 @@
 """Make untrusted text fit to store: printable, free of secrets and of bounded length."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
-from selfimprove.core.redaction import redact
+from selfimprove.core import limits
+from selfimprove.core.redaction import find_by_rule, printed, redact, remove, secret_values
 
 _UNPRINTABLE = (
     r"\x1b\[[0-?]*+[ -/]*+[@-~]"  # colours and cursor movement
@@ -11,20 +12,55 @@ _UNPRINTABLE = (
     r"|\x1b[ -/]*+[0-~]"  # character sets and other short sequences
     r"|[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"  # unseen by a person, read by a model
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+    # Zero-width characters, but not where Persian or an emoji needs them
+    r"|(?<=[!-~])[\xad\u034f\u180e\u200b-\u200f\u2060-\u2064\ufeff]++(?=[!-~])"
 )
 # Of a huge text only the two ends are read. A secret across the edge of what was read may go
 # unrecognised, so this much next to the edge is never kept. The largest RSA key fits in it.
 _MARGIN = 16_000
 
 
-def clean(text: str, limit: int, redactor: Callable[[str], str] = redact) -> str:
-    """Scrub, redact, then shorten, so that a secret across the cut leaves no trace."""
+def clean(
+    text: str, limit: int, redactor: Callable[[str], str] = redact, *, known: Collection[str] = ()
+) -> str:
+    """Scrub, redact, then shorten, so that a secret across the cut leaves no trace.
+
+    The `known` values go too, wherever they stand.
+    """
+
+    def cleaned(part: str) -> str:
+        return redactor(remove(scrub(part), known))
+
     window = limit + 2 * _MARGIN
     if len(text) <= 2 * window:
-        return shorten(redactor(scrub(text)), limit)
-    head, tail = redactor(scrub(text[:window])), redactor(scrub(text[-window:]))
+        return shorten(cleaned(text), limit)
+    head, tail = cleaned(text[:window]), cleaned(text[-window:])
     length = len(head) + len(text) - 2 * window + len(tail)
     return _join(head[:-_MARGIN], tail[_MARGIN:], length, limit)
+
+
+def clean_name(text: str, limit: int = limits.NAME_LENGTH) -> str:
+    """Clean an id, a name or a path, which may look random without being a secret."""
+    return clean(text, limit, lambda scrubbed: redact(scrubbed, find_by_rule))
+
+
+def event_secrets(command: str, output: str, *others: str) -> set[str]:
+    """Collect the secrets that any text of an event gives away, to remove them from all of them."""
+    command, output = _ends(command), _ends(output)
+    texts = filter(None, (command, output, *map(_ends, others)))
+    return set(printed.find(command, output)).union(*map(secret_values, texts))
+
+
+def without_event_secrets(command: str, output: str) -> dict[str, str]:
+    """Remove from a command and its output the secrets that either of them gives away."""
+    if not (values := event_secrets(command, output)):
+        return {}
+    return {"command": remove(scrub(command), values), "output": remove(scrub(output), values)}
+
+
+def _ends(text: str) -> str:
+    window = limits.OUTPUT_LENGTH + _MARGIN
+    return scrub(text if len(text) <= 2 * window else f"{text[:window]}\n{text[-window:]}")
 
 
 def scrub(text: str) -> str:

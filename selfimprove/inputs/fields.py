@@ -35,7 +35,7 @@ def _identifier(value: object) -> object:
     """Hash an id that cannot be stored as it is, so that two such ids still differ."""
     if isinstance(value, int) and not isinstance(value, bool):
         value = str(value)
-    if not isinstance(value, str) or redaction.clean(value, limits.NAME_LENGTH) == value:
+    if not isinstance(value, str) or redaction.clean_name(value, limits.NAME_LENGTH) == value:
         return value
     return "sha256:" + hashlib.sha256(value.encode(errors="surrogatepass")).hexdigest()
 
@@ -44,7 +44,7 @@ def _repo(value: object) -> object:
     if not isinstance(value, str):
         return value
     remote = repos.normalise(scrub(value[: limits.TEXT_LENGTH]))
-    return redaction.clean(remote, limits.PATH_LENGTH)
+    return redaction.clean_name(remote, limits.PATH_LENGTH)
 
 
 def _whole_lesson(value: object) -> object:

@@ -5,14 +5,14 @@ Only the offline `Scanner` is used. Nothing is ever sent to a vendor to be valid
 
 import re
 import threading
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from django.conf import settings
 from kingfisher_sdk import Finding, Rules, Scanner
 
 from selfimprove.core import text as core_text
-from selfimprove.core.redaction import MARK, Span, find_secrets, looks, redact
+from selfimprove.core.redaction import MARK, Span, find_by_rule, find_secrets, looks, redact
 from selfimprove.projects import terms
 
 # Shorter text has no room for a token and the prefix or keyword that identifies it.
@@ -29,7 +29,12 @@ _building = threading.Lock()
 
 def clean(text: str, limit: int) -> str:
     """Make text fit to store, with both layers of redaction and the project's own terms."""
-    return core_text.clean(text, limit, lambda scrubbed: redact(scrubbed, _find_all))
+    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_secrets)))
+
+
+def clean_name(text: str, limit: int) -> str:
+    """Clean an id or a repo's name, which may look random without being a secret."""
+    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_by_rule)))
 
 
 def warm_up() -> None:
@@ -37,18 +42,18 @@ def warm_up() -> None:
     _scanner()
 
 
-def _find_all(text: str) -> list[Span]:
-    return _find_with_both_layers(text) + terms.find(text)
+def _find_all(find_shared: Callable[[str], Iterable[Span]], text: str) -> list[Span]:
+    """Locate secrets with the shared rules, the scanner and the project's terms.
 
-
-def _find_with_both_layers(text: str) -> list[Span]:
-    """Both read the same text: the scanner knows some secrets only by an id that stands nearby."""
-    ours = list(find_secrets(text))
-    return ours + [span for span in _scan(text) if not _is_handled_block(text, span, ours)]
+    All read the same text: the scanner knows some secrets only by an id that stands nearby.
+    """
+    ours = list(find_shared(text))
+    scanned = [span for span in _scan(text) if not _is_handled_block(text, span, ours)]
+    return ours + scanned + terms.find(text)
 
 
 def _is_handled_block(text: str, finding: Span, ours: list[Span]) -> bool:
-    """The shared rules take the secret out of such a block and leave its context."""
+    """Check whether the shared rules took the secret out of a block, leaving its context."""
     start, end = finding
     return bool(_BLOCK.search(text, start, end)) and any(start <= at < end for at, _ in ours)
 
@@ -79,7 +84,7 @@ def _is_secret(finding: Finding, before: bytes) -> bool:
 
 
 def _characters(data: bytes, offset: int) -> int:
-    """The scanner counts bytes."""
+    """Convert the scanner's offset in bytes to one in characters."""
     return len(data[:offset].decode(errors="ignore"))
 
 

@@ -4,16 +4,16 @@ python -m tests.benchmarks.redaction [--size CHARACTERS]
 """
 
 import argparse
+import os
 import tempfile
 import time
 import timeit
 from functools import partial
 
-from django.conf import settings
+import django
 
 from selfimprove.core import limits, text
-from selfimprove.core.redaction import redact
-from selfimprove.inputs import redaction as server
+from selfimprove.core.redaction import find_secrets, redact
 from tests.support import fake_secrets as fake
 
 GROWTH = 4
@@ -30,6 +30,8 @@ HOSTILE = [
     *[fake.pem_edge("BEGIN"), fake.pem_edge("END"), fake.key_lines()[0] + "\n", "auth=('"],
     *["curl=\\curl'-u", "x'-ucurl'", "password:['a1b2c3',", "<a>[", "a('a',", "default "],
     *["net use ", "login: a", "mnemonic abc ", "password').fill(", "key:\n", "getConnection(a"],
+    *["password,b\n", "token | ", "key  a1b2c3d4e5\n", "'-p', '", "aB3", "aB3x/", "http://a/1aB2"],
+    *['"key": {', 'key = "a" -> ', "name: key\n ", "insert into a (key) values ('a'),", '"data":{'],
 ]
 TRACEBACK = '  File "/srv/shop/orders.py", line 12, in total\n    return prices[item]\n'
 FIELDS = {
@@ -43,7 +45,17 @@ FIELDS = {
 
 
 def seconds(call, number=1):
-    return min(timeit.repeat(call, timer=time.process_time, number=number, repeat=2)) / number
+    return (
+        min(
+            timeit.repeat(
+                lambda: (find_secrets.cache_clear(), call()),
+                timer=time.process_time,
+                number=number,
+                repeat=2,
+            )
+        )
+        / number
+    )
 
 
 def growth(unit, size):
@@ -66,8 +78,11 @@ def main():
         print(f"  x{ratio:.2f}  {cost:5.1f} µs a character  {unit[:30]!r}")
     print(f"  the slowest: {max(cost for _, cost, _ in results):.1f} µs a character")
 
-    with tempfile.TemporaryDirectory() as cache:
-        settings.configure(SCANNER_CACHE_DIR=cache)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(SELFIMPROVE_HOME=home, DJANGO_SETTINGS_MODULE="selfimprove.settings")
+        django.setup()
+        from selfimprove.inputs import redaction as server
+
         server.warm_up()
     print(f"{'µs a call':22}{'client':>10}{'server':>10}")
     for name, field in FIELDS.items():

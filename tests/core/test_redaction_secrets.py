@@ -6,7 +6,8 @@ import shlex
 
 import pytest
 
-from selfimprove.core.redaction import MARK, redact, redact_echoes
+from selfimprove.core.redaction import MARK, redact
+from selfimprove.core.text import without_event_secrets
 from tests.support import fake_secrets as fake
 
 # Here even a plain word is a secret.
@@ -337,7 +338,8 @@ def test_a_quote_within_a_quoted_secret_does_not_end_it(quote):
     assert_only_the_secret_goes(by_python("deploy --password '§' now"), by_python(secret)[7:-1])
 
     echo = f"no such user: {fake.password()}'{fake.password(1)}"
-    assert redact_echoes(echo, f"deploy --password '{secret}'") == f"no such user: {MARK}"
+    cleaned = without_event_secrets(f"deploy --password '{secret}'", echo)
+    assert cleaned["output"] == f"no such user: {MARK}"
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,14 @@
 
 import shlex
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from selfimprove.client import runtimes
+from selfimprove.client.capture import secrets
 from selfimprove.core import limits, own_text
-from selfimprove.core.redaction import redact_echoes
-from selfimprove.core.text import clean
+from selfimprove.core.text import clean, clean_name, event_secrets
 from selfimprove.core.vocabulary import LearningType
 
 if TYPE_CHECKING:  # a failure's hook has no use for the wording rules
@@ -28,6 +28,15 @@ _TARGETS = (
 _SHELLS = ("sh", "sh.exe", "powershell", "powershell.exe")
 _PATCHES = ("input", "patch", "command")
 _PATCHED_FILE = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+
+
+class Recovery(NamedTuple):
+    """The call that worked after a failure, and the tool and command of each step between."""
+
+    call_id: str
+    tool: str
+    command: str
+    steps: Sequence[tuple[str, str]]
 
 
 def event_id(runtime: str, session: str, call_id: str) -> str:
@@ -63,7 +72,7 @@ def held(text: str) -> str:
     """Text that is small enough to keep in memory and to parse. It is redacted before any cut."""
     if len(text) <= limits.HELD_LENGTH:
         return text
-    return clean(own_text.strip(text), limits.OUTPUT_LENGTH)
+    return secrets.clean(own_text.strip(text), limits.OUTPUT_LENGTH)
 
 
 def failure(
@@ -78,15 +87,20 @@ def failure(
     repo: str,
     occurred_at: str | None,
     agent: str = "main",
+    cwd: str = "",
+    recovery: Recovery | None = None,
 ) -> Event:
-    """A failed tool call, redacted and cut to size."""
+    """Build a failed call's event. A secret that one of its texts gives away goes from all."""
+    later = [recovery.command, *(did for _, did in recovery.steps)] if recovery else []
+    known = secrets.known(cwd) | event_secrets(command.strip(), output.strip(), *later)
     return {
         "id": event_id(runtime, session, call_id),
         "type": LearningType.ERROR.value,
-        **_call(call_id, tool, command),
-        "output": _evidence(redact_echoes(output, command), limits.OUTPUT_LENGTH),
+        **_call(call_id, tool, command, known),
+        "output": _evidence(output, limits.OUTPUT_LENGTH, known),
         "exit_code": exit_code,
         **_origin(runtime, session, agent, repo, occurred_at),
+        **({"recovery": _recovery(recovery, known)} if recovery else {}),
     }
 
 
@@ -102,24 +116,28 @@ def correction(
     occurred_at: str | None,
     agent: str = "main",
     fact: str = "",
+    cwd: str = "",
 ) -> Event:
-    """A person's correction, with the call that the agent had just made."""
+    """Build the event of a person's correction, with the call that the agent had just made."""
+    known = secrets.known(cwd) | event_secrets(command, "", text)
     return {
         "id": event_id(runtime, session, f"correction:{message_id}"),
         "type": LearningType.CORRECTION.value,
-        "text": _evidence(text, limits.TEXT_LENGTH),
-        **({"fact": fact} if fact else {}),
+        "text": _evidence(text, limits.TEXT_LENGTH, known),
+        **({"fact": _evidence(fact, limits.TEXT_LENGTH, known)} if fact else {}),
         "tool": _name(tool),
-        "command": _evidence(command, limits.COMMAND_LENGTH),
+        "command": _evidence(command, limits.COMMAND_LENGTH, known),
         **_origin(runtime, session, agent, repo, occurred_at),
     }
 
 
-def extracted(fact: "Fact", *, session: str, repo: str, occurred_at: str | None) -> Event:
+def extracted(
+    fact: "Fact", *, session: str, repo: str, occurred_at: str | None, cwd: str = ""
+) -> Event:
     """A fact, and where and when it was said. Only the `body` is sent."""
     when = {"occurred_at": occurred_at} if occurred_at else {}
     body = {
-        "text": fact.text,
+        "text": secrets.clean(fact.text, limits.TEXT_LENGTH, cwd=cwd),
         "trigger": fact.trigger.value,
         "session": _name(session),
         "repo": "" if fact.is_about_the_person else _name(repo),
@@ -128,24 +146,21 @@ def extracted(fact: "Fact", *, session: str, repo: str, occurred_at: str | None)
     return {"id": name, "type": FACT, "repo": _name(repo), **when, "body": body | when}
 
 
-def recovery(
-    *, call_id: str, tool: str, command: str, steps: Iterable[tuple[str, str]]
-) -> dict[str, Any]:
-    """A failure's `recovery`: the call that worked, and each earlier step's tool and command."""
+def _recovery(recovery: Recovery, known: Collection[str]) -> dict[str, Any]:
     return {
-        **_call(call_id, tool, command),
+        **_call(recovery.call_id, recovery.tool, recovery.command, known),
         "steps": [
-            {"tool": _name(name), "command": _evidence(did, limits.STEP_LENGTH)}
-            for name, did in steps
+            {"tool": _name(name), "command": _evidence(did, limits.STEP_LENGTH, known)}
+            for name, did in recovery.steps
         ],
     }
 
 
-def _call(call_id: str, tool: str, command: str) -> dict[str, str]:
+def _call(call_id: str, tool: str, command: str, known: Collection[str]) -> dict[str, str]:
     return {
         "call_id": call_id[: limits.NAME_LENGTH],
         "tool": _name(tool),
-        "command": _evidence(command, limits.COMMAND_LENGTH),
+        "command": _evidence(command, limits.COMMAND_LENGTH, known),
     }
 
 
@@ -163,8 +178,8 @@ def _origin(
 
 @lru_cache  # a scan meets the same few names in every event
 def _name(text: str) -> str:
-    return clean(text, limits.NAME_LENGTH)
+    return clean_name(text)
 
 
-def _evidence(text: str, limit: int) -> str:
-    return clean(own_text.strip(text).strip(), limit)
+def _evidence(text: str, limit: int, known: Collection[str]) -> str:
+    return clean(own_text.strip(text).strip(), limit, known=known)

@@ -21,6 +21,7 @@ def notice(server: Server, payload: Payload) -> None:
                 fact,
                 session=payload.session,
                 repo=repos.identify(payload.cwd),
+                cwd=payload.cwd,
                 occurred_at=datetime.now(UTC).isoformat(),
             )
             spool.put(event, cwd=payload.cwd, token=server.token)

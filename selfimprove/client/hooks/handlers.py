@@ -3,14 +3,14 @@
 from datetime import UTC, datetime
 
 from selfimprove.client.api import DeadlineClient, Server
-from selfimprove.client.capture import events, failures, privacy
+from selfimprove.client.capture import events, failures, privacy, secrets
 from selfimprove.client.capture.outcomes import Outcome, is_own_tool
 from selfimprove.client.errors import ClientError
 from selfimprove.client.git import repos
 from selfimprove.client.hooks import last_error
 from selfimprove.client.hooks.payload import HookEvent, Payload
 from selfimprove.core import limits
-from selfimprove.core.text import clean
+from selfimprove.core.text import clean_name
 
 # Text for the agent: "" when the server had nothing to say, and None when it was not asked.
 Context = str | None
@@ -44,9 +44,9 @@ def _dispatch(server: Server, payload: Payload) -> Context:
         case HookEvent.SESSION_START:
             return _ask(server, "/briefing", payload)
         case HookEvent.PROMPT if payload.prompt:
-            query = clean(payload.prompt, limits.TEXT_LENGTH)
+            query = secrets.clean(payload.prompt, limits.TEXT_LENGTH, cwd=payload.cwd)
             # Naming the agent takes its due tasks. A session's start may lead to no prompt.
-            agent = clean(payload.agent, limits.NAME_LENGTH)
+            agent = clean_name(payload.agent)
             return _ask(server, "/recall", payload, query=query, mode="push", agent=agent)
         case HookEvent.HEARTBEAT:
             return _on_heartbeat(server, payload)
@@ -99,6 +99,7 @@ def _event(payload: Payload, output: str, exit_code: int | None) -> events.Event
         repo=repos.identify(payload.cwd),
         occurred_at=datetime.now(UTC).isoformat(),
         agent=payload.agent,
+        cwd=payload.cwd,
     )
 
 
@@ -109,8 +110,8 @@ def _recall(server: Server, payload: Payload, event: events.Event) -> str:
 
 def _ask(server: Server, route: str, payload: Payload, **question: object) -> str:
     where = {
-        "repo": clean(repos.identify(payload.cwd), limits.NAME_LENGTH),
-        "session": clean(payload.session, limits.NAME_LENGTH),
+        "repo": clean_name(repos.identify(payload.cwd)),
+        "session": clean_name(payload.session),
     }
     text = server.post(route, where | question).get("text")
     return text if isinstance(text, str) else ""

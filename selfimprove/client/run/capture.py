@@ -43,6 +43,7 @@ def _capture(command: str, ending: process.Ending) -> None:
         output=ending.output,
         exit_code=ending.exit_code,
         repo=repos.identify(cwd),
+        cwd=cwd,
         occurred_at=datetime.now(UTC).isoformat(),
     )
     server = DeadlineClient.configured(timeout=limits.RUN_REPORT_SECONDS)

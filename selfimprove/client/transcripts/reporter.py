@@ -12,12 +12,12 @@ from selfimprove.client.capture.events import Event
 from selfimprove.client.git import repos
 from selfimprove.client.transcripts.findings import Correction, Failure, Finding, Origin, Remark
 from selfimprove.core import limits
-from selfimprove.core.text import clean
+from selfimprove.core.text import clean_name
 
 
 class Reporter:
     def __init__(self, path: Path, excluded: Callable[[str], bool]) -> None:
-        self._path = clean(str(path.absolute()), limits.PATH_LENGTH)
+        self._path = clean_name(str(path.absolute()), limits.PATH_LENGTH)
         self._excluded = cache(excluded)
         self._repo = cache(_repo)
         self._reported: OrderedDict[str, None] = OrderedDict()
@@ -44,7 +44,7 @@ class Reporter:
         return not (self._excluded(origin.cwd) or privacy.is_worktree(origin.first_cwd))
 
     def _failure(self, failure: Failure, origin: Origin) -> Event:
-        event = events.failure(
+        return events.failure(
             runtime=origin.runtime,
             session=origin.session,
             agent=origin.agent,
@@ -54,17 +54,16 @@ class Reporter:
             output=failure.output,
             exit_code=failure.exit_code,
             repo=self._repo(origin),
+            cwd=origin.cwd,
             occurred_at=_valid_time(failure.time),
+            recovery=self._recovery(failure),
         )
-        if (recovery := failure.recovery) and self._allows(recovery.call.place.origin):
-            steps = [step for step in recovery.steps if self._allows(step.place.origin)]
-            event["recovery"] = events.recovery(
-                call_id=recovery.call.id,
-                tool=recovery.call.tool,
-                command=recovery.call.command,
-                steps=[(step.tool, step.command) for step in steps],
-            )
-        return event
+
+    def _recovery(self, failure: Failure) -> events.Recovery | None:
+        if not ((recovery := failure.recovery) and self._allows(recovery.call.place.origin)):
+            return None
+        steps = [(it.tool, it.command) for it in recovery.steps if self._allows(it.place.origin)]
+        return events.Recovery(recovery.call.id, recovery.call.tool, recovery.call.command, steps)
 
     def _correction(self, correction: Correction, origin: Origin) -> Event:
         call = correction.call
@@ -80,6 +79,7 @@ class Reporter:
             tool=call.tool if call else "",
             command=call.command if call else "",
             repo=self._repo(origin),
+            cwd=origin.cwd,
             occurred_at=_valid_time(correction.time),
         )
 
@@ -88,6 +88,7 @@ class Reporter:
             remark.fact,
             session=origin.session,
             repo=self._repo(origin),
+            cwd=origin.cwd,
             occurred_at=_valid_time(remark.time),
         )
 

@@ -5,55 +5,75 @@ hide from another what it needs to see. docs/redaction.md says what goes and wha
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
-from selfimprove.core import limits
 from selfimprove.core.redaction import (
     assignments,
     commands,
+    entropy,
     files,
     looks,
     prose,
     requoting,
     shapes,
+    tables,
     web,
 )
 from selfimprove.core.redaction.rule import Rulebook
-from selfimprove.core.redaction.spans import MARK, Span, mask
+from selfimprove.core.redaction.spans import MARK, Span, blank, mask, occurrences
 
-__all__ = ["MARK", "Span", "find_secrets", "redact", "redact_echoes"]
+__all__ = ["MARK", "Span", "find_by_rule", "find_secrets", "redact", "remove", "secret_values"]
 
-_RULES = (
-    *shapes.RULES,
-    *assignments.RULES,
-    *commands.RULES,
-    *web.RULES,
-    *files.RULES,
-    *prose.RULES,
+_ALL_RULES = Rulebook(
+    rule
+    for kind in (shapes, assignments, commands, web, files, tables, prose)
+    for rule in kind.RULES
 )
-_BOOK = Rulebook(_RULES)
+_COMMAND_RULES = Rulebook(commands.RULES)
 # Masking one secret can change how its neighbour reads. The bound keeps hostile text linear.
 _PASSES = 4
 
 
-def find_secrets(text: str) -> Iterator[Span]:
-    """Where the rules see secrets, in no order. Spans may overlap."""
-    return requoting.at_every_level(text, _BOOK.find)
+def redact(text: str, find: Callable[[str], Iterable[Span]] | None = None) -> str:
+    """Replace each secret with `MARK`, also where it is repeated.
 
-
-def redact_echoes(text: str, command: str) -> str:
-    """Remove the command's secrets from its output, where nothing else may give them away."""
-    secrets = {command[start:end] for start, end in find_secrets(command[: limits.TEXT_LENGTH])}
-    secrets |= set(map(requoting.undo, secrets))
-    for secret in sorted(filter(looks.is_unusual, secrets), key=len, reverse=True):
-        text = text.replace(secret, MARK)
-    return text
-
-
-def redact(text: str, find: Callable[[str], Iterable[Span]] = find_secrets) -> str:
-    """Replace each secret with `MARK`. Redacting the result again changes nothing."""
+    Redacting the result again changes nothing.
+    """
     for _ in range(_PASSES):
-        masked = mask(text, find(text))
+        if not (spans := list((find or find_secrets)(text))):
+            break
+        masked = mask(text, [*spans, *occurrences(text, _values(text, spans))])
         if masked == text:
             break
         text = masked
     return text
+
+
+def remove(text: str, values: Iterable[str]) -> str:
+    """Replace every occurrence of known secrets with `MARK`."""
+    return mask(text, occurrences(text, values))
+
+
+def secret_values(text: str) -> set[str]:
+    """Return the secrets of a text that are distinctive enough to remove from other texts."""
+    return _values(text, find_secrets(text))
+
+
+@lru_cache(maxsize=16)  # an event's texts are read for their values, then again to be masked
+def find_secrets(text: str) -> tuple[Span, ...]:
+    """Locate secrets by rule and by randomness. Spans come in no order, and may overlap."""
+    ruled = tuple(find_by_rule(text))
+    # A rule knows where a secret starts and ends better than a token's outline does.
+    return ruled + tuple(entropy.find(blank(text, ruled)))
+
+
+def find_by_rule(text: str) -> Iterator[Span]:
+    """Locate the secrets that their shape or context gives away. A random id is not one."""
+    yield from requoting.at_every_level(text, _ALL_RULES.find)
+    yield from requoting.in_lists(text, _COMMAND_RULES.find)
+
+
+def _values(text: str, spans: Iterable[Span]) -> set[str]:
+    values = {text[start:end] for start, end in spans}
+    values |= set(map(requoting.undo, values))
+    return {value for value in values if looks.is_unusual(value) and MARK not in value}

@@ -21,11 +21,27 @@ _ASSIGNMENT = (
     r"|[ \t]*+(?:=>(?:\s{1,20}+string\(\d++\))?|[:?!]?={1,3}"
     r"|:(?![:/?+])(?:\*\*(?=[ ]))?|\uff1a|%3D)[ \t]*+))"
 )
+_SEPARATOR = r"(?:[\s,+~-]|\\n){0,200}+"
+_OTHER_FIELDS = (
+    rf"{_SEPARATOR}(?:{QUOTE}?(?i:type|sensitive|description|secure|secured"
+    r"|masked|protected|slotSetting)"
+    rf"{QUOTE}?[ ]*+[:=][^\n,{{}}]{{1,200}}+{_SEPARATOR}){{0,4}}"
+)
+_OLD_VALUE = r"""(?:"[^"\n]{0,999}+"|\S{1,999}+)[ ](?:->|=>|→)[ ]"""
 # {"name": "DB_PASSWORD", "value": "…"}, its YAML, and <add key="ApiKey" value="…"/>
 _PAIR = (
-    rf"(?i:name|key){QUOTE}?[ ]?[:=][ ]?{QUOTE}?{_NAME}{QUOTE}?(?:[\s,]|\\n)++"
-    rf"{QUOTE}?(?i:(?:parameter)?value|content){QUOTE}?[ ]?[:=][ ]?"
+    rf"(?i:name|key){QUOTE}?[ ]{{0,20}}+[:=][ ]?{QUOTE}?{_NAME}{QUOTE}?{_OTHER_FIELDS}"
+    rf"{QUOTE}?(?i:(?:parameter)?value|content){QUOTE}?[ ]{{0,20}}+[:=][ ]?"
 )
+# "db_password": {"sensitive": true, "value": "…"} and variable "db_password" { default = "…" }
+_NESTED = (
+    rf"{QUOTE}{_NAME}{QUOTE}:?[ ]?\{{{_OTHER_FIELDS}"
+    rf"{QUOTE}?(?:value|default){QUOTE}?[ ]{{0,20}}+[:=][ ]?"
+)
+# The second value of `password = "old" -> "new"`
+_CHANGED = rf"(?<![\w.-]){_NAME}{QUOTE}?[ ]*+[:=][ ]?{_OLD_VALUE}"
+_MULTIPART = rf'form-data;[ ]name="{_NAME}"\n\n'
+_TUPLE = rf"[(\[]{QUOTE}{_NAME}{QUOTE},[ ]?(?={QUOTE})"
 _REVERSED_PAIR = (
     r"""\bvalue"?[:=][ ]?"(?P<secret>[^"\n]{1,999}+)"[\s,]++"""
     rf'"?(?:name|key)"?[:=][ ]?"{_NAME}"\s*+/?[}}>]'
@@ -47,9 +63,12 @@ _ELEMENT = (
 _BLOCK = r"([ \t]++)(.++(?:\n\1.++)*+)"
 _BLOCK_HEADER = r"[|>][+-]?[ ]*+\n(?=(?P<indent>[ \t]++)(?P<first>.{1,128}+))"
 _EXPRESSION = (
+    r"&[A-Z][A-Za-z]++\{\}?|[a-z]++!\[.*|\w++(?:::\w++)++\(.*|\*\*[A-Za-z]++\*\*|"
     r"[&*!(@]?(?:[A-Za-z_][A-Za-z_]++\d{0,3}[a-z_]*+|[a-z]\d*+[a-z]*+|_)(?:(?:\??\.|->|::)\w++)*+!?"
     r"(?:[(\[](?:\*{0,2}[A-Za-z_.]++\d*+[a-z_]*+|\d*+)(?:$|[-+,=:(\[\"')\]])|<[A-Za-z]++[>,<]).*"
 )
+# After `PASSWORD=first`, words that are neither a command nor another setting
+_REST_OF_VALUE = r"(?=.*(?:\d|[A-Za-z][A-Z]))(?: [^\s=/.#$-][^\s=/]*+){1,3}"
 _ATTRIBUTE_OR_BRACKET = (
     r"[&*!(]?[A-Za-z_]++(?:(?:\??\.|->|::)[A-Za-z_]++\d?)++(?:[!?:]|\W{2}.*)?"
     r"|[{\[(&:]+[A-Za-z_.]*[:,\])}]*"
@@ -67,6 +86,9 @@ def _assigned(match: Match) -> Iterator[Span]:
         yield from _block(header, depth=len(_line_before(match)))
     elif signal >= Signal.WEAK and regex(rf"\[\s*+{QUOTE}").match(text, start):
         yield from _items(text, start, signal)
+    elif wrapper := regex(r"""(?:Some|Secret\w{0,6}|String::from)\((?=["'])""").match(text, start):
+        if (value := Value(text, wrapper.end())).is_literal() and is_secret(value.sample, signal):
+            yield value.span()
     elif (value := Value(text, start)).is_literal():
         yield from _single(match, value, signal)
 
@@ -79,6 +101,10 @@ def _is_part_of_an_address(match: Match) -> bool:
 def _single(match: Match, value: Value, signal: Signal) -> Iterator[Span]:
     if not value.quoted and regex(_EXPRESSION).fullmatch(value.sample):
         return
+    if not value.quoted and match["operator"] != "=" and looks.is_type(value.sample):
+        return
+    if not value.quoted and regex(r"""\{\\*["']""").match(value.sample):
+        return  # an object, whose own names tell
     if signal is Signal.STRONG and match["operator"] == "=" and match["name"].isupper():
         if not looks.is_location(value.sample):  # an environment variable holds no message
             yield _with_punctuation(match, value)
@@ -116,6 +142,9 @@ def _with_punctuation(match: Match, value: Value) -> Span:
     """On a line of its own, what would end a value elsewhere is part of it."""
     start, end = value.span()
     rest = value.rest_of_line()
+    is_setting = not value.quoted and match["name"].isupper() and _starts_line(match)
+    if is_setting and regex(_REST_OF_VALUE).fullmatch(rest):
+        return start, value.end + len(rest)
     context = r"""[,;)\]}]*$|[,;&][A-Za-z_]{3,}[=:]|.*[\s"'`\\…]"""
     if value.quoted or regex(context).match(rest) or not _starts_line(match):
         return start, end
@@ -162,6 +191,17 @@ def _paired(match: Match, ceiling: Signal = Signal.STRONG) -> Iterator[Span]:
         value = Value(match.string, match.end())
         if value.is_literal() and is_secret(value.sample, signal):
             yield value.span()
+        if old := regex(_OLD_VALUE).match(match.string, match.end()):
+            value = Value(match.string, old.end())
+            if value.quoted and is_secret(value.sample, signal):
+                yield value.span()
+
+
+def _changed(match: Match) -> Iterator[Span]:
+    value = Value(match.string, match.end())
+    ceiling = Signal.STRONG if value.quoted else Signal.FAIR
+    if not regex(_EXPRESSION).fullmatch(value.sample) or value.quoted:
+        yield from _paired(match, ceiling)
 
 
 def _argument(match: Match) -> Iterator[Span]:
@@ -175,8 +215,12 @@ def _captured(match: Match) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(HINTS, _ASSIGNMENT, _assigned, needs="=|:|\uff1a|%3d|<-"),
+    Rule(HINTS, _ASSIGNMENT, _assigned, needs="=|:|\uff1a|%3d|<-", local=True),
     Rule(HINTS, _PAIR, _paired, needs="value|content="),
+    Rule(HINTS, _NESTED, _paired, needs='value"|value\\|default '),
+    Rule(HINTS, _CHANGED, _changed, needs=" -> | => | → ", local=True),
+    Rule("form-data;", _MULTIPART, _paired),
+    Rule(HINTS, _TUPLE, _argument, needs="',|\","),
     Rule(HINTS, _REVERSED_PAIR, _captured, needs='value"|value="'),
     Rule(HINTS, _CALL, _argument, needs="',|\","),
     Rule("password(|secret(|token(|key(", _SETTER, _argument),

@@ -107,8 +107,8 @@ def _flag(letter: str) -> str:
 
 
 RULES = (
-    Rule(HINTS, _LONG_OPTION, _named_argument, needs=" -|\"-|'-|--"),
-    Rule(HINTS, _SETTING, _named_argument, needs="set|config |env "),
+    Rule(HINTS, _LONG_OPTION, _named_argument, needs=" -|\"-|'-|--", local=True),
+    Rule(HINTS, _SETTING, _named_argument, needs="set|config |env ", local=True),
     Rule("sudo -|passwd|-stdin|--with-token|--passphrase-fd", _PIPED, next_value),
     Rule("-stdin|--with-token", r"--(?:password-stdin|with-token)[ ]?<<<[ ]?", next_value),
     Rule("sshpass", rf"sshpass(?:{GAP}-v)?{GAP}{QUOTE}?{_flag('p')}", next_value),
@@ -119,6 +119,12 @@ RULES = (
     Rule("redis-cli|valkey-cli", _REDIS_AUTH, _after_optional_user, needs=" auth "),
     Rule("htpasswd", _HTPASSWD, _htpasswd),
     Rule("securestring", rf"(?i)ConvertTo-SecureString[ ](?:-String[ ])?(?={QUOTE})", next_value),
+    Rule(
+        "mc alias|mc config",
+        rf"\bmc[ ](?:alias[ ]set|config[ ]host[ ]add)[ ](?:{_OPERAND}){{3}}",
+        _argument,
+    ),
+    Rule("'-u'|\"-u\"", r"""["']-u["'],\s*+(?=["'][A-Za-z][\w.@-]*+:\S{0,99}\d)""", _login),
     Rule("add-authtoken", r"add-authtoken[ ]", _argument),
     Rule("::add-mask::", "::add-mask::", next_value),
     Rule("pass:", rf"-[a-z]{{0,12}}+[ =]{QUOTE}?pass:", next_value),

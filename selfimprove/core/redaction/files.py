@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from selfimprove.core.redaction import looks
-from selfimprove.core.redaction.rule import Match, Rule, matched_if, regex
+from selfimprove.core.redaction.rule import QUOTE, Match, Rule, matched_if, regex
 from selfimprove.core.redaction.spans import Span
 
 _KEY_KIND = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[ ]?-{4,5}"
@@ -43,6 +43,10 @@ _NETRC = (
 )
 _YAML_DOCUMENT = r"(?:^(?!---).*+\n?)++"
 _DATA_SECTION = r"^([ ]*+)(?:data|stringData):\n(?:\1[ ].*+\n?)++"
+_JSON_DATA = rf"{QUOTE}(?:data|stringData){QUOTE}:[ ]?\{{[^{{}}]*+"
+_JSON_VALUE = rf"""{QUOTE}:[ ]?{QUOTE}(?P<secret>(?:[^"'\\\n]|\\[^"'\\])++)"""
+# A password's hash, as in /etc/shadow or an htpasswd file
+_CRYPT = r"\$(?:2[abxy]|[156y]|apr1|argon2i?d?|scrypt)\$(?P<secret>[\w./$=,+]{20,}+)"
 
 
 def _is_key_body(body: str) -> bool:
@@ -66,6 +70,12 @@ def _kubernetes_secret(document: Match) -> Iterator[Span]:
                     yield entry.span(1)
 
 
+def _kubernetes_json(data: Match) -> Iterator[Span]:
+    for entry in regex(_JSON_VALUE).finditer(data.string, *data.span()):
+        if looks.is_literal(entry["secret"]):
+            yield entry.span("secret")
+
+
 RULES = (
     Rule("private key", _WHOLE_KEY, matched_if(_is_key_body), needs="--"),
     Rule("private key", _KEY_START, matched_if(_is_key_body), needs="--"),
@@ -80,4 +90,6 @@ RULES = (
         matched_if(looks.is_literal),
     ),
     Rule("kind: secret", _YAML_DOCUMENT, _kubernetes_secret),
+    Rule('"secret"|"secret\\|\'secret\'|"secretlist"', _JSON_DATA, _kubernetes_json, needs="kind"),
+    Rule("$2|$1$|$5$|$6$|$y$|$apr1|$argon|$scrypt", _CRYPT),
 )

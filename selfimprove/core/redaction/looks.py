@@ -9,7 +9,8 @@ SAMPLE = 128
 
 _REFERENCE = (
     r"\\?\$(?:[{(].*|[A-Z_][A-Z0-9_]*|\d|(?:env:)?[a-z_]+(?:[A-Z][a-z]+)*(?:(?:->|[\[.]).*)?)"
-    r"|\$env:\w+|[#%]?\{(?:\{.*|[\w.]*(?:[\[(!:].*)?\}?)|%(?:\w+%|\(\w+\)s|[sdvqr])|<%.*"
+    r"|\$env:\w+|[#%]?\{(?:\{.*|[\w.]*(?:[\[(!:].*)?\}|[A-Za-z_.]*\d?(?:[\[(:].*|![rsa])?)"
+    r"|%(?:\w+%|\(\w+\)s|[sdvqr])|<%.*"
     r"|(?:op|vault|file)://.*|arn:aws.*|!(?:Ref|Sub|GetAtt|vault|secret)|os\.environ/\w+"
 )
 _PLACEHOLDER = (
@@ -54,6 +55,22 @@ _MESSAGE_WORDS = words("""
     instead
 """)
 _SHORT_WORDS = words("id by to of in is on at db ui js")
+_ACRONYMS = words("""
+    xml html http https json jwt rgb rgba yuv utf sha md rsa aes gcm cbc ecdsa pkcs tls ssl sql css
+    svg pdf png jpg cpu gpu sdk cli tcp dns ssh ipfs ipns hkdf hmac pbkdf secp str ptr ctx cfg src
+""")
+# Letters that seldom meet in English or in code
+_RARE_PAIR = (
+    r"j[^aeiosu]|[^abdeinou]j|q[^ul]|[^aceins]q|[^aeinouy]x|x[^aceiopty]|[^aeinortuz]z|z[^aeioyz]"
+    r"|v[^aeiou]|[^adeilnoru]v|[bfgmpvw]k|k[bcdfghmp]|[bcfhlmpuiy]w|w[bcfgmptuy]|[bdfhlmvy]h"
+    r"|[bcfhkmptw]g|[cfghpw]b|[bcghkpw]f|[fghw][cdp]|[bf]m|[iy]y|uu|ii|aa|y[fku]"
+)
+_TYPE = (
+    r"(?:[A-Z][A-Za-z]{0,20}?(?:8|16|32|64|256|512|25519|2|256k1)?)?"
+    r"(?:(?:Array|Buffer|Bytes|String|Str|Hex|Key|KeyPair|Pair|Payload|Type|Like|Token"
+    r"|Credentials?|Client|Provider|Config|Options|Data|Hash|Signature|Private|Public)){1,3}"
+    r"(?:2|32|64)?(?:\[\])?"
+)
 
 
 def is_literal(value: str) -> bool:
@@ -103,6 +120,25 @@ def is_random(value: str) -> bool:
     pieces = [piece.lower() for piece in split(value[:SAMPLE]) if piece.isalpha()]
     letters = sum(map(len, pieces))
     return letters >= 4 and sum(map(len, filter(_is_wordlike, pieces))) < 0.65 * letters
+
+
+def is_word(piece: str) -> bool:
+    """Check whether letters could be a word or an acronym in a name from source code."""
+    lowered = piece.lower()
+    if len(piece) < 3 or lowered in _ACRONYMS:
+        return lowered in _SHORT_WORDS or lowered in _ACRONYMS
+    return _is_wordlike(lowered) and not regex(_RARE_PAIR).search(lowered)
+
+
+def is_distinctive(value: str) -> bool:
+    """Check whether a secret can be removed wherever it occurs without erasing ordinary words."""
+    joined = value.replace(" ", "").replace("\n", "")
+    return len(value) >= 8 and MARK not in value and is_unusual(joined) and not is_location(value)
+
+
+def is_type(value: str) -> bool:
+    """Check whether a value is the name of a type, such as `Uint8Array` or `Ed25519KeyPair`."""
+    return _is(_TYPE, value)
 
 
 def _is_wordlike(piece: str) -> bool:

@@ -6,11 +6,14 @@ from functools import lru_cache
 from selfimprove.core.redaction.rule import regex
 
 # "Password" in scripts that the rules' ASCII patterns do not split into words.
-FOREIGN = "密码|密碼|密钥|パスワード|비밀번호|пароль|Пароль|contraseña|Contraseña"
+FOREIGN = (
+    "密码|密碼|密钥|パスワード|비밀번호|пароль|Пароль|contraseña|Contraseña"
+    "|mot de passe|hasło|şifre"
+)
 # Every name that says anything holds one of these.
 HINTS = (
     "pass|pw|secret|token|key|auth|cred|sig|salt|sess|cookie|psk|jwt|_pat|_pin"
-    f"|senha|{FOREIGN.lower()}"
+    f"|senha|kennwort|wachtwoord|{FOREIGN.lower()}"
 )
 
 
@@ -32,7 +35,7 @@ _STRONG_ENDINGS = (
     *("masterauth", "sshpass", "storepass", "keypass", "dbpass", "rootpw", "bindpw"),
 )
 _NOUNS = {
-    **dict.fromkeys(words("pwd pw psk pswd passwort senha"), Signal.STRONG),
+    **dict.fromkeys(words("pwd pw psk pswd passwort kennwort senha wachtwoord"), Signal.STRONG),
     **dict.fromkeys(FOREIGN.lower().split("|"), Signal.STRONG),
     **dict.fromkeys(words("pass token auth credential credentials creds jwt"), Signal.FAIR),
     **dict.fromkeys(words("passwords secrets passkey authkey appkey privkey"), Signal.FAIR),
@@ -71,6 +74,7 @@ _SWITCHES = words("no ask has is use show skip require prompt")
 
 @lru_cache(maxsize=2048)
 def signal_of(name: str) -> Signal:
+    """Rate how strongly a name says that its value is a credential."""
     parts = [word.lower() for word in split(name)]
     while parts and (parts[-1].isdigit() or parts[-1] in _NEUTRAL_SUFFIXES):
         parts.pop()

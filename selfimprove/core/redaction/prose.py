@@ -1,6 +1,7 @@
 """Credentials in sentences and tables: "my password is …"."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from selfimprove.core.redaction import looks
 from selfimprove.core.redaction.names import FOREIGN, Signal, signal_of
@@ -22,6 +23,23 @@ _MENTION = (
 _LOGIN = (
     r"(?i)\b(?:credentials|creds|login)(?::|[ ](?:are|is):?)[ ][\w@.-]{1,64}+(?::|[ ]/[ ])(?!/)"
 )
+# A credential's name, and the words that may stand between it and its value
+_NOUN = (
+    rf"(?i)(?<![\w/.-])(?P<name>pass(?:word|wort|wd|phrase|code)"
+    rf"|kennwort|wachtwoord|senha|{FOREIGN}"
+    r"|token|secret(?:[_ ]?id)?|(?:api|access|secret|license|private|certificate|master)[ _]key"
+    r"|(?-i:^PASS(?=[ ])))(?![\w/-]|\.\w)"
+)
+_WORDS_BETWEEN = 10
+_REST_OF_SENTENCE = r"[^\n]{0,160}+(?:(?<=:)\n{1,2}+[ ]*+\S{1,200}+$)?"
+_WORD = r"""(?![>\x80-\U0010ffff])[^\s"'`(),;:=\uff1a]++"""
+_CHANGE_OF_SUBJECT = r"[.;!?{}][ ]|[,&]|[^\s)][(=]|://|[:=][ ]?[\w$].*[:=]"
+_OTHER_LABEL = r"(?i)\b(?:id|hash|commit|sha\d*|file|name|version|request|at)\W*+\Z"
+# What points at a value: a colon, an arrow, a quote, or a word such as "is"
+_POINTER = (
+    r"""(?:[:=\uff1a>→│|"'`(]|\b(?:is|was|to|from|ist|lautet|est|es|é|now)|[是为は—-])"""
+    r"""[\s"'`(]*+\Z"""
+)
 # A wallet's recovery words
 _MNEMONIC = (
     r"""(?i:mnemonic|(?:seed|recovery)[ _-]?phrase)(?:[ ]is|[\\"']{0,4})[ ]?[:=]?[ ]?[\\"']{0,4}"""
@@ -29,6 +47,9 @@ _MNEMONIC = (
 )
 # Look unusual, yet are what sentences about passwords and tokens are full of.
 _TERM = r"\d+[a-z]{0,7}(?:[-_]\w+)*|[\d\W_TZ]+|[a-z]+!|.*(?:[(\[=]|\*\*).*|\w+@\w+\.\w+|[@$#].*"
+_NAME_IN_CODE = (
+    r"[A-Za-z_]\w*+(?:\.\w++)++.*|(?:[a-z]++\d{0,2}[_-])++[a-z]*+\d?|[A-Z]++-\d++|.*[/<{].*"
+)
 
 
 def _mentioned(match: Match) -> Iterator[Span]:
@@ -48,6 +69,29 @@ def _mentioned(match: Match) -> Iterator[Span]:
         found = is_secret(value.sample, Signal.WEAK if clear else Signal.FAINT)
     if found:
         yield value.span()
+
+
+def _nearby(match: Match) -> Iterator[Span]:
+    """Yield what looks like a credential a few words after its name, or on the next line."""
+    text = match.string
+    rest = regex(_REST_OF_SENTENCE).match(text, match.end())
+    is_password = not regex("(?i)token|secret|key").search(match["name"])
+    tokens = regex(_WORD).finditer(text, match.end(), rest.end() if rest else 0)
+    for count, token in enumerate(islice(tokens, _WORDS_BETWEEN)):
+        between = text[match.end() : token.start()]
+        if regex(_CHANGE_OF_SUBJECT).search(between.replace(")=(", ":")):
+            return
+        if len(token[0]) < 8 or regex(_OTHER_LABEL).search(between):
+            continue
+        if count and not regex(_POINTER).search(between):
+            continue
+        value = Value(text, token.start())
+        word = value.sample
+        if looks.is_type(word) or regex(_NAME_IN_CODE).fullmatch(word):
+            continue
+        is_key = len(word) >= 16 and is_secret(word, Signal.WEAK)
+        if looks.is_distinctive(word) and (_stands_out(word) if is_password else is_key):
+            yield value.span()
 
 
 def _after_user(match: Match) -> Iterator[Span]:
@@ -72,7 +116,13 @@ def _is_stated(value: Value, mine: str | None) -> bool:
 
 
 RULES = (
-    Rule(f"pass|secret|token|key|{FOREIGN.lower()}", _MENTION, _mentioned),
+    Rule(f"pass|secret|token|key|{FOREIGN.lower()}", _MENTION, _mentioned, local=True),
+    Rule(
+        f"pass|secret|token|key|kennwort|wachtwoord|senha|{FOREIGN.lower()}",
+        _NOUN,
+        _nearby,
+        local=True,
+    ),
     Rule("credentials|creds|login", _LOGIN, _after_user),
     Rule("mnemonic|phrase", _MNEMONIC),
 )

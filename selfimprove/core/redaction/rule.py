@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from selfimprove.core.redaction.spans import Span
 
@@ -21,7 +22,7 @@ QUOTE = r"""(?:\\{0,7}+["'`]|&quot;)"""
 # Between two arguments, in a shell or in a list such as ["--flag", "value"].
 GAP = r"""(?:[ \t]++(?:\\\n[ \t]*+)?|\\{0,7}+["'],\s*+(?=\\{0,7}+["']))"""
 
-_COMMONEST_FIRST = " etaoinsrlc-dhupm/.gf_byw:vk"
+_COMMONEST_FIRST = " etaoinsrlcdhupm./gfbyw-:vk_"
 
 
 @cache
@@ -43,25 +44,35 @@ def matched_if(test: Callable[[str], bool]) -> Locator:
 class Rule:
     """Runs on text whose lower case holds one of `hints` and, if there are any, one of `needs`.
 
-    Both are separated by `|`. `locate` turns a match into the spans of its secrets.
+    Both are separated by `|`. `locate` turns a match into the spans of its secrets. A `local`
+    rule's match starts on a hint's line and ends by the next, so it reads only those.
     """
 
     def __init__(
-        self, hints: str, pattern: str, locate: Locator = matched, *, needs: str = ""
+        self,
+        hints: str,
+        pattern: str,
+        locate: Locator = matched,
+        *,
+        needs: str = "",
+        local: bool = False,
     ) -> None:
         self.hints = frozenset(hints.split("|"))
-        self.needs = frozenset(needs.split("|")) if needs else self.hints
+        self.needs = needs.split("|")
         self.pattern = pattern
         self.locate = locate
+        self.local = local
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str, stretches: Iterable[Span]) -> Iterator[Span]:
         search = regex(self.pattern).search
         position = 0
-        while match := search(text, position):
-            position = match.end()
-            for start, end in self.locate(match):
-                yield start, end
-                position = max(position, end)
+        for first, last in stretches:
+            while match := search(text, max(first, position), last):
+                position = match.end()
+                for start, end in self.locate(match):
+                    if start < end:
+                        yield start, end
+                    position = max(position, end)
 
 
 class Rulebook:
@@ -73,16 +84,41 @@ class Rulebook:
         for rule in rules:
             for hint in rule.hints:
                 self._rules[hint].append(rule)
-            for hint in rule.hints | rule.needs:
                 self._hints[max(hint, key=_rarity)].add(hint)
 
     def find(self, text: str) -> Iterator[Span]:
         lowered = text.lower()
-        letters = self._hints.keys() & set(lowered)
-        present = {hint for letter in letters for hint in self._hints[letter] if hint in lowered}
+        holds = lowered.__contains__
+        likely = chain.from_iterable(map(self._hints.__getitem__, filter(holds, self._hints)))
+        present = set(filter(holds, likely))
+        lines: dict[frozenset[str], list[Span]] = {}
         for rule in {rule for hint in present for rule in self._rules.get(hint, ())}:
-            if not rule.needs.isdisjoint(present):
-                yield from rule.find(text)
+            if not any(map(holds, rule.needs)):
+                continue
+            if rule.local and len(lowered) == len(text):  # a few letters lengthen in lower case
+                if (hints := rule.hints & present) not in lines:
+                    lines[hints] = _lines_with(lowered, hints)
+                yield from rule.find(text, lines[hints])
+            else:
+                yield from rule.find(text, [(0, len(text))])
+
+
+def _lines_with(text: str, hints: Iterable[str]) -> list[Span]:
+    """List the stretches made of each line that holds a hint and the line after it."""
+    found: list[Span] = []
+    for hint in hints:
+        line_end = 0
+        while (at := text.find(hint, line_end)) >= 0:
+            line_end = text.find("\n", at) + 1 or len(text)
+            found.append(
+                (text.rfind("\n", 0, at) + 1, text.find("\n", line_end + 1) + 1 or len(text))
+            )
+    merged: list[Span] = []
+    for start, end in sorted(found):
+        if merged and start <= merged[-1][1]:
+            start = merged.pop()[0]
+        merged.append((start, end))
+    return merged
 
 
 def _rarity(letter: str) -> int:

@@ -39,6 +39,7 @@ RULES = (
     _exact("age-secret", r"AGE-SECRET-KEY-1[A-Z0-9]{20,}+"),
     # Telegram
     Rule(":aa", r"(?<!\d)\d{8,10}+:AA[\w-]{30,}+"),
+    Rule("/bot", r"/bot(?P<secret>\d{8,10}+:[\w-]{30,}+)"),
     # A JSON web token, perhaps encrypted, unsigned or cut off
     _exact("eyj", r"eyJ(?:hbGci[\w-]{8,}+|[\w-]{10,400}+(?=\.\.?[\w-]{8}))(?:\.\.?[\w=-]++)*+"),
 )

@@ -71,7 +71,9 @@ def is_secret(value: str, signal: Signal) -> bool:
         return False
     if signal is Signal.WEAK:
         return True
-    return len(value) >= 16 and not (looks.is_id(value) or regex("[.:]").search(value))
+    return len(value) >= 16 and not (
+        looks.is_id(value) or regex("[.:]|[a-z]{3}-[0-9a-f]{40}").search(value)
+    )
 
 
 def next_value(match: Match) -> Iterator[Span]:

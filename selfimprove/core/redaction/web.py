@@ -23,7 +23,8 @@ _BARE_LOGIN = (
 _WEBHOOK = (
     r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
     r"|webhook\.office\.com/webhookb2|outlook\.office\.com/webhook|hooks\.zapier\.com/hooks/catch"
-    r"|/bot/v2/hook|ifttt\.com/trigger/[\w-]{1,60}+/with/key)/(?P<secret>[\w/@-]{10,}+)"
+    r"|hc-ping\.com|/bot/v2/hook|ifttt\.com/trigger/[\w-]{1,60}+/with/key)"
+    r"/(?P<secret>[\w/@-]{10,}+)"
 )
 _HEADER_VALUE = rf"{QUOTE}?\]?[ \t]*+(?:=>|[:=,])[ \t]*+\[?(?:[bf]?{QUOTE})?"
 _CREDENTIAL = r"(?P<secret>[\w.~+/:%|!@#*-]++=*+)"
@@ -84,11 +85,11 @@ RULES = (
         matched_if(lambda value: looks.is_literal(value) or looks.is_unusual(value.strip("${}"))),
         needs=";",
     ),
-    Rule("hook|ifttt.", _WEBHOOK, needs="://|.com/"),
+    Rule("hook|ifttt.|hc-ping", _WEBHOOK, needs="://|.com/"),
     Rule(
-        "key=|sig=|signature=|code=|hmac=|ticket=|session=|sessionid=",
+        "key=|sig=|signature=|code=|hmac=|ticket=|appid=|session=|sessionid=",
         r"(?i)(?:[?&]|&amp;|\\u0026)(?:key|sig|(?:x-\w{1,9}-)?signature|code|hmac|ticket"
-        r"|session(?:id)?)=(?P<secret>[\w.~%+/=-]{8,}+)",
+        r"|appid|session(?:id)?)=(?P<secret>[\w.~%+/=-]{8,}+)",
         matched_if(
             lambda value: looks.is_random(value) or (value.isalnum() and looks.is_unusual(value))
         ),

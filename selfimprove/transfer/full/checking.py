@@ -136,6 +136,8 @@ class Checker:
             return Reference
         if rule is not None:
             return self._text(rule) if isinstance(rule, int) else rule
+        if column.name in ("call_id", "session", "agent"):  # random, and no secret
+            return Id
         if column.choices:
             words = [str(word) for word, _ in column.flatchoices]
             return Literal[tuple([*words, ""] if column.blank else words)]

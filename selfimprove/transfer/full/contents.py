@@ -11,7 +11,7 @@ from learnings.lessons import versions
 from learnings.models import Event, Lesson
 from reviews.models import Draft, DraftStep
 from selfimprove.core import limits
-from selfimprove.core.redaction import redact_echoes
+from selfimprove.core.text import without_event_secrets
 from selfimprove.formats import patch, skill
 from selfimprove.formats.exports import full
 from selfimprove.formats.exports.spool import Spool
@@ -98,7 +98,7 @@ def _valid(shape: type[BaseModel], row: object, place: str) -> dict[str, Any]:
 def _prepared(table: Table, row: Any) -> Any:
     match row:
         case {"command": str(command), "output": str(output)} if table.model is Event:
-            return row | {"output": redact_echoes(output, command)}
+            return row | without_event_secrets(command, output)
     return row
 
 
