@@ -10,11 +10,12 @@ from learnings.models import Learning
 from selfimprove.core.vocabulary import ErrorType, Trust
 from selfimprove.inputs.forms import take_in
 from selfimprove.projects.choices import choices
+from selfimprove.projects.staleness import StaleCheck
 
 _PROSE = forms.Textarea({"rows": 3})
 
 
-class EditForm(forms.ModelForm[Learning]):
+class EditForm(StaleCheck, forms.ModelForm[Learning]):
     """Once it is valid, `details` holds the fields that were changed."""
 
     details: Details
@@ -81,10 +82,11 @@ class LessonForm(forms.Form):
         return details.lesson if details else ""
 
 
-class ScopedLessonForm(LessonForm):
+class ScopedLessonForm(StaleCheck, LessonForm):
     """A lesson, and how far it reaches. Offers only the choices that the evidence leaves open."""
 
     USUAL, ANY = "", "*"
+    approves = True
 
     def __init__(self, data: Any = None, *, learning: Learning, text: str = "") -> None:
         super().__init__(data, initial={"lesson": text})
@@ -107,6 +109,13 @@ class ScopedLessonForm(LessonForm):
                 choices=[*options, (self.ANY, "anything missing")],
                 required=False,
             )
+
+    def stored(self) -> dict[str, Any]:
+        lesson = self.learning.lesson
+        stored: dict[str, Any] = {"lesson": lesson.text if lesson else ""}
+        if "everywhere" in self.fields:
+            stored["everywhere"] = self.fields["everywhere"].initial
+        return stored
 
     @property
     def scope(self) -> Scope:

@@ -54,6 +54,7 @@ function refresh() {
 refresh();
 
 queue.addEventListener("change", refresh);
+queue.addEventListener("pointerdown", () => waiting && decideNow());
 queue.addEventListener("click", ({ target: { dataset } }) => {
   if (dataset.opens) document.getElementById(dataset.opens).showModal();
   if (!dataset.tick) return;
@@ -80,10 +81,46 @@ queue.addEventListener("htmx:afterSettle", () => {
   if (link) setTimeout(() => link.click());
 });
 
+// What is typed between `e` and the arrival of the item that it is meant for.
+let early;
 function edit() {
+  if (isBusy()) {
+    early ??= "";
+    return setTimeout(edit, 20);
+  }
   const text = queue.querySelector(".detail textarea:not([readonly])");
   text?.closest("details")?.setAttribute("open", "");
   text?.focus();
+  if (text && early) {
+    text.setRangeText(early, text.selectionStart, text.selectionEnd, "end");
+    text.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  early = undefined;
+}
+
+// A deciding key waits a moment, as it may be the start of a word typed outside the field.
+const DECIDING = "adfsu";
+const MAY_FOLLOW = "ejkx1234";
+const WAIT = 300;
+const PAUSE = 1000;
+let waiting;
+let typedAt = -PAUSE;
+function decideNow() {
+  const { key, timer } = waiting;
+  clearTimeout(timer);
+  waiting = undefined;
+  press(key);
+}
+
+function isPartOfWord(key) {
+  const isKnown = `${DECIDING}${MAY_FOLLOW}o?`.includes(key);
+  const follows = waiting && !MAY_FOLLOW.includes(key);
+  if (isKnown && !follows && performance.now() - typedAt > PAUSE) return false;
+  if (waiting) say("That looked like typing, so nothing was decided. Press e to edit the text.");
+  clearTimeout(waiting?.timer);
+  waiting = undefined;
+  if (follows || key !== " " || performance.now() - typedAt < PAUSE) typedAt = performance.now();
+  return true;
 }
 
 function press(key) {
@@ -124,13 +161,24 @@ document.addEventListener("keydown", (event) => {
   }
   const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
   if (isTyping || isHeld || !keysOn.checked || document.querySelector("dialog[open]")) return;
+  if (early !== undefined) {
+    event.preventDefault();
+    if (key.length === 1) early += key;
+    if (key === "Backspace") early = early.slice(0, -1);
+    return;
+  }
+  if (key.length !== 1 || (event.repeat && DECIDING.includes(key)) || isPartOfWord(key)) return;
+  if (waiting) decideNow();
   const inRow = current()?.querySelector(`[data-row-key="${CSS.escape(key)}"]`);
   if (inRow) {
     inRow.click();
   } else if (Object.hasOwn(MOVES, key)) {
     event.preventDefault();
     MOVES[key]();
-  } else if (key.length === 1 && !event.repeat) {
+  } else if (DECIDING.includes(key)) {
+    // It is about what is on the screen now, and not about what is on its way.
+    if (!isBusy()) waiting = { key, timer: setTimeout(decideNow, WAIT) };
+  } else if (!event.repeat) {
     press(key);
   }
 });

@@ -16,9 +16,10 @@ from selfimprove.llm.errors import Unavailable, Unusable
 from selfimprove.projects.access import Permission
 from selfimprove.projects.models import Project
 from selfimprove.projects.pages import GET, POST, Request, page
+from selfimprove.projects.staleness import StaleCheck
 
 
-class BudgetForm(forms.ModelForm[Project]):
+class BudgetForm(StaleCheck, forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = ["model_calls", "model_tokens"]

@@ -13,6 +13,7 @@ from selfimprove.crons import schedules, tasks
 from selfimprove.crons.jobs import firing, morning_report
 from selfimprove.crons.models import Pulse
 from selfimprove.notifications import gathering, sending
+from selfimprove.projects import submissions
 
 # A worker that has missed this many ticks is reported as not running.
 SILENCE = timedelta(minutes=3)
@@ -39,6 +40,7 @@ def tick() -> None:
     runner.close_stale(now)
     cycles.close_stale(now)
     consent.erase_expired(now)
+    submissions.forget_old(now)
     firing.finish_reviews(now)
     firing.give_up_waiting(now)
     morning_report.plan(now)

@@ -6,18 +6,19 @@ from selfimprove.erasure.traces import Secret
 from selfimprove.projects import terms
 from selfimprove.projects.errors import Invalid
 from selfimprove.projects.models import Project
+from selfimprove.projects.staleness import StaleCheck
 
 # A browser may keep what was typed, or send it to a spelling service.
 _UNREMEMBERED = {"autocomplete": "off", "spellcheck": "false", "autocapitalize": "off"}
 
 
-class RetentionForm(forms.ModelForm[Project]):
+class RetentionForm(StaleCheck, forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = ["retention_days"]
 
 
-class TermsForm(forms.ModelForm[Project]):
+class TermsForm(StaleCheck, forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = ["redaction_terms"]

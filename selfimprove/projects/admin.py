@@ -13,7 +13,16 @@ from selfimprove.projects import members, tokens
 from selfimprove.projects.admin_rules import ParentAdmin, RecordAdmin, operator
 from selfimprove.projects.errors import Conflict
 from selfimprove.projects.forms import ProjectForm
-from selfimprove.projects.models import Area, Invitation, Member, Project, SignInLink, Token, User
+from selfimprove.projects.models import (
+    Area,
+    Invitation,
+    Member,
+    Project,
+    SignInLink,
+    Submission,
+    Token,
+    User,
+)
 
 admin.site.site_header = admin.site.site_title = "selfimprove admin"
 admin.site.unregister(Group)  # roles belong to projects
@@ -116,3 +125,10 @@ class SignInLinkAdmin(RecordAdmin):
     list_display = ["user", "expires_at", "used_at"]
     list_filter = [("used_at", admin.EmptyFieldListFilter)]
     search_fields = ["user__username"]
+
+
+@admin.register(Submission)
+class SubmissionAdmin(RecordAdmin):
+    list_display = ["at", "is_done"]
+    list_filter = ["is_done"]
+    search_fields = ["=key_hash"]

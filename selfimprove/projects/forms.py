@@ -8,10 +8,11 @@ from selfimprove.core import frame, limits
 from selfimprove.core.vocabulary import Role
 from selfimprove.projects.choices import choices
 from selfimprove.projects.models import MEMBER_ROLES, Member, Project, User
+from selfimprove.projects.staleness import StaleCheck
 from selfimprove.projects.terms import clean
 
 
-class ZoneForm(forms.ModelForm[Project]):
+class ZoneForm(StaleCheck, forms.ModelForm[Project]):
     time_zone = forms.ChoiceField(
         choices=lambda: [(name, name) for name in sorted(available_timezones())]
     )

@@ -176,3 +176,15 @@ class SignInLink(OneTimeLink):
 
     def __str__(self) -> str:
         return f"Sign-in link for {self.user}"
+
+
+class Submission(models.Model):
+    """A form that was sent, so that it is carried out once. See `submissions`."""
+
+    key_hash = models.CharField(max_length=64, unique=True)
+    at = models.DateTimeField(db_index=True)
+    is_done = models.BooleanField(default=False)
+    answer = models.BinaryField(null=True, help_text="Encrypted with the form's own fields.")
+
+    def __str__(self) -> str:
+        return f"Submission {self.pk}"

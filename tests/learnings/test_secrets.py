@@ -60,6 +60,7 @@ SAFE = {
     "Token": "prefix secret_hash",
     "Invitation": "secret_hash",
     "SignInLink": "secret_hash",
+    "Submission": "key_hash",
     "GroupKey": "key_hash",
     "Delivery": "key_hash",
     "Review": "error model_trouble memory_trouble",

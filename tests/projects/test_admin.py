@@ -8,7 +8,7 @@ from django.utils import timezone
 from learnings.models import Event, PendingCorrection, ThinnedEvent
 from selfimprove.crons import schedules, watchdog
 from selfimprove.projects import links
-from selfimprove.projects.models import Project
+from selfimprove.projects.models import Project, Submission
 from selfimprove.server.models import Installation
 from tests.support import fake_secrets
 from tests.support.evolution import begin
@@ -36,6 +36,7 @@ def a_row_of_everything(team):
     team.agent.post(f"/guards/{guard}/history", calls=9, failures=1, good=0)
     team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
     pk = team.escalated(repo="example.com/a/b")
+    Submission.objects.create(key_hash="a", at=timezone.now())
     team.api.expect(200, "PATCH", f"/learnings/{pk}", {"lesson": "Stop it.", "tags": ["db"]})
     team.api.teach(pk, "Stop it.", subjects=["sqlite3"])
     team.agent.pushed(failure(repo="example.com/a/b"))

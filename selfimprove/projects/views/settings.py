@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
-from selfimprove.projects import links, members, passwords, tokens
+from selfimprove.projects import links, members, passwords, submissions, tokens
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Conflict, Forbidden
 from selfimprove.projects.forms import ProjectForm, RoleForm, TokenForm, ZoneForm
@@ -122,4 +122,5 @@ def _render(request: Request, **extra: object) -> HttpResponse:
         "invitations": links.usable(actor.project.invitations.all(), timezone.now()),
         "tokens": live_tokens.select_related("member__user").order_by("-created_at"),
     }
-    return render(request, "projects/settings.html", context | extra)
+    response = render(request, "projects/settings.html", context | extra)
+    return submissions.showing_secret(response) if "secret" in extra else response

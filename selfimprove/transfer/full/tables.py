@@ -157,6 +157,7 @@ LEFT_OUT = {
     "projects.Token": _ACCESS,
     "projects.Invitation": _ACCESS,
     "projects.SignInLink": _ACCESS,
+    "projects.Submission": "It belongs to a browser's session with this server.",
     "learnings.PendingCorrection": "It waits for its person's consent.",
     "learnings.SearchEntry": "It is made again from the learnings.",
     "reviews.Channel": "Its address is a secret.",
