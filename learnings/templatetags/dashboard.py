@@ -8,6 +8,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince, timeuntil
 
+from learnings import timeline
 from selfimprove.core import limits
 
 register = template.Library()
@@ -58,3 +59,6 @@ def trend(counts: list[int]) -> dict[str, object]:
     heights = [max(3, _BAR_HEIGHT * count // max(counts)) if count else 0 for count in counts]
     bars = [(3 * day, _BAR_HEIGHT - height, height) for day, height in enumerate(heights) if height]
     return {"bars": bars, "total": sum(counts), "days": len(counts), "width": 3 * len(counts)}
+
+
+register.simple_tag(timeline.latest_line)

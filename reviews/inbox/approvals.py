@@ -16,8 +16,6 @@ from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict
 from selfimprove.projects.models import Project
 
-_REJECTED = "Rejected version {} of the lesson."
-
 
 def waiting(project: Project) -> QuerySet[Lesson]:
     """An escalated learning's lesson is decided with its escalation."""
@@ -40,12 +38,14 @@ def approve(lesson: Lesson, *, by: Actor, now: datetime) -> None:
 def reject(lesson: Lesson, *, by: Actor, now: datetime) -> None:
     """Stop serving it. If its mistake is due, the next review asks for a better one."""
     _take(lesson, by)
-    learning, note = lesson.learning, _REJECTED.format(lesson.version)
-    versions.set_current(learning, None)
+    learning, note = lesson.learning, f"Rejected version {lesson.version} of the lesson."
     if learning.status == Status.PROMOTED:
         lifecycle.revert(learning, Status.REVIEWED, note, by=by, now=now)
     else:
-        timeline.add(learning, note, by=by, now=now)
+        line = timeline.entry(learning.pk, note, by=by, now=now)
+        line.lesson_before = lesson
+        line.save()
+    versions.set_current(learning, None)
 
 
 @transaction.atomic
@@ -56,7 +56,8 @@ def undo(lesson: Lesson, *, by: Actor, now: datetime) -> None:
     lock_learning(learning)
     served, last = learning.lesson, learning.timeline.filter(is_comment=False).first()
     was_approved = served and served.supersedes == lesson and served.text == lesson.text
-    was_rejected = not served and last and last.note == _REJECTED.format(lesson.version)
+    is_decision = last and last.to_status in lifecycle.DECISIONS
+    was_rejected = not served and last and last.lesson_before == lesson and not is_decision
     is_theirs = last and last.by == by.user and not last.by_agent
     if not (last and is_theirs and (was_approved or was_rejected)):
         raise Conflict("This lesson has changed since. Read it again.")

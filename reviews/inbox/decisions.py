@@ -35,10 +35,11 @@ def dismiss(learning: Learning, *, by: Actor, now: datetime) -> None:
 
 
 @transaction.atomic
-def undo(learning: Learning, *, by: Actor, now: datetime) -> None:
+def undo(learning: Learning, *, by: Actor, now: datetime, read: int | None = None) -> None:
     """Return to the status and the lesson from before the last decision."""
     by.require(Permission.DECIDE)
     lock_learning(learning)
+    timeline.require_unchanged(learning, read)
     if (decision := lifecycle.last_decision(learning)) is None:
         raise Conflict("There is no decision to undo.")
     lifecycle.revert(learning, Status(decision.from_status), "Undid the decision.", by=by, now=now)
@@ -47,9 +48,10 @@ def undo(learning: Learning, *, by: Actor, now: datetime) -> None:
 
 
 @transaction.atomic
-def take_back(learning: Learning, *, by: Actor, now: datetime) -> None:
+def take_back(learning: Learning, *, by: Actor, now: datetime, read: int | None = None) -> None:
     """Undo this person's own decision or snooze, unless somebody else has worked on it since."""
     lock_learning(learning)
+    timeline.require_unchanged(learning, read)
     decision = lifecycle.last_decision(learning)
     changes = learning.timeline.filter(is_comment=False, by_agent=False).exclude(by=None)
     is_theirs = changes.values_list("by", flat=True).first() == by.user.pk

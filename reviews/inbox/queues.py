@@ -38,6 +38,11 @@ def ticked(sent: QueryDict, name: str) -> set[int]:
     return {int(pk) for pk in sent.getlist(name) if pk.isdecimal() and len(pk) < 18}
 
 
+def line_read(sent: QueryDict) -> int | None:
+    """Give the timeline's mark that an undo was offered with."""
+    return min(ticked(sent, "read"), default=None)
+
+
 def each(
     request: Request, rows: QuerySet[Any], wanted: set[int], act: Callable[[Any], object]
 ) -> list[int]:

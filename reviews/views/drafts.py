@@ -35,6 +35,7 @@ class DecisionForm(forms.Form):
     revision = forms.IntegerField()
     content = forms.CharField(required=False, strip=False)
     reason = forms.CharField(required=False)
+    read = forms.IntegerField(required=False)  # the last step of its history
 
 
 @page(Permission.READ, GET)
@@ -92,8 +93,10 @@ def pick_rule(request: Request, pk: int) -> HttpResponse:
 def _carry_out(draft: Draft, form: DecisionForm, by: Actor, now: datetime) -> str:
     if not form.is_valid():
         raise Invalid("The form could not be read. Nothing was changed.")
-    revision, content, reason = (form.cleaned_data[name] for name in form.fields)
+    revision, content, reason, step = (form.cleaned_data[name] for name in form.fields)
     is_patch = draft.kind == Draft.Kind.PATCH
+    if "save" in form.data and step and draft.steps.filter(pk__gt=step).exists():
+        raise gate.Stale  # saving would void a decision that this person has not seen
     if "save" in form.data and is_patch:
         gate.edit(draft, draft.content, revision=revision, by=by, now=now)
         return "It is back in the queue."
@@ -150,9 +153,20 @@ def _render(request: Request, view: str, draft: Draft | None, status: int = 200)
             "flag": safety.objection(draft.content),
             "events": events.order_by("-occurred_at")[:EVIDENCE] if events is not None else [],
             "steps": draft.steps.select_related("by"),
-            "typed": request.POST.get("content"),
+            "typed": _typed(request, draft),
+            "reason": request.POST.get("reason", ""),
         }
     return queues.show(request, "reviews/drafts.html", context, status)
+
+
+def _typed(request: Request, draft: Draft) -> str:
+    """Give the text in the box only if it was edited, or it would stand in for a newer revision."""
+    typed, revision = request.POST.get("content", ""), request.POST.get("revision", "")
+    for step in draft.steps.all() if typed else []:
+        read = Draft(pk=draft.pk, kind=draft.kind, content=step.content, cycle_id=draft.cycle_id)
+        if str(step.revision) == revision and not _differs(typed, read):
+            return ""
+    return typed
 
 
 def _reading(draft: Draft) -> dict[str, object]:

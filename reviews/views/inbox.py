@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 
-from learnings import lifecycle
+from learnings import lifecycle, timeline
 from learnings.forms import ScopedLessonForm
 from learnings.models import Learning
 from reviews.inbox import decisions, escalations, queues
@@ -85,7 +85,8 @@ def undo(request: Request, pk: int) -> HttpResponse:
     """Anybody's decision, from its learning's page."""
     learning = get_object_or_404(request.actor.project.learnings, pk=pk)
     try:
-        decisions.undo(learning, by=request.actor, now=timezone.now())
+        read = queues.line_read(request.POST)
+        decisions.undo(learning, by=request.actor, now=timezone.now(), read=read)
         messages.success(request, "Undone.")
     except Conflict as refusal:
         messages.error(request, str(refusal))
@@ -96,7 +97,8 @@ def undo(request: Request, pk: int) -> HttpResponse:
 def take_back(request: Request) -> HttpResponse:
     """What this person has just done, from the message that told of it."""
     wanted = queues.ticked(request.GET, "learning")
-    act = partial(decisions.take_back, by=request.actor, now=timezone.now())
+    read = queues.line_read(request.GET)
+    act = partial(decisions.take_back, by=request.actor, now=timezone.now(), read=read)
     if done := queues.each(request, request.actor.project.learnings.all(), wanted, act):
         messages.success(request, "Undone.")
     return _open(request, done[0] if len(done) == 1 else None)
@@ -130,7 +132,8 @@ def _tell(request: Request, button: str, done: list[int]) -> None:
         outcome = QUICK.get(button, "Resolved. Agents get this lesson from now on.")
         if len(done) > 1:
             outcome = f"{outcome.partition('.')[0]} {len(done)} escalations."
-        queues.done(request, outcome, "escalations-undo", learning=done, view=_view(request))
+        query = {"learning": done, "view": _view(request), "read": timeline.latest_line()}
+        queues.done(request, outcome, "escalations-undo", **query)
 
 
 def _explained(refusal: Exception, learning: Learning) -> str:

@@ -3,6 +3,7 @@
 
 class Refusal(Exception):
     status = 400
+    heading = "That cannot be done"
 
 
 class Forbidden(Refusal):
@@ -21,3 +22,14 @@ class Invalid(Refusal):
     """The request can never work as it stands."""
 
     status = 422
+
+
+class Gone(Refusal):
+    """A page's subject has been deleted, or lives on at the address `successor`."""
+
+    status = 404
+    heading = "This is no longer here"
+
+    def __init__(self, message: str, successor: str = "") -> None:
+        super().__init__(message)
+        self.successor = successor

@@ -1,26 +1,28 @@
 """The gate in front of every page of a project."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 from django.views.decorators.vary import vary_on_headers
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
 
-from selfimprove.projects import terms
+from selfimprove.projects import submissions, terms
 from selfimprove.projects.access import Actor, Permission
-from selfimprove.projects.errors import Refusal
+from selfimprove.projects.errors import Forbidden, Gone, Refusal
 from selfimprove.projects.models import Member
 
 View = Callable[..., HttpResponse]
 GET, POST, FORM = ["GET", "HEAD"], ["POST"], ["GET", "HEAD", "POST"]
+_TEXT_FIELDS = ("lesson", "text", "content", "reason", "context", "issue", "cause", "correction")
 
 
 class Request(HttpRequest):
@@ -58,13 +60,33 @@ def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
                     timezone.override(request.actor.project.zone),
                     terms.applied(request.actor.project),
                 ):
-                    return checked_view(request, **arguments)
+                    answer = partial(checked_view, request, **arguments)
+                    return submissions.once(request, answer, request.actor.project)
+            except Http404:
+                return _refuse(request, Gone("It has been deleted, or the address is wrong."))
             except Refusal as refusal:
-                return render(request, "refused.html", {"refusal": refusal}, status=refusal.status)
+                return _refuse(request, refusal)
 
         return gate
 
     return decorate
+
+
+def _refuse(request: Request, refusal: Refusal) -> HttpResponse:
+    """Say why, lead on, and give back what was typed."""
+    unsaved = "\n\n".join(filter(None, map(request.POST.get, _TEXT_FIELDS)))
+    successor = refusal.successor if isinstance(refusal, Gone) else ""
+    if request.method != "POST" and (successor or (request.htmx and isinstance(refusal, Gone))):
+        messages.warning(request, str(refusal))
+        onward = successor or request.actor.project.get_absolute_url()
+        return HttpResponseClientRedirect(onward) if request.htmx else redirect(onward)
+    context = {"refusal": refusal, "unsaved": unsaved}
+    response = render(request, "refused.html", context, status=refusal.status)
+    if request.htmx and not isinstance(refusal, Forbidden):  # it takes the whole page's place
+        response.status_code = 409
+        response.headers["HX-Retarget"] = response.headers["HX-Reselect"] = "main"
+        response.headers["HX-Reswap"], response.headers["HX-Push-Url"] = "outerHTML", "false"
+    return response
 
 
 def _came_from(request: HttpRequest) -> str:

@@ -20,7 +20,7 @@ from django.utils import timezone
 
 from selfimprove.projects import sealing
 from selfimprove.projects.errors import Conflict
-from selfimprove.projects.models import Submission
+from selfimprove.projects.models import Project, Submission
 
 # A browser shows only the answer to a double click's second half, so that repeats the first's.
 _ANSWER_KEPT = timedelta(minutes=1)
@@ -29,7 +29,7 @@ _WAIT_SECONDS = 20
 _ABANDONED = timedelta(minutes=10)
 
 
-def once(request: HttpRequest, view: Callable[[], HttpResponse], home: str) -> HttpResponse:
+def once(request: HttpRequest, view: Callable[[], HttpResponse], project: Project) -> HttpResponse:
     """Call the view, unless this submission has been carried out. A refused one may come again."""
     token = request.POST.get("csrfmiddlewaretoken", "")
     if len(token) != CSRF_TOKEN_LENGTH or request.FILES:  # an import knows its own repeats
@@ -37,7 +37,7 @@ def once(request: HttpRequest, view: Callable[[], HttpResponse], home: str) -> H
     key = json.dumps([request.user.pk, request.get_full_path(), sorted(request.POST.lists())])
     submission = _claim(hashlib.sha256(key.encode()).hexdigest())
     if submission.is_done:
-        return _repeat(request, submission, key, home)
+        return _repeat(request, submission, key, project.get_absolute_url())
     watch = _WriteWatch()
     try:
         with connection.execute_wrapper(watch):
