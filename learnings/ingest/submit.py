@@ -10,11 +10,13 @@ from learnings.ingest.consent import hold_event, needs_consent, remember_fact
 from learnings.ingest.schemas import EventIn, Report
 from learnings.models import Learning
 from selfimprove.core.vocabulary import LearningType
+from selfimprove.inputs import clock
 from selfimprove.projects.access import Actor, Permission
 
 
 def submit_events(events: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Receipt]:
     by.require(Permission.RECORD)
+    events = [clock.not_after(event, now) for event in events]
     asks = any(event.type == LearningType.CORRECTION for event in events) and needs_consent(by)
     held = {
         index: hold_event(event, by, now)

@@ -17,6 +17,7 @@ from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.recall import Budget, Recalled
 from selfimprove.core import limits
+from selfimprove.inputs import clock
 from selfimprove.inputs.fields import explain
 
 router = Router(auth=auth.RECORD)
@@ -97,8 +98,9 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
 
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:
-    good = [one.event for one in sent if one.event]
-    receipts = iter(submit.submit_events(good, by=request.auth, now=timezone.now()))
+    now = timezone.now()
+    good = [clock.on_our_clock(one.event, request, now) for one in sent if one.event]
+    receipts = iter(submit.submit_events(good, by=request.auth, now=now))
     return [
         {"id": one.id} | (vars(next(receipts)) if one.event else {"error": one.error})
         for one in sent

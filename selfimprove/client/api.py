@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from email.utils import formatdate
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -128,6 +129,7 @@ class Server:
         secure = address.scheme == "https"
         connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        headers["Date"] = formatdate(usegmt=True)  # by which the server corrects a fast clock
         if not (body is None or isinstance(body, bytes)):
             size = str(body.seek(0, os.SEEK_END))
             headers |= {"Content-Type": "application/octet-stream", "Content-Length": size}

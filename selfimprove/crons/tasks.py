@@ -9,7 +9,7 @@ from django_q.tasks import async_task
 
 from reviews.models import Review
 from reviews.nightly import runner
-from selfimprove.crons import pruning, schedules
+from selfimprove.crons import pruning, review_slot, schedules
 from selfimprove.crons.jobs import firing, morning_report
 from selfimprove.notifications import sending
 from selfimprove.projects.access import Actor
@@ -20,6 +20,25 @@ _SENDERS = BoundedSemaphore(4)
 
 
 def review(review_id: int) -> None:
+    """Run a queued review. If another is running, this one stays queued until that one ends."""
+    is_free = False
+    try:
+        with review_slot.if_free() as is_free:
+            if is_free:
+                _review(review_id)
+    finally:
+        if is_free:
+            _enqueue_next(after=review_id)
+
+
+def _enqueue_next(after: int) -> None:
+    """Hand on the next queued review: first those that somebody waits for."""
+    queued = Review.objects.filter(state=Review.State.QUEUED).exclude(pk=after)
+    if waiting := queued.order_by("nightly", "pk").first():
+        enqueue(waiting)  # a task of its own, with its own time limit
+
+
+def _review(review_id: int) -> None:
     runner.run_review(review_id, timezone.now())
     morning_report.plan(timezone.now())
     firing.finish_reviews(timezone.now())
@@ -42,7 +61,7 @@ def fire_job(job_id: int) -> None:
 
 
 def send_digests() -> None:
-    """In a thread, so that waiting for a dead channel keeps no worker from the watchdog."""
+    """Send what is due, in a thread, so that a dead channel keeps no worker from the watchdog."""
     if sending.due(timezone.now()).exists():
         Thread(target=_send_digests).start()
 

@@ -11,7 +11,7 @@ from django_q.cluster import Cluster
 from django_q.models import Schedule
 from django_q.scheduler import scheduler
 
-from selfimprove.crons import watchdog
+from selfimprove.crons import review_slot, watchdog
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ def run() -> None:
     watchdog.tick()
     reverse("home")  # loads every view now, and not while a job's transaction holds up others
     connections.close_all()  # the cluster forks, and a connection must not be shared
+    review_slot.shared_file()
     cluster = Cluster()
     cluster.start()
     Thread(target=_keep_time, daemon=True).start()
@@ -31,7 +32,7 @@ def run() -> None:
 
 
 def _keep_time() -> None:
-    """The cluster runs its scheduler only every 30 seconds, and that cannot be changed."""
+    """Run the scheduler whenever something is due. The cluster's own looks every 30 seconds."""
     while True:
         try:
             close_old_connections()

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -77,6 +79,15 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+_zone_names = cache(available_timezones)
+
+
+def _known_zone(name: object) -> object:
+    if not (isinstance(name, str) and name in _zone_names()):
+        raise ValueError("use a time zone's name, such as Europe/Berlin")
+    return name
+
+
 Id = Annotated[str, BeforeValidator(_identifier)]
 Name = Annotated[str, redacted(limits.NAME_LENGTH)]
 Title = Annotated[str, redacted(limits.TITLE_LENGTH)]
@@ -92,6 +103,7 @@ Tags = Annotated[
     AfterValidator(_distinct_tags),
 ]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Zone = Annotated[ZoneInfo, BeforeValidator(_known_zone)]
 Number = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 
 

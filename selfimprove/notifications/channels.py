@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from selfimprove.notifications import message, services
 from selfimprove.notifications.models import Channel
 from selfimprove.projects.access import Actor, Permission
-from selfimprove.projects.errors import Invalid
+from selfimprove.projects.errors import Conflict, Invalid
 from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Member, Project
 from selfimprove.projects.terms import clean
@@ -22,12 +22,19 @@ def recipients(project: Project) -> QuerySet[Member]:
     return active.select_related("user").order_by("user__username")
 
 
+@transaction.atomic
 def add(name: str, address: str, member: Member | None, *, by: Actor, now: datetime) -> Channel:
-    """With no member, it is the whole team's. It gets only what is gathered from now on."""
+    """Add a channel, for the whole team if no member is given, unless they have that address.
+
+    It gets only what is gathered from now on.
+    """
     by.require(Permission.ADMINISTER)
     if member and member not in recipients(by.project):
         raise Invalid(f"{member.user} is not an active member of this project.")
     services.check(address)
+    lock_project(by.project)
+    if same := by.project.channels.filter(address=address, member=member).first():
+        raise Conflict(f"That address is already added, as {same}.")
     return by.project.channels.create(
         name=clean(name, NAME_LENGTH), address=address, member=member, created_at=now
     )

@@ -12,6 +12,7 @@ from selfimprove.notifications.forms import AreaForm, ChannelForm
 from selfimprove.notifications.models import Digest
 from selfimprove.projects import areas
 from selfimprove.projects.access import Permission
+from selfimprove.projects.errors import Conflict
 from selfimprove.projects.pages import GET, POST, Request, page
 
 SUGGESTED_AREAS = 100
@@ -44,7 +45,10 @@ def add_channel(request: Request) -> HttpResponse:
     form = ChannelForm(request.POST, project=request.actor.project)
     if not form.is_valid():
         return _render(request, channel_form=form)
-    channel = channels.add(**form.cleaned_data, by=request.actor, now=timezone.now())
+    try:
+        channel = channels.add(**form.cleaned_data, by=request.actor, now=timezone.now())
+    except Conflict as refusal:
+        return _done(request, str(refusal), messages.INFO)
     return _done(request, f"{channel} was added. Send a test to check it.")
 
 

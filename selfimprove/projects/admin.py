@@ -55,6 +55,9 @@ class ProjectAdmin(ParentAdmin):
 class MemberForm(forms.ModelForm[Member]):
     def clean_role(self) -> str:
         role: str = self.cleaned_data["role"]
+        user = self.cleaned_data.get("user") or (self.instance.pk and self.instance.user)
+        if user and role != Role.VIEWER and not user.is_active:
+            raise forms.ValidationError(f"{user} cannot sign in, so cannot be an {role}.")
         if self.instance.pk and role != Role.ADMIN:
             try:
                 members.require_another_admin(self.instance)
@@ -76,7 +79,8 @@ class MemberAdmin(ParentAdmin):
         return ["project", "user"] if obj else []
 
     def has_delete_permission(self, request: HttpRequest, obj: Member | None = None) -> bool:
-        admins = Member.objects.filter(project=obj.project, role=Role.ADMIN) if obj else []
+        active = Member.objects.filter(role=Role.ADMIN, user__is_active=True)
+        admins = active.filter(project=obj.project) if obj else []
         return list(admins) != [obj] and super().has_delete_permission(request, obj)
 
     def save_model(self, request: HttpRequest, obj: Member, form: Any, change: bool) -> None:

@@ -1,8 +1,10 @@
+from hashlib import sha256
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.utils.text import slugify
 
 from selfimprove.core import frame, limits
 from selfimprove.core.vocabulary import Role
@@ -43,6 +45,20 @@ class ProjectForm(NightlyForm):
         """An unedited frame is stored as blank, so that it follows the product's default."""
         text = clean(self.cleaned_data["frame"], limits.TEXT_LENGTH)
         return "" if text == frame.DEFAULT.strip() else text
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=100)
+    time_zone = ZoneForm.base_fields["time_zone"]
+
+    def clean_name(self) -> str:
+        return clean(self.cleaned_data["name"], 100)
+
+    @property
+    def slug(self) -> str:
+        """The name as it stands in addresses and commands. One in another script is hashed."""
+        name = self.cleaned_data["name"]
+        return slugify(name)[:50].strip("-") or f"project-{sha256(name.encode()).hexdigest()[:6]}"
 
 
 class RoleForm(forms.Form):

@@ -1,7 +1,9 @@
 """Creating projects and deciding who belongs to them."""
 
+from typing import Any
+
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import CASCADE, ForeignObjectRel, QuerySet
 
 from selfimprove.core.vocabulary import Role
 from selfimprove.projects.access import Actor, Permission
@@ -10,13 +12,19 @@ from selfimprove.projects.models import Invitation, Member, Project, User
 
 
 @transaction.atomic
-def create_project(slug: str, admin: User) -> Project:
-    """Raises ValidationError when the slug is malformed or taken."""
-    project = Project(slug=slug, name=slug.replace("-", " ").capitalize())
+def create_project(slug: str, admin: User, **settings: str) -> Project:
+    """Create a project with its first admin. A malformed or taken slug is a ValidationError."""
+    project = Project(slug=slug, **{"name": slug.replace("-", " ").capitalize()} | settings)
     project.full_clean()
     project.save()
     admit(project, admin, Role.ADMIN)
     return project
+
+
+def may_create_projects(user: User) -> bool:
+    """Whether they run the server or a real project. Anyone can be admin of an example."""
+    administered = user.memberships.filter(role=Role.ADMIN, project__is_demo=False)
+    return user.is_superuser or administered.exists()
 
 
 def admit(project: Project, user: User, role: Role) -> Member:
@@ -44,6 +52,8 @@ def enrol(slug: str, username: str, role: Role) -> Member:
 @transaction.atomic
 def change_role(member: Member, role: Role, *, by: Actor) -> None:
     by.require(Permission.ADMINISTER)
+    if role is not Role.VIEWER and not member.user.is_active:
+        raise Conflict(f"{member.user} cannot sign in, so cannot be an {role}.")
     if role is not Role.ADMIN:
         _step_down(member)
     Member.objects.filter(pk=member.pk).update(role=role)
@@ -56,6 +66,18 @@ def remove(member: Member, *, by: Actor) -> None:
     member.delete()
 
 
+def belongings(member: Member) -> dict[str, int]:
+    """Count what is deleted with a member, by the plural of each kind's name."""
+    counts: dict[str, int] = {}
+    for relation in Member._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel) and relation.on_delete is CASCADE:
+            model: Any = relation.related_model
+            rows = model._default_manager.filter(**{relation.field.name: member})
+            if not model._meta.auto_created and (count := rows.count()):
+                counts[str(model._meta.verbose_name_plural)] = count
+    return counts
+
+
 def deciders(project: Project) -> QuerySet[User]:
     """The people who can answer an escalation."""
     return User.objects.filter(
@@ -64,9 +86,12 @@ def deciders(project: Project) -> QuerySet[User]:
 
 
 def require_another_admin(member: Member) -> None:
-    """Call inside a transaction. The lock stops two admins from demoting each other at once."""
+    """Refuse if this is the only admin who can sign in. Call it inside a transaction.
+
+    The lock stops two admins from demoting each other at once.
+    """
     admins = Member.objects.select_for_update().filter(project=member.project, role=Role.ADMIN)
-    if list(admins.order_by("pk")) == [member]:
+    if [admin for admin in admins.order_by("pk") if admin.user.is_active] == [member]:
         raise Conflict(f"{member.user} is the only admin. Make somebody else an admin first.")
 
 

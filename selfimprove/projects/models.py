@@ -1,4 +1,5 @@
 from datetime import time, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.contrib.auth.models import AbstractUser
@@ -33,6 +34,14 @@ def validate_retention(days: int) -> None:
 
 class User(AbstractUser):
     """A person. Superusers run the installation and may use Django admin."""
+
+    _password: str | None  # Django's own: a new password that is not saved yet
+
+    def save(self, **options: Any) -> None:
+        """Save the person. A new password ends their unused sign-in links, wherever it is set."""
+        if self.pk and self._password is not None:
+            SignInLink.objects.filter(user=self, used_at=None).delete()
+        super().save(**options)
 
 
 class Project(models.Model):
@@ -85,6 +94,12 @@ class Project(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    @property
+    def admins(self) -> list[str]:
+        """The names of the admins who can sign in."""
+        found = self.members.filter(role=Role.ADMIN, user__is_active=True).order_by("pk")
+        return list(found.values_list("user__username", flat=True))
 
     @property
     def may_want_a_zone(self) -> bool:

@@ -42,11 +42,11 @@ def hook():
 
 
 @contextmanager
-def another_cluster(site, days_ahead=0):
+def another_cluster(site, days_ahead=0, *gate):
     log = site.home / "worker.log"
     with log.open("w") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-m", "tests.support.worker_scenes", str(days_ahead)],
+            [sys.executable, "-m", "tests.support.worker_scenes", str(days_ahead), *gate],
             cwd=ROOT,
             env=site.server.env,
             stderr=errors,
@@ -73,7 +73,7 @@ def running(process):
 
 
 def burst(site, hook, count):
-    code = f"from tests.crons.scenes import burst; burst{site.slug, hook.address, count}"
+    code = f"from tests.support.worker_scenes import burst; burst{site.slug, hook.address, count}"
     site.console("manage", "shell", "-c", code)
 
 
@@ -137,3 +137,22 @@ def test_a_job_whose_worker_dies_just_after_delivery_is_not_delivered_again(site
     assert (first["status"], delivery(first)["next_try_at"]) == ("completed", None)
     assert delivery(first)["error"].startswith("Outcome unknown")
     assert (cancelled["id"], cancelled["status"], cancelled["runs"]) == (second, "cancelled", [])
+
+
+@pytest.mark.slow
+def test_a_reminder_fires_while_many_projects_wait_for_their_reviews(tmp_path):
+    server, gate = Installation(tmp_path), tmp_path / "gate"
+    with server.serving("--web-only"), server.console() as console:
+        sites = [Site(tmp_path / name, server, console) for name in "abcd"]
+        reviews = [(site.api(), site.api().post("/reviews", {})["id"]) for site in sites]
+
+        def states():
+            return sorted(api.get(f"/reviews/{pk}")["state"] for api, pk in reviews)
+
+        with another_cluster(sites[0], 0, gate):
+            wait_until(lambda: "running" in states())
+            sites[0].api().post("/crons", {"purpose": "Call Ada", "at": "now"})
+            wait_until(lambda: listed(sites[0], "completed")["count"])
+            assert states() == ["queued", "queued", "queued", "running"]
+            gate.touch()
+            wait_until(lambda: states() == ["done"] * 4)

@@ -28,6 +28,12 @@ NOW = utc("2027-03-06 15:00")  # 10:00 there, eight days before the clocks go fo
         ("12:15 pm", "2027-03-06 17:15"),
         ("in 20 minutes", "2027-03-06 15:20"),
         ("+1h30m", "2027-03-06 16:30"),
+        ("friday 17:00", "2027-03-12 22:00"),
+        ("on Mon at 9am", "2027-03-08 14:00"),
+        ("5pm thurs", "2027-03-11 22:00"),
+        ("9am tomorrow", "2027-03-07 14:00"),
+        ("saturday 17:00", "2027-03-06 22:00"),
+        ("saturday 9am", "2027-03-13 14:00"),
         ("now", "2027-03-06 15:00"),
     ],
 )
@@ -44,7 +50,8 @@ def test_a_time_is_read_in_the_projects_zone(text, moment):
         *[
             (text, "cannot be read, or is ambiguous")
             for text in (
-                "", "9:30", "tomorrow", "2027-03-07", "03/04/2027 10:00", "14:30 IST", "13pm",
+                "", "friday", "next friday 17:00",
+                "9:30", "tomorrow", "2027-03-07", "03/04/2027 10:00", "14:30 IST", "13pm",
                 "25:00", "2027-02-30 10:00", "in 2 months", "in 999999999 weeks", "0 9 * * *",
             )
         ],

@@ -3,6 +3,7 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
+from selfimprove.projects import members
 from tests.support.team import failure
 
 
@@ -89,7 +90,7 @@ def test_reassigning_moves_a_question_to_that_owners_inbox(team):
 
 def test_a_question_returns_to_everyone_when_its_owner_leaves(team):
     press(team, team.escalated(), assign="teammate")
-    team.admin.browser.post(team.url("member-change", team.teammate.member.pk), {"remove": ""})
+    members.remove(team.teammate.member, by=team.admin.actor)
     assert "database is locked" in team.owner.browser.get(team.url("inbox")).text
 
 

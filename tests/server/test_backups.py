@@ -156,6 +156,27 @@ def test_a_restore_keeps_what_it_replaces(source, target):
     assert rows(console) == before
 
 
+@pytest.mark.slow
+def test_a_token_that_was_revoked_or_removed_since_stays_so(tmp_path):
+    with Installation(tmp_path).console() as console:
+
+        def shell(code):
+            return console("manage", "shell", "--verbosity=0", "-c", code)
+
+        create = ("token", "create", "--project", "default", "--role", "agent")
+        for name in ("kept", "revoked", "removed"):
+            console(*create, "--user", name, "--name", name)
+        console("backup", str(tmp_path / "backup.db"))
+        console(*create, "--name", "later")
+        shell("Token.objects.filter(name='revoked').update(revoked_at='2026-01-01T00:00Z')")
+        shell("Member.objects.filter(user__username='removed').delete()")
+        working = "print(sorted(t.name for t in Token.objects.filter(revoked_at=None)))"
+        replaced = kept_by(console("restore", str(tmp_path / "backup.db")))
+        assert shell(working) == "['kept']"
+        console("restore", replaced)
+        assert shell(working) == "['kept', 'later']"
+
+
 def test_a_restore_refuses_a_running_server(source):
     assert "Stop `selfimprove serve`" in source.refused
 

@@ -76,6 +76,8 @@ PAGES = {
     f"POST {P}settings/invitations/{{pk}}/": ADMINS,
     f"POST {P}settings/members/{{pk}}/": ADMINS,
     f"POST {P}settings/members/{{pk}}/password/": ADMINS,
+    f"GET {P}settings/members/{{pk}}/remove/": ADMINS,
+    "GET /projects/new/": {"admin", "outsider"},
     f"POST {P}settings/zone/": ADMINS,
     f"GET {P}settings/notifications/": ADMINS,
     f"POST {P}settings/areas/": ADMINS,

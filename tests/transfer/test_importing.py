@@ -6,11 +6,13 @@ from django_q.models import Schedule
 
 from learnings.ingest import consent
 from learnings.models import PendingCorrection
+from selfimprove.formats.exports import Format
 from selfimprove.formats.notes import parcels
 from selfimprove.formats.notes.reading import read_all
 from tests.learnings.test_secrets import everything_stored
-from tests.support import fake_secrets
+from tests.support import fake_secrets, moves
 from tests.support.notes import correction, cron, error, keenlycat, learning
+from tests.support.team import failure
 
 LESSON = "Use pnpm in this repo, always."
 RESOLUTION = "- Recurrence-Count: 3\n\n### Resolution\n- **Notes**: Cleared the cache.\n"
@@ -295,6 +297,20 @@ def test_a_date_in_the_future_is_pointed_out(team):
     outcome = bring(team.api, learning(logged="2206-03-04"))
     assert outcome["new"] == 1
     assert "2206-03-04, in the future" in outcome["skipped"][0]["reason"]
+    assert team.project.learnings.get().last_seen <= timezone.now()
+    assert bring(team.api, learning(logged="2206-03-04"))["new"] == 0
+
+
+def test_a_projects_own_export_adds_nothing_even_after_it_has_moved_on(team):
+    pk = team.agent.send(failure(command="python a.py"), failure(command="cd x &&\n  python b.py"))
+    team.agent.send(failure(tool="Read", command="", output="File does not exist."))
+    team.api.record("Deploying", lesson="Allow ten minutes")
+    [(path, text)] = moves.files(team.owner.actor, Format.JSONL).items()
+    assert (bring(team.api, text, path)["entries"], team.project.learnings.count()) == (3, 3)
+    team.agent.send(failure(command="python c.py"))
+    team.api.teach(pk, "Stop the server first.")
+    assert bring(team.api, text, path)["new"] == 0
+    assert bring(team.outsider.api, text, path)["new"] == 3
 
 
 def test_approving_an_import_leaves_a_lesson_that_was_added_since(team):

@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 import click
 
+from selfimprove.client import local_zone
 from selfimprove.client.api import Server
 from selfimprove.client.commands.output import json_option, print_json
 from selfimprove.client.git import repos
@@ -21,7 +22,7 @@ def cron() -> None:
 @click.option(
     "--at",
     required=True,
-    help="Such as '2027-03-06 14:30', 'tomorrow 9am' or 'in 20 minutes', in the project's zone.",
+    help="Such as 'friday 17:00', 'tomorrow 9am' or 'in 20 minutes', in this machine's zone.",
 )
 @click.option("-m", "--message", default="", help="The reminder or the task. Default: PURPOSE.")
 @click.option(
@@ -40,7 +41,7 @@ def add(purpose: tuple[str, ...], repo: str, as_json: bool, **fields: str) -> No
         repo = repos.identify(str(Path(repo).resolve()))
     fields |= {"purpose": " ".join(purpose), "repo": repo}
     redacted = {name: clean(text, limits.TEXT_LENGTH) for name, text in fields.items()}
-    job = Server.configured().post("/crons", redacted)
+    job = Server.configured().post("/crons", redacted | local_zone.field())
     if as_json:
         print_json(job)
     else:
@@ -53,7 +54,8 @@ def add(purpose: tuple[str, ...], repo: str, as_json: bool, **fields: str) -> No
 @json_option
 def list_jobs(status: str | None, limit: int, as_json: bool) -> None:
     """List the active jobs, the next first, and then the others with their results."""
-    page = Server.configured().get("/crons", limit=limit, **{"status": status} if status else {})
+    wanted = local_zone.field() | ({"status": status} if status else {})
+    page = Server.configured().get("/crons", limit=limit, **wanted)
     if as_json:
         print_json(page)
         return

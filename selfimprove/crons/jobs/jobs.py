@@ -13,7 +13,7 @@ from selfimprove.core import limits
 from selfimprove.crons import schedules
 from selfimprove.crons.jobs import times
 from selfimprove.crons.models import TempJob
-from selfimprove.inputs.fields import Incoming, Name, Repo, Text, Title
+from selfimprove.inputs.fields import Incoming, Name, Repo, Text, Title, Zone
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Forbidden, Invalid
 from selfimprove.projects.locks import lock_project
@@ -32,6 +32,7 @@ def _whole(message: object) -> object:
 class NewJob(Incoming):
     purpose: Title = Field(min_length=1, description="A few words. Every member can see them.")
     at: str = Field(max_length=times.TIME_LENGTH, description=f"ISO 8601, or {times.EXAMPLES}.")
+    zone: Zone | None = Field(None, description="The zone of `at`. Default: the project's.")
     message: Annotated[Text, BeforeValidator(_whole)] = ""
     action: TempJob.Action = Action.REMINDER
     agent: Name = Field("", description="Hand it only to your agent of this name.")
@@ -40,14 +41,14 @@ class NewJob(Incoming):
 
 @transaction.atomic
 def create(new: NewJob, *, by: Actor, now: datetime) -> TempJob:
-    """A job is always for the person who sets it: nobody can address another's agents."""
+    """Set a job for the person who asks: nobody can address another's agents."""
     by.require(Permission.RECORD)
-    due_at = times.read(new.at, by.project.zone, now)
+    due_at = times.read(new.at, new.zone or by.project.zone, now)
     lock_project(by.project)
     owner = by.member
     if owner.jobs.filter(status=Status.ACTIVE).count() >= limits.ACTIVE_JOBS:
         raise Invalid(f"A person has {limits.ACTIVE_JOBS:,} active jobs at most. Cancel some.")
-    fields = new.model_dump(exclude={"at"})
+    fields = new.model_dump(exclude={"at", "zone"})
     job = TempJob(project=by.project, owner=owner, by_agent=by.is_agent, due_at=due_at, **fields)
     return add(job, now)
 

@@ -8,7 +8,7 @@ from selfimprove.projects.errors import Invalid
 
 # The longest time that can be read is well under this.
 TIME_LENGTH = 100
-EXAMPLES = "2027-03-06 14:30, tomorrow 9am, 14:30 or in 20 minutes"
+EXAMPLES = "2027-03-06 14:30, tomorrow 9am, friday 17:00, 14:30 or in 20 minutes"
 
 _UNITS = {
     "seconds": "s|secs?|seconds?",
@@ -19,12 +19,16 @@ _UNITS = {
 }
 _AMOUNT = rf"(\d{{1,9}}) ?({'|'.join(_UNITS.values())})(?![a-z])"
 _WAIT = re.compile(rf"(?:in |\+)?(?:{_AMOUNT} ?)+")
-_DAY_AND_CLOCK = re.compile(r"(?:(today|tomorrow|\d{4}-\d\d-\d\d)(?: at |[ t]))?(.+?)( utc)?")
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAY = "|".join(day[:length] for day in _WEEKDAYS for length in (None, 5, 4, 3))
+_DAY = rf"(?:on |this )?(today|tomorrow|{_WEEKDAY}|\d{{4}}-\d\d-\d\d)"
+_DAY_AND_CLOCK = re.compile(rf"(?:{_DAY}(?:,? at |,? |t))?(.+?)( utc)?")
+_CLOCK_AND_DAY = re.compile(rf"(?:at )?(.+?) {_DAY}")
 _TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(:\d\d)? ?([ap])m")
 
 
 def read(text: str, zone: ZoneInfo, now: datetime) -> datetime:
-    """A moment from `now` on. A time with no offset is in that zone."""
+    """Read a moment from `now` on. A time with no offset is in that zone."""
     words = " ".join(text.lower().split())
     try:
         moment = _read(words, zone, now).astimezone(UTC)
@@ -50,15 +54,20 @@ def _read(words: str, zone: ZoneInfo, now: datetime) -> datetime:
         return now
     if _WAIT.fullmatch(words):
         return now + sum((_span(*amount) for amount in re.findall(_AMOUNT, words)), timedelta())
+    if turned := _CLOCK_AND_DAY.fullmatch(words):
+        words = f"{turned[2]} {turned[1]}"
     if not (found := _DAY_AND_CLOCK.fullmatch(words)):
         raise ValueError(words)
-    day = _day(found[1] or "today", now.astimezone(zone).date())
+    name = found[1] or "today"
+    day = _day(name, now.astimezone(zone).date())
     moment = datetime.fromisoformat(f"{day}T{_clock(found[2])}{'Z' if found[3] else ''}")
+    if re.fullmatch(_WEEKDAY, name) and moment.replace(tzinfo=moment.tzinfo or zone) < now:
+        moment += timedelta(weeks=1)
     return moment if moment.tzinfo else _in_zone(moment, zone)
 
 
 def _clock(words: str) -> str:
-    """A bare `9:30` may be in the morning or in the evening."""
+    """Give a time of day in ISO form. A bare `9:30` is refused: it may be morning or evening."""
     if found := _TWELVE_HOURS.fullmatch(words):
         return f"{int(found[1]) % 12 + (12 if found[3] == 'p' else 0):02}{found[2] or ':00'}"
     if not re.match(r"\d\d:\d\d", words):
@@ -72,6 +81,9 @@ def _span(number: str, unit: str) -> timedelta:
 
 
 def _day(name: str, today: date) -> date:
+    for number, weekday in enumerate(_WEEKDAYS):
+        if weekday.startswith(name):
+            return today + timedelta(days=(number - today.weekday()) % 7)
     named = {"today": today, "tomorrow": today + timedelta(days=1)}
     return named.get(name) or date.fromisoformat(name)
 

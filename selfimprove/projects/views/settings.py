@@ -1,7 +1,9 @@
 """The settings page. Everyone manages their own tokens; admins manage the rest."""
 
+from urllib.parse import urlencode
+
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -10,8 +12,8 @@ from selfimprove.projects import links, members, passwords, submissions, tokens
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Conflict, Forbidden
 from selfimprove.projects.forms import ProjectForm, RoleForm, TokenForm, ZoneForm
-from selfimprove.projects.models import Project, Token
-from selfimprove.projects.pages import GET, POST, Request, page
+from selfimprove.projects.models import Member, Project, Token
+from selfimprove.projects.pages import FORM, GET, POST, Request, page
 
 
 @page(Permission.READ, GET)
@@ -73,17 +75,33 @@ def change_member(request: Request, pk: int) -> HttpResponse:
     member = get_object_or_404(request.actor.project.members, pk=pk)
     form = RoleForm(request.POST)
     try:
-        if "remove" in request.POST:
-            members.remove(member, by=request.actor)
-            messages.success(request, f"{member.user} was removed, with their tokens.")
-            if member.user == request.actor.user:
-                return redirect("home")
-        elif form.is_valid():
+        if form.is_valid():
             members.change_role(member, form.cleaned_data["role"], by=request.actor)
             messages.success(request, f"{member.user} is now {form.cleaned_data['role']}.")
     except Conflict as refusal:
         messages.error(request, str(refusal))
     return redirect("settings", request.actor.project.slug)
+
+
+@page(Permission.ADMINISTER, FORM)
+def remove_member(request: Request, pk: int) -> HttpResponse:
+    """Show what goes with a member, and remove them once that, unchanged, is confirmed."""
+    if not (member := request.actor.project.members.filter(pk=pk).first()):
+        if Member.objects.filter(pk=pk).exists():
+            raise Http404
+        return _done(request, "That member has been removed.")
+    belongings = members.belongings(member)
+    seen = urlencode(belongings)
+    if request.POST.get("seen") != seen:
+        context = {"member": member, "belongings": belongings, "seen": seen}
+        return render(request, "projects/remove_member.html", context)
+    try:
+        members.remove(member, by=request.actor)
+    except Conflict as refusal:
+        messages.error(request, str(refusal))
+        return redirect("settings", request.actor.project.slug)
+    answer = _done(request, f"{member.user} was removed.")
+    return redirect("home") if member.user == request.actor.user else answer
 
 
 @never_cache

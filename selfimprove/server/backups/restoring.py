@@ -15,7 +15,7 @@ from selfimprove.core import client_config, home
 from selfimprove.projects import bearer
 from selfimprove.projects.models import Token
 from selfimprove.server import locks, schema, secret_key
-from selfimprove.server.backups import files, making, rows
+from selfimprove.server.backups import files, making, revocations, rows
 from selfimprove.server.models import Installation
 
 
@@ -24,19 +24,21 @@ def restore(source: Path, now: datetime) -> Path | None:
     kept = home.folder(making.FOLDER) / f"before-restore-{now:%Y%m%d-%H%M%S-%f}.db"
     with locks.out_of_use():
         if connection.vendor == "sqlite":
-            _into_sqlite(source, kept)
+            _into_sqlite(source, kept, now)
         else:
-            _into_postgresql(source, kept)
+            _into_postgresql(source, kept, now)
         _forget_a_lost_token()
         secret_key.share()
         Installation.objects.update(restored_at=now)
     return kept if kept.exists() else None
 
 
-def _into_sqlite(source: Path, kept: Path) -> None:
+def _into_sqlite(source: Path, kept: Path, now: datetime) -> None:
     live = Path(connection.settings_dict["NAME"]).resolve()
+    known = revocations.read() if live.exists() else revocations.Known()
+    connection.close()
     with files.draft_of(live) as draft:
-        _prepare(source, draft)
+        _prepare(source, draft, known, now)
         if live.exists():
             _keep(live, kept)
         for journal in ("-wal", "-shm"):  # they would be applied to the new file
@@ -57,7 +59,7 @@ def _keep(live: Path, kept: Path) -> None:
     connection.close()
 
 
-def _into_postgresql(source: Path, kept: Path) -> None:
+def _into_postgresql(source: Path, kept: Path, now: datetime) -> None:
     postgresql = connections[DEFAULT_DB_ALIAS]
     schema_state = schema.inspect(postgresql)
     if schema_state.unknown:
@@ -66,7 +68,7 @@ def _into_postgresql(source: Path, kept: Path) -> None:
             "of it. Nothing was changed. Restore into a new, empty database."
         )
     with files.draft_of(kept) as draft:
-        _prepare(source, draft)
+        _prepare(source, draft, revocations.read(), now)
         if schema_state.applied:
             making.write(kept)
         _migrate()
@@ -74,7 +76,7 @@ def _into_postgresql(source: Path, kept: Path) -> None:
             rows.to_postgresql(file, postgresql, apps)
 
 
-def _prepare(source: Path, draft: Path) -> None:
+def _prepare(source: Path, draft: Path, known: revocations.Known, now: datetime) -> None:
     """Make the draft a checked copy of the backup, brought up to this version."""
     files.unpack(source, draft)
     with files.as_the_database(draft) as file:
@@ -83,6 +85,7 @@ def _prepare(source: Path, draft: Path) -> None:
             raise CommandError(f"{source} is a database, but not a backup of selfimprove.")
         schema_state.refuse_if_newer(str(source))
         _migrate()
+        revocations.apply(known, now)
 
 
 def _migrate() -> None:

@@ -86,7 +86,7 @@ def _is_new(raw: Raw, project: Project) -> bool:
         if not table.is_incidental and table.rows(project).exists():
             raise Conflict(
                 "A full export loads only into an empty project, and this one has "
-                f"{table.name.replace('_', ' ')}. Make one: selfimprove project create SLUG"
+                f"{table.name.replace('_', ' ')}. Make a new project for it."
             )
     return True
 

@@ -1,11 +1,13 @@
 """Knowing a project's own learnings when its export comes back."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, timedelta
 
+from django.db.models import QuerySet
 from django.db.models.functions import TruncSecond
 
-from learnings.models import Learning
+from learnings.models import Event, Learning, Lesson
 from selfimprove.projects.models import Project
 from selfimprove.transfer.importing.entries import NoteIn
 
@@ -21,12 +23,12 @@ def marks(project: Project, notes: Sequence[NoteIn], batch: int | None) -> set[M
         others = project.learnings.exclude(origins__batch=batch or 0)
         span = others.filter(first_seen__gte=min(times), first_seen__lt=max(times) + _SECOND)
         same = span.annotate(second=TruncSecond("first_seen", tzinfo=UTC)).filter(second__in=times)
-        found.update(map(_mark_of, same.select_related("lesson").iterator()))
+        found |= _bare_marks(same, {note.context for note in notes})
     return found
 
 
 def mark(note: NoteIn) -> Mark:
-    """learnings.jsonl has no slugs, so there it is the time and the words."""
+    """Identify a note by its slug or, as learnings.jsonl has none, by its time and words."""
     if _is_bare(note):
         return note.first_seen, note.context, note.lesson
     return note.slug, note.title
@@ -36,6 +38,22 @@ def _is_bare(note: NoteIn) -> bool:
     return not (note.slug or note.source_id or note.extras or note.status)
 
 
-def _mark_of(learning: Learning) -> Mark:
-    lesson = learning.lesson.text if learning.lesson else ""
-    return learning.first_seen.replace(microsecond=0), learning.context or learning.title, lesson
+def _bare_marks(learnings: QuerySet[Learning], contexts: set[str]) -> set[Mark]:
+    """Every mark that an export, now or earlier, may have given these learnings.
+
+    A captured failure is exported with its latest command, and a lesson may have changed since.
+    """
+    commands, lessons = defaultdict(set), defaultdict(set)
+    events = Event.objects.filter(learning__in=learnings, command__in=contexts).order_by()
+    for pk, command in events.values_list("learning", "command").distinct():
+        commands[pk].add(command)
+    for pk, text in Lesson.objects.filter(learning__in=learnings).values_list("learning", "text"):
+        lessons[pk].add(text)
+    return {
+        (first_seen.replace(microsecond=0), said, lesson)
+        for pk, first_seen, context, title in learnings.values_list(
+            "pk", "first_seen", "context", "title"
+        )
+        for said in (context or title, *commands[pk])
+        for lesson in ("", *lessons[pk])
+    }

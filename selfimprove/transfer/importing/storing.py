@@ -15,6 +15,7 @@ from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.formats.notes.parcels import Outcome
 from selfimprove.formats.notes.records import Skipped
+from selfimprove.inputs import clock
 from selfimprove.inputs.fields import explain
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Refusal
@@ -135,22 +136,23 @@ class _Parcel:
         self.outcome.skipped.append(Skipped(entry.path, entry.line, text))
 
     def _take(self, entry: EntryIn, origin: Origin, earlier: Origin | None) -> bool:
-        """Says whether it adds anything."""
+        """Store one entry, and say whether it added anything."""
         match entry:
             case FactIn():
                 origin.kind = Origin.Kind.MEMORY
-                return facts.add(entry, origin, by=self.by, now=self.now)
+                return facts.add(clock.not_after(entry, self.now), origin, by=self.by, now=self.now)
             case JobIn():
                 return self._take_job(entry, origin)
         origin.status = entry.status or ""
+        if entry.first_seen and entry.first_seen > self.now + timedelta(days=1):
+            day = entry.first_seen.astimezone(self.by.project.zone).date()
+            self._remark(entry, f"It is dated {day}, in the future, so is imported as of today.")
+        entry = clock.not_after(entry, self.now)
         if earlier:
             return self._take_update(entry, origin, earlier)
         origin.kind = Origin.Kind.LEARNING
         if entry.lost_its_lesson:
             self._remark(entry, _LONG_LESSON)
-        if entry.first_seen and entry.first_seen > self.now + timedelta(days=1):
-            day = entry.first_seen.astimezone(self.by.project.zone).date()
-            self._remark(entry, f"Imported, but dated {day}, in the future.")
         if entry.type is LearningType.CORRECTION and self._must_ask:
             origin.correction, _ = self.by.member.corrections.update_or_create(
                 uid=f"import:{origin.key}",

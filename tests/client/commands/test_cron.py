@@ -37,3 +37,12 @@ def test_an_agent_sets_lists_and_cancels_a_job(site):
         assert agent.call("list_jobs", status="active") == {"jobs": [job], "total": 1}
         assert agent.call("cancel_job", job=job["id"])["status"] == "cancelled"
         assert "ambiguous" in agent.refusal("schedule_job", purpose="Deploy", at="9:30")
+
+
+def test_a_typed_time_is_in_the_typists_zone(site):
+    here = {"TZ": "America/Sao_Paulo"}
+    job = site.json("cron", "add", "Call", "--at", "friday 17:00", env=here)
+    assert job["at"].endswith("T20:00:00Z")
+    assert job["when"].endswith("17:00 (America/Sao_Paulo)")
+    assert job["when"] in site.run("cron", "list", env=here).stdout
+    assert job["when"].startswith("Fri")
