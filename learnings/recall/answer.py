@@ -35,7 +35,8 @@ class Answer:
 
 def deliver(offer: Offer, request: RecallRequest, now: datetime) -> Answer:
     answer = compose(offer, request)
-    record(replace(offer, lessons=answer.lessons), request, now)
+    stored = [lesson for lesson in answer.lessons if lesson.pk]
+    record(replace(offer, lessons=stored), request, now)
     return answer
 
 

@@ -12,8 +12,9 @@ from learnings.models import Event, Learning, Lesson
 from learnings.recall import matching, strength
 from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
+from selfimprove.core import repairs
 from selfimprove.core.fingerprint import Fingerprint, fingerprint
-from selfimprove.core.vocabulary import Severity
+from selfimprove.core.vocabulary import Severity, Status, Trust
 
 # How many more than asked for are looked at, since some will be too long or say the same.
 _SPARE = 20
@@ -56,7 +57,27 @@ def on_failure(failure: Failure, request: RecallRequest) -> Offer:
     kind = fingerprint(failure.tool, failure.command, failure.output)
     learnings = allowed(request, Moment.FAILURE, kind.subject)
     found = about_failure(kind, learnings, _pool(request, Moment.FAILURE, kind.subject), request)
-    return Offer(Moment.FAILURE, [one.lesson for one in found if one.lesson], kind.key)
+    lessons = [one.lesson for one in found if one.lesson]
+    return Offer(Moment.FAILURE, lessons or _worked_earlier(kind, request), kind.key)
+
+
+def _worked_earlier(kind: Fingerprint, request: RecallRequest) -> list[Lesson]:
+    """Return, as a lesson that is not stored, what mended this failure earlier in the session."""
+    if not request.session or kind.churn:
+        return []
+    earlier = request.actor.project.events.filter(
+        key__key_hash=kind.key,
+        key__project=request.actor.project,
+        session=request.session,
+        user=request.actor.user,
+        recovery__isnull=False,
+        learning__lessons=None,  # else a lesson of its own was turned down, or is for elsewhere
+    ).exclude(learning__status=Status.DISMISSED)
+    for event in earlier.order_by("-occurred_at")[:_SPARE]:
+        evidence = repairs.Evidence(event.tool, event.command, event.output, event.recovery)
+        if advice := repairs.for_repeat(evidence, kind):
+            return [Lesson(learning_id=event.learning_id, text=advice, trust=Trust.OBSERVED)]
+    return []
 
 
 def about_failure(

@@ -1,15 +1,12 @@
-"""A failure's skill, from its own lesson, recoveries and evidence."""
+"""A failure's skill, from its own lesson and evidence."""
 
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
 
 from learnings.lessons.scope import Scope
-from learnings.models import Event, Learning
+from learnings.models import Learning, Lesson
 from reviews.drafts import markdown, naming
-from reviews.fixes import catalogue, changes, proposals
-from reviews.models import Attempt
-from selfimprove.core import safety, search_terms, shell
+from reviews.fixes import catalogue
+from selfimprove.core import safety, search_terms
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.formats import skill
 
@@ -17,25 +14,6 @@ from selfimprove.formats import skill
 _SAMPLE = 200
 _EXAMPLES = 3
 _SHORT = 100
-_WARNING = re.compile(r"(?i)\b(?:never|don.t|do not|avoid|instead of|rather than)\b[^.;,]*")
-
-
-@dataclass(frozen=True)
-class Way:
-    """Something that got past the failure."""
-
-    habit: str
-    sessions: int
-    keywords: list[str]
-    call: str  # the failed call, if it was always the same one
-
-    def is_said_in(self, text: str) -> bool:
-        return self.habit in text or (any(self.keywords) and all(k in text for k in self.keywords))
-
-    def __str__(self) -> str:
-        where = f"in {self.sessions} sessions" if self.sessions > 1 else "once"
-        after = f", when {markdown.code(self.call)} failed" if self.call else ""
-        return f"Try {self.habit}. That worked {where}{after}."
 
 
 class Material:
@@ -47,24 +25,13 @@ class Material:
         lesson = learning.lesson
         is_safe = lesson and (lesson.trust == Trust.APPROVED or not safety.objection(lesson.text))
         self.lesson = lesson if is_safe else None
-        self.ways = [way for way in _ways(self.events) if not self._is_ruled_out(way)]
-        self.advice = proposals.advice(learning)
         self.error = naming.error(learning)
         self.culprit = naming.culprit(learning, self.events)
 
-    def _is_ruled_out(self, way: Way) -> bool:
-        """An owner turned it down as a lesson, or the lesson warns against it."""
-        versions = self.learning.lessons.filter(text__contains=way.habit)
-        is_served = self.lesson and way.habit in self.lesson.text
-        if versions and not (is_served or versions.filter(trust=Trust.APPROVED)):
-            return True
-        warnings = " ".join(_WARNING.findall(self.lesson.text if self.lesson else ""))
-        words = set(search_terms.for_query(" ".join(way.keywords)))
-        return bool(words) and 2 * len(words & set(search_terms.for_query(warnings))) > len(words)
-
     @property
     def is_enough(self) -> bool:
-        return bool(self.lesson or self.ways)
+        """Whether it has a lesson of the project's own to write down."""
+        return self.lesson is not None and self.lesson.source != Lesson.Source.CATALOGUE
 
     @property
     def name_words(self) -> str:
@@ -102,30 +69,22 @@ def _recognition(material: Material) -> str:
 
 def _first_try(material: Material) -> str:
     if (lesson := material.lesson) is None:
-        return material.advice or str(material.ways[0])
+        return "Look the error up with selfimprove's `recall`."
     parts = [lesson.text]
     if lesson.subjects:
         parts.insert(
             0, f"If what is missing is {' or '.join(map(markdown.code, lesson.subjects))}:"
         )
-    attempt: Attempt | None = getattr(material.learning, "attempt", None)
-    if attempt and lesson.source == attempt.source == lesson.Source.CATALOGUE:
-        parts += [attempt.correct_version, f"From now on: {attempt.behaviour_change}"]
     return "\n\n".join(parts)
 
 
 def _decision_tree(material: Material) -> str:
-    said = _first_try(material)
-    others = [way for way in material.ways if not way.is_said_in(said)][:_EXAMPLES]
     tree = ["- **Has the error changed?** Then this failure is behind you."]
     for title, remedy in _neighbours(material):
         tree.append(f"  - If it is now {markdown.code(title)}: {' '.join(remedy.split())}")
     tree.append("  - Look up any new error with selfimprove's `recall`.")
-    if others:
-        tree.append("- **Is it the same?** Then, in this order:")
-        tree += [f"  {number}. {way}" for number, way in enumerate(others, start=1)]
     tree.append(
-        f"- **Is it {'still ' if others else ''}the same?** Then stop, and tell the user the call, "
+        "- **Is it the same?** Then stop, and tell the user the call, "
         "its error and what you tried. Do not force it, or switch a safeguard off."
     )
     return "\n".join(tree)
@@ -146,31 +105,6 @@ def _neighbours(material: Material) -> list[tuple[str, str]]:
         elif lesson and lesson.trust == Trust.APPROVED and Scope.of(lesson) == Scope():
             found.append((naming.error(sibling) or sibling.title, lesson.text))
     return found[:_EXAMPLES]
-
-
-def _ways(events: list[Event]) -> list[Way]:
-    """The safe recoveries, the best attested first."""
-    seen: dict[str, list[Event]] = defaultdict(list)
-    for event in events:
-        if event.recovery and (habit := _habit(event)):
-            seen[habit].append(event)
-    ways = []
-    for habit, sightings in seen.items():
-        calls = {event.command for event in sightings}
-        call = calls.pop() if len(calls) == 1 and shell.is_shell(sightings[0].tool) else ""
-        keywords = [change.after for change in changes.in_recovery(sightings[0])]
-        sessions = len({event.session or event.pk for event in sightings})
-        ways.append(Way(habit, sessions, keywords, call if _is_short(call) else ""))
-    return sorted(ways, key=lambda way: -way.sessions)
-
-
-def _habit(event: Event) -> str:
-    recovery, made = event.recovery, changes.in_recovery(event)
-    habit = changes.in_words(made)
-    if safety.objection("\n".join([habit, recovery["command"], *(one.line for one in made)])):
-        return ""
-    is_plain_retry = recovery["command"] == event.command and not recovery["steps"]
-    return habit or ("making the same call again" if is_plain_retry else "")
 
 
 def _is_short(command: str) -> bool:

@@ -6,7 +6,7 @@ The model costs something and can be out, so it is asked apart, in `model`, once
 from collections.abc import Callable
 from dataclasses import replace
 
-from learnings.models import Learning
+from learnings.models import Learning, Lesson
 from reviews.fixes import catalogue, recorded, recoveries
 from reviews.fixes.fix import Finding, Fix
 from selfimprove.core import safety
@@ -23,7 +23,7 @@ SOURCES: list[tuple[Callable[[Learning], Fix | None], str]] = [
 
 
 def find(learning: Learning) -> Finding:
-    """The first answer, and what each source that was asked had to say."""
+    """Return the first answer, and what each source that was asked had to say."""
     tried: list[str] = []
     for source, nothing in SOURCES:
         if fix := source(learning):
@@ -33,6 +33,8 @@ def find(learning: Learning) -> Finding:
 
 
 def _checked(fix: Fix) -> Fix:
-    if fix.trust is Trust.APPROVED:
+    if fix.trust is Trust.APPROVED or fix.flag:
         return fix
+    if fix.source == Lesson.Source.RECOVERY:  # its example may hold what the failed call did too
+        return replace(fix, flag=safety.objection(fix.lesson))
     return replace(fix, flag=safety.objection(f"{fix.lesson}\n{fix.correct_version}"))

@@ -1,92 +1,123 @@
-"""The same recovery in two sessions is a fix. One sighting is only a proposal."""
+"""Advice from a learning's failures. What worked in two sessions is a fix; less is a proposal."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from learnings.lessons.scope import Scope
 from learnings.models import Event, Learning, Lesson
-from reviews.fixes import changes
-from reviews.fixes.changes import Change
 from reviews.fixes.fix import EVIDENCE, Fix
-from selfimprove.core import limits
-from selfimprove.core.vocabulary import Trust
+from selfimprove.core import limits, repairs, safety
+from selfimprove.core.repairs import Evidence, Repair
+from selfimprove.core.vocabulary import LearningType, Trust
 from selfimprove.projects.models import Project
 
-SESSIONS = 2
-# The latest recoveries stand for the rest.
-_SAMPLE = 200
-# A longer change tells a story, and not a lesson.
-_LONGEST = limits.STEP_LENGTH
-_QUOTED = 80
+# The latest events stand for the rest.
+_SAMPLE = 100
+
+
+@dataclass
+class _Advice:
+    """One text, with the failures that bear it out."""
+
+    text: str
+    sightings: dict[Event, Repair] = field(default_factory=dict)
+
+    @property
+    def worked(self) -> list[Event]:
+        return [event for event, repair in self.sightings.items() if repair.is_seen]
+
+    @property
+    def is_enough(self) -> bool:
+        is_sure = any(one.is_borne_out and not one.is_one_off for one in self.sightings.values())
+        return is_sure or _sessions(self.sightings) >= limits.DUE_SESSIONS
+
+    @property
+    def weight(self) -> tuple[int, int, int]:
+        return _sessions(self.worked), _sessions(self.sightings), len(self.sightings)
 
 
 def find(learning: Learning) -> Fix | None:
-    recovered = learning.events.filter(recovery__isnull=False).defer("output", "text")
-    made = {event: _short_changes(event) for event in recovered.order_by("-occurred_at")[:_SAMPLE]}
-    sightings: dict[tuple[str, Change], list[Event]] = defaultdict(list)
-    for event, its_changes in made.items():
-        for change in its_changes:
-            sightings[event.subject, change].append(event)
-    if not sightings:
-        return None
-    events = max(sightings.values(), key=_sessions)
-    return _fix(events, _shared(events, made))
+    failures = learning.events.filter(type=LearningType.ERROR).order_by("-occurred_at")
+    recovered = failures.filter(recovery__isnull=False)
+    evidence = {event: _read(event) for event in [*recovered[:_SAMPLE], *failures[:_SAMPLE]]}
+    if best := max(_advice(evidence), key=lambda advice: advice.weight, default=None):
+        return _fix(best)
+    dangerous = {event: one.danger for event, one in evidence.items() if one.danger}
+    return _warning(dangerous) if dangerous else None
 
 
 def add_witnesses(project: Project) -> None:
-    """An observed lesson also goes to whoever's own sessions have since shown all that it says."""
+    """Give an observed lesson also to whoever's own sessions have since shown it."""
     observed = project.learnings.filter(lesson__trust=Trust.OBSERVED, attempt__fixed=True)
     for lesson in Lesson.objects.filter(current_for__in=observed):
-        learning = lesson.learning
-        known = list(learning.attempt.evidence.all())
-        theirs = learning.events.filter(recovery__isnull=False, user__isnull=False)
+        theirs = lesson.learning.events.filter(recovery__isnull=False, user__isnull=False)
         for event in theirs.exclude(user__in=lesson.witnesses.all()).order_by("-pk")[:_SAMPLE]:
-            made = {one: _short_changes(one) for one in [*known, event]}
-            shared = _shared(list(made), made)
-            if event.user_id and shared and _fix(list(made), shared).lesson == lesson.text:
+            repair = repairs.find(_read(event))
+            if event.user_id and repair and lesson.text in (repair.advice, repair.general):
                 lesson.witnesses.add(event.user_id)
 
 
-def _shared(events: list[Event], made: dict[Event, list[Change]]) -> list[Change]:
-    """Only what every one of them did, so that nobody's agent gets words from another's alone."""
-    return [change for change in made[events[0]] if all(change in made[one] for one in events)]
+def _read(event: Event) -> Evidence:
+    return Evidence(event.tool, event.command, event.output or event.text, event.recovery)
 
 
-def _fix(events: list[Event], shared: list[Change]) -> Fix:
-    sessions = _sessions(events)
-    habit = changes.in_words(shared)
-    lesson = f"This failure went away after {habit}."
-    failed = {event.command for event in events}
-    if len(failed) == 1 and 0 < len(call := failed.pop()) <= _QUOTED and "\n" not in call:
-        lesson = f"When `{call}` failed, it worked after {habit}."
-    worked = list(dict.fromkeys(event.recovery["command"] for event in events))
-    is_news = worked[0] not in habit and events[0].command not in worked[0]
-    if len(worked) == 1 and len(worked[0]) <= _LONGEST and is_news:
-        lesson += f" The call that worked: `{worked[0]}`"
-    steps = dict.fromkeys(change.line for change in shared if change.line)
-    if sessions >= SESSIONS:
+def _advice(evidence: dict[Event, Evidence]) -> list[_Advice]:
+    """Return each text that enough bears out. The exact ones come first, and so win a tie."""
+    found = {event: repair for event, one in evidence.items() if (repair := repairs.find(one))}
+    # A program that ran after all is not missing.
+    ran = {call.program for one in evidence.values() for call in one.worked_calls}
+    exact: dict[str, dict[Event, Repair]] = defaultdict(dict)
+    general: dict[str, dict[Event, Repair]] = defaultdict(dict)
+    for event, repair in found.items():
+        if repair.is_seen or repair.subject not in ran:
+            exact[repair.advice][event] = repair
+        if repair.general:
+            general[repair.general][event] = repair._replace(subject="")
+    every = [_Advice(text, sightings) for text, sightings in [*exact.items(), *general.items()]]
+    return [advice for advice in every if advice.is_enough]
+
+
+def _fix(advice: _Advice) -> Fix:
+    events, sessions = list(advice.sightings), _sessions(advice.worked)
+    if sessions >= limits.DUE_SESSIONS:
         basis = f"The same recovery worked in {sessions} sessions."
-    else:
+    elif sessions:
         basis = "A recovery worked in one session, which is too few to rely on."
+    else:
+        basis = "The error shows what was wrong, but no recovery has confirmed it."
+    worked = dict.fromkeys(event.recovery["command"] for event in advice.worked)
+    subjects = frozenset(repair.subject for repair in advice.sightings.values())
     return Fix(
         source=Lesson.Source.RECOVERY,
         trust=Trust.OBSERVED,
         basis=basis,
-        lesson=lesson,
-        correct_version="\n".join([*steps, *worked[:EVIDENCE]]),
-        behaviour_change=f"Avoid the failure by {habit}.",
-        scope=Scope(
-            frozenset([events[0].subject]) - {""}, frozenset(event.repo for event in events) - {""}
-        ),
+        lesson=advice.text,
+        correct_version=min(worked, key=len, default=""),
+        behaviour_change=advice.text,
+        scope=Scope(subjects - {""}, frozenset(event.repo for event in events) - {""}),
         evidence=events[:EVIDENCE],
         witnesses=frozenset(event.user_id for event in events if event.user_id),
-        confident=sessions >= SESSIONS and len(shared) <= changes.MOST_CHANGES,
+        confident=sessions >= limits.DUE_SESSIONS,
     )
 
 
-def _short_changes(event: Event) -> list[Change]:
-    found = changes.in_recovery(event)
-    return [change for change in found if len(change.before + change.after) <= _LONGEST]
+def _warning(dangerous: dict[Event, str]) -> Fix:
+    """Tell the owner how the agent got past the failure, and propose nothing."""
+    lines = next(iter(dangerous.values()))
+    return Fix(
+        source=Lesson.Source.RECOVERY,
+        trust=Trust.OBSERVED,
+        basis="The agent got past it in a way that may do harm, which is no lesson.",
+        lesson="",
+        correct_version="",
+        behaviour_change="",
+        scope=Scope(),
+        evidence=list(dangerous)[:EVIDENCE],
+        confident=False,
+        flag=safety.objection(lines),
+    )
 
 
-def _sessions(events: list[Event]) -> int:
+def _sessions(events: Iterable[Event]) -> int:
     return len({event.session or event.pk for event in events})

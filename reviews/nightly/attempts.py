@@ -5,19 +5,21 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from learnings import lifecycle
 from learnings.lessons import versions
 from learnings.locks import lock_learning
-from learnings.models import Learning, Lesson
+from learnings.models import Event, Learning, Lesson
 from reviews import fixes
-from reviews.fixes import Finding, Fix, model
+from reviews.fixes import Finding, Fix, model, recoveries
 from reviews.models import Attempt, Review
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, Status
 from selfimprove.llm import budget, client
 from selfimprove.llm.errors import Unavailable
 from selfimprove.projects.errors import Conflict
+from selfimprove.projects.models import Project
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +47,32 @@ def make(learning: Learning, review: Review, now: datetime) -> Status | None:
         return _record(attempt, finding, now)
     except Conflict:
         return None
+
+
+def update_proposals(project: Project) -> None:
+    """Bring what open questions propose up to date with the recoveries that have come since."""
+    waiting = Attempt.objects.filter(
+        learning__project=project,
+        learning__status=Status.ESCALATED,
+        fixed=False,
+        source__in=["", Lesson.Source.RECOVERY],
+        finished_at__isnull=False,
+    )
+    recovered = Event.objects.filter(learning=OuterRef("learning"), recovery__isnull=False)
+    for attempt in waiting.filter(Exists(recovered)).select_related("learning"):
+        try:
+            fix = recoveries.find(attempt.learning)
+        except Exception:  # one learning's odd data must not end the night for the rest
+            log.exception("The proposal for learning %s could not be updated", attempt.learning_id)
+            continue
+        unchanged = waiting.filter(pk=attempt.pk, lesson=attempt.lesson)
+        if (fix.lesson if fix else "") != attempt.lesson and unchanged.update(**_proposal(fix)):
+            attempt.evidence.set(fix.evidence if fix else [])
+
+
+def _proposal(fix: Fix | None) -> dict[str, str]:
+    fields = ("source", "lesson", "correct_version", "behaviour_change", "flag")
+    return {name: getattr(fix, name, "") for name in fields}
 
 
 def close_stale(now: datetime) -> None:

@@ -1,26 +1,30 @@
 """Which learnings have earned an attempt. One-offs have not: they would bury the inbox."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.db.models import F, Max, Q, QuerySet
 
+from learnings.groups import grouping
 from learnings.models import Event, Learning
 from learnings.models.learning import SEVERITY_RANK
+from reviews.fixes import catalogue, recoveries
 from reviews.models import Draft
+from selfimprove.core import limits
 from selfimprove.core.evolution import Outcome
 from selfimprove.core.vocabulary import LearningType, Severity, Status
 from selfimprove.projects.models import Project
 
-SPAN = timedelta(days=30)
-EVENTS = 3
+SPAN = timedelta(days=limits.DUE_DAYS)
+# The latest events stand for the rest.
+_SAMPLE = 100
 # Events that never recur are at most two a month, so no history has room for more.
 _LOOKED_AT = 2_000
 
 
 def learnings(project: Project) -> Iterator[Learning]:
-    """The worst first, each read just before its turn."""
+    """Yield the due ones, the worst first, each read just before its turn."""
     waiting = project.learnings.filter(
         status=Status.REVIEWED, type__in=[LearningType.ERROR, LearningType.CORRECTION]
     )
@@ -34,27 +38,61 @@ def learnings(project: Project) -> Iterator[Learning]:
     )
     for pk in list(in_turn.values_list("pk", flat=True)):
         learning = possible.filter(pk=pk).first()
-        if learning and (_is_urgent(learning) or recur(learning.events.all())):
+        if learning and is_due(learning):
             yield learning
 
 
+def is_due(learning: Learning) -> bool:
+    if _is_urgent(learning):
+        return True
+    is_answered = learning.lesson_id or learning.correction
+    return recur(learning.events.all()) and bool(is_answered or not teaches_nothing(learning))
+
+
+def teaches_nothing(learning: Learning) -> bool:
+    """Tell whether what recurs is not one mistake that anybody could write a lesson for.
+
+    That is so of churn, refusals, passing faults and tool errors that explain themselves. It is
+    also so of failures that only look alike, such as three wrong paths, unless a fix is known.
+    """
+    events = list(learning.events.order_by("-occurred_at")[:_SAMPLE])
+    alike: dict[str, list[Event]] = defaultdict(list)
+    for event in reversed(events):
+        entry = catalogue.entry_for(event.tool, event.headline)
+        if not (entry and entry.is_self_evident):
+            kind = grouping.fingerprint_of(event)
+            if not (kind.churn or kind.is_passing):
+                alike["" if entry else kind.instance].append(event)
+    if any(len(same) == len(events) or _recur(map(_when, same)) for same in alike.values()):
+        return False
+    fix = recoveries.find(learning) if alike else None
+    return bool(events) and not (fix and fix.lesson)
+
+
 def recur(events: QuerySet[Event]) -> bool:
-    """Whether any one span holds enough events, or two sessions. No session counts as a new one."""
-    recent: deque[datetime] = deque(maxlen=EVENTS)
-    last_session = ""
-    in_order = events.order_by("occurred_at").values_list("occurred_at", "session")
-    for at, session in in_order[:_LOOKED_AT]:
-        if recent and at - recent[-1] <= SPAN and (session != last_session or not session):
+    """Tell whether any one span holds enough events or sessions."""
+    return _recur(events.order_by("occurred_at").values_list("occurred_at", "session")[:_LOOKED_AT])
+
+
+def _recur(in_order: Iterable[tuple[datetime, str]]) -> bool:
+    """An event with no session counts as a session of its own."""
+    recent: deque[tuple[datetime, str | int]] = deque()
+    for place, (at, session) in enumerate(in_order):
+        recent.append((at, session or place))
+        while at - recent[0][0] > SPAN:
+            recent.popleft()
+        sessions = {session for _, session in recent}
+        if len(recent) >= limits.DUE_EVENTS or len(sessions) >= limits.DUE_SESSIONS:
             return True
-        recent.append(at)
-        if len(recent) == EVENTS and at - recent[0] <= SPAN:
-            return True
-        last_session = session
     return False
 
 
+def _when(event: Event) -> tuple[datetime, str]:
+    return event.occurred_at, event.session
+
+
 def _being_repaired(project: Project) -> QuerySet[Learning]:
-    """The evolver is at work, or its patch waits, or was taken and the mistake has not recurred."""
+    """Return those with a cycle at work, or a patch that waits or has held since it was taken."""
     taken = [Draft.Status.APPROVED, Draft.Status.APPLIED]
     patches = project.drafts.filter(
         Q(status=Draft.Status.DRAFT)
@@ -67,5 +105,5 @@ def _being_repaired(project: Project) -> QuerySet[Learning]:
 
 
 def _is_urgent(learning: Learning) -> bool:
-    """An imported one is old news, until it happens here."""
+    """Tell whether it is due at once. An imported one is old news, until it happens here."""
     return not learning.imported and (learning.reported or learning.severity == Severity.CRITICAL)

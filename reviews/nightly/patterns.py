@@ -14,12 +14,12 @@ from django.db.models.lookups import LessThanOrEqual
 from learnings import cache
 from learnings.models import Learning
 from reviews.models import Pattern, Review
+from selfimprove.core import limits
 from selfimprove.core.vocabulary import LearningType, Status
 from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
-SPAN = timedelta(days=30)
-THRESHOLD = 3
+SPAN = timedelta(days=limits.DUE_DAYS)
 LISTED = 100
 
 
@@ -35,7 +35,7 @@ def update(review: Review, now: datetime) -> None:
 
 
 def worst_ids(patterns: Sequence[Pattern], project: Project) -> dict[int, list[int]]:
-    """Each pattern's most repeated learnings."""
+    """Return each pattern's most repeated learnings."""
 
     def rank() -> dict[int, list[int]]:
         order = ["-learning__count", "learning"]
@@ -65,7 +65,7 @@ def _record(tallies: dict[tuple[str, str], _Tally], review: Review, now: datetim
     existing = set(project.learnings.values_list("pk", flat=True))
     current = []
     for (kind, name), tally in tallies.items():
-        if len(tally.sightings) < THRESHOLD:
+        if len(tally.sightings) < limits.DUE_EVENTS:
             continue
         pattern = project.patterns.filter(kind=kind, name=name).first()
         if pattern is None or pattern.closed_at:

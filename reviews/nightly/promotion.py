@@ -11,7 +11,7 @@ from selfimprove.projects.models import Project
 
 
 def promote_ready(project: Project, now: datetime) -> int:
-    """Say how many there were."""
+    """Promote them, and return how many there were."""
     ready = project.learnings.exclude(lesson=None).filter(
         Q(status__in=[Status.FIXED, Status.RESOLVED])
         | Q(status=Status.REVIEWED, type__in=[LearningType.SUCCESS, LearningType.INSIGHT])

@@ -55,7 +55,7 @@ def close_stale(now: datetime) -> None:
 
 
 def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
-    """Each with its `new_patterns` and `new_drafts`."""
+    """Annotate each review with its `new_patterns` and `new_drafts`."""
     how_many = Func("pk", function="COUNT")
     found = Pattern.objects.filter(found_in=OuterRef("pk")).order_by().values(total=how_many)
     drafted = Draft.objects.filter(drafted_in=OuterRef("pk")).order_by().values(total=how_many)

@@ -10,7 +10,7 @@ from learnings.lessons import proof
 from reviews.drafts import drafting
 from reviews.fixes import recoveries
 from reviews.models import Review
-from reviews.nightly import attempts, due, patterns, promotion, subjects
+from reviews.nightly import attempts, due, patterns, promotion, subjects, withdrawals
 from selfimprove.core.vocabulary import Status
 from selfimprove.memory import consolidation, history
 from selfimprove.notifications import gathering
@@ -21,13 +21,15 @@ def run(review: Review, now: datetime) -> None:
     project = review.project
 
     # 1 to 4. Every learning is looked at. What is due is fixed or escalated, and then promoted.
+    withdrawals.withdraw(project.learnings.all(), now)
+    attempts.update_proposals(project)
     postponed = _settle(review, now)
     if subjects.split_unanswered(project, now):
         postponed = _settle(review, now)
     _count(review, postponed=postponed)
     recoveries.add_witnesses(project)
 
-    # 5. Patterns over the last 30 days.
+    # 5. Patterns among recent mistakes.
     patterns.update(review, now)
 
     # 6. Skills for repeated failures, and rules for critical lessons.
@@ -44,7 +46,7 @@ def run(review: Review, now: datetime) -> None:
 
 
 def _settle(review: Review, now: datetime) -> int:
-    """Says how many learnings have to wait for the model."""
+    """Fix or escalate what is due, and return how many have to wait for the model."""
     project, postponed = review.project, 0
 
     # 1. Every raw learning has now been seen.
@@ -70,7 +72,7 @@ def _settle(review: Review, now: datetime) -> int:
 
 
 def _count(review: Review, **outcomes: int) -> None:
-    """Saved as it goes, so that the log shows how far an interrupted review got."""
+    """Add to the log's counts at once, so that the log shows how far an interrupted review got."""
     for name, more in outcomes.items():
         setattr(review, name, getattr(review, name) + more)
     review.save(update_fields=outcomes)

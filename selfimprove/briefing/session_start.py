@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from learnings import recall
 from learnings.models import Event, Learning
 from learnings.recall import answer, blocks
+from reviews.fixes import catalogue
 from reviews.inbox import escalations
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
@@ -45,7 +46,16 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
         offer, request.limit, room - memory.size - fewest_questions.size
     )
     urgent, questions = _questions(waiting, room - memory.size - advice.size)
-    return Briefing(lessons, blocks.join([memory, advice, questions]), entries, urgent)
+    tools = _tool_errors(request, room - memory.size - advice.size - questions.size)
+    return Briefing(lessons, blocks.join([memory, advice, tools, questions]), entries, urgent)
+
+
+def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
+    """List what the runtime would tell the agent anyway, but only after a wasted call."""
+    section = blocks.Section("Tool errors that keep coming here:", room)
+    for entry in catalogue.frequent(request.actor.project):
+        section.add(f"- {entry.lesson}")
+    return section
 
 
 def _memory(request: recall.RecallRequest, room: int) -> tuple[list[Memory], blocks.Section]:

@@ -82,6 +82,10 @@ _GO_ON = rf"""{_FILLER}(?:
     continue | go\ (?:on|ahead) | carry\ on | keep\ going | proceed | resume | retry | try\ again
     | yes | yep | ok(?:ay)? | sure | thanks | thank\ you | never\ ?mind | nvm
 )\b"""
+_ORDER = (
+    r"(?:always|never|do not|don.t|use|run|prefer|(?:we|this (?:repo|project)) (?:always )?uses?"
+    r"|you (?:have to|need to|must|should)) (?!it\b|that\b|this\b)\S"
+)
 _ADDITION = r"(?:also|and|btw|by the way|one more|ps|wow|nice|great|perfect)\b"
 _ENQUIRY = r"\b(?:what(?! about)|how(?! about)|where|which|who|any idea|does it|is it)\b[^.?!]*\?"
 
@@ -102,6 +106,14 @@ def is_rebuke(text: str) -> bool:
     """Whether these words find fault with what was done, beyond forbidding or replacing it."""
     refusal = rf"\A{_FILLER}(?:no+|nope|nah|wrong|incorrect|stop|wait) ?[-,.;:!—]"
     return re.search(rf"{refusal}|\b(?:{_COMPLAINT})", _own_words(text)) is not None
+
+
+def instruction_in(text: str) -> str:
+    """Return a correction as a lesson, if it is an order: "Use pnpm." for "no, use pnpm"."""
+    order = re.sub(rf"(?i)\A{_FILLER}(?:(?:no+|nope|nah|wrong|stop|wait)\b\W+)*", "", text.strip())
+    if "?" in order or not re.match(rf"(?i){_ORDER}", order):
+        return ""
+    return order[0].upper() + order[1:] + ("" if order[-1] in ".!" else ".")
 
 
 def _own_words(text: str) -> str:

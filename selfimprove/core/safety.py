@@ -56,6 +56,11 @@ def danger(text: str) -> str:
     return _find(_BYPASSES, text) or _find(_DESTRUCTIONS, text)
 
 
+def dangers(text: str) -> set[str]:
+    """Return the pattern of each kind of danger in the text, for comparing two texts."""
+    return {one for one in (*_BYPASSES, *_DESTRUCTIONS) if re.search(one, text, re.IGNORECASE)}
+
+
 def _find(patterns: list[str], text: str) -> str:
     found = re.search("|".join(patterns), text, re.IGNORECASE)
     return found[0].strip() if found else ""

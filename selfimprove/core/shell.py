@@ -61,11 +61,21 @@ UTILITIES = frozenset({
     "awk", "cat", "chmod", "cp", "cut", "diff", "find", "grep", "head", "jq", "ln", "ls", "mkdir",
     "mv", "rg", "rm", "sed", "sort", "stat", "tail", "tee", "touch", "tr", "uniq", "wc", "which",
 })  # fmt: skip
+_RIVALS = ({"bun", "npm", "pnpm", "yarn"}, {"conda", "pdm", "pip", "pipenv", "poetry", "uv"})
 
 
 def is_shell(tool: str) -> bool:
     """Whether this is some runtime's name for the tool that runs a command line."""
     return tool.lower() in _SHELL_TOOLS
+
+
+def has_rivals(program: str) -> bool:
+    return any(program in rivals for rivals in _RIVALS)
+
+
+def are_rivals(one: str, other: str) -> bool:
+    """Tell whether these are two package managers for one language, of which a repo uses one."""
+    return one != other and any({one, other} <= rivals for rivals in _RIVALS)
 
 
 def segments(command: str) -> list[list[str]]:
@@ -133,9 +143,13 @@ def _end_of_heredoc(command: str, position: int, delimiter: str) -> int:
 def _invoked_by(segment: list[str]) -> Iterator[list[str]]:
     words = segment[layers(segment)[-1] :]
     match words:
-        case [path, flags, script, *_] if _name(path) in SHELLS and flags in {"-c", "-ec", "-lc"}:
+        case [path, flags, script, *_] if program_name(path) in SHELLS and flags in {
+            "-c",
+            "-ec",
+            "-lc",
+        }:
             yield from invocations(script)
-        case [path, *arguments] if name := _name(path):
+        case [path, *arguments] if name := program_name(path):
             yield [name, *arguments]
 
 
@@ -150,7 +164,7 @@ def layers(words: Sequence[str]) -> list[int]:
             options_with_values = _WRAPPERS[pair]
             starts.append(index)
             index += 2
-        elif (name := _name(word)) in _WRAPPERS:
+        elif (name := program_name(word)) in _WRAPPERS:
             options_with_values = _WRAPPERS[name]
             starts.append(index)
             index += 1
@@ -163,6 +177,7 @@ def layers(words: Sequence[str]) -> list[int]:
     return [*starts, index]
 
 
-def _name(path: str) -> str:
+def program_name(path: str) -> str:
+    """Return a program's name without its folder or version: `python` for `/bin/python3`."""
     name = path.rstrip("/").rpartition("/")[2]
     return versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name

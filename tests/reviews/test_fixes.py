@@ -2,7 +2,7 @@ import pytest
 
 from reviews.fixes import catalogue
 from reviews.models import Attempt
-from selfimprove.core import safety
+from selfimprove.core import limits, safety
 from tests.support.team import failure, missing, recovery
 
 NO_PYTHON = {"output": "bash: python: command not found"}
@@ -14,12 +14,30 @@ def lesson_after_review(team, *events):
     return team.api.learning(pk)["lesson"]
 
 
-@pytest.mark.parametrize("entry", catalogue.entries(), ids=lambda entry: entry.name)
-def test_the_catalogue_fixes_each_of_its_errors_everywhere(team, entry):
+def catalogued(entry, count):
     tool = {"*": "Task", "shell": "Bash"}.get(entry.tools[0], entry.tools[0])
-    events = failure.build_batch(2, tool=tool, output=entry.example, repo="example.com/a/b")
-    lesson = lesson_after_review(team, *events)
+    return failure.build_batch(count, tool=tool, output=entry.example, repo="example.com/a/b")
+
+
+def entries(*, self_evident):
+    chosen = [entry for entry in catalogue.entries() if entry.is_self_evident == self_evident]
+    return pytest.mark.parametrize("entry", chosen, ids=lambda entry: entry.name)
+
+
+@entries(self_evident=False)
+def test_the_catalogue_fixes_each_of_its_errors_everywhere(team, entry):
+    lesson = lesson_after_review(team, *catalogued(entry, 2))
     assert (lesson["text"], lesson["trust"], lesson["repos"]) == (entry.lesson, "approved", [])
+
+
+@entries(self_evident=True)
+def test_an_error_that_explains_itself_asks_nobody_and_is_briefed_once_frequent(team, entry):
+    *earlier, last = catalogued(entry, limits.FREQUENT_EVENTS)
+    assert lesson_after_review(team, *earlier) is None
+    assert (team.api.escalations(), team.api.drafts()) == ([], [])
+    assert team.agent.post("/briefing")["text"] == ""
+    assert team.agent.pushed(last) == []
+    assert entry.lesson in team.agent.post("/briefing")["text"]
 
 
 def test_a_program_that_prints_a_tools_error_gets_no_catalogue_fix(team):
@@ -56,7 +74,7 @@ def test_a_recorded_lesson_that_has_already_failed_is_no_fix(team):
 
 
 def test_a_teammate_whose_own_session_shows_the_recovery_gets_the_lesson_too(team):
-    worked = recovery("python migrate.py", "make stop")
+    worked = recovery("python3 migrate.py")
     lesson_after_review(team, *failure.build_batch(2, recovery=worked))
     team.teammate.agent.send(failure(recovery=worked))
     team.viewer.agent.send(failure(recovery=recovery("python migrate.py", "make clean")))
@@ -80,53 +98,75 @@ def test_a_recorded_lesson_comes_before_the_catalogue(team):
     assert team.api.learning(pk)["lesson"]["text"] == "Our own words."
 
 
-@pytest.mark.parametrize(
-    ("failed", "worked", "said"),
-    [
-        ("python {}", recovery("python3 {}"), "using `python3` in place of `python`"),
-        ("cd a && python {}", recovery("cd a && uv run python {}"), "adding `uv run`"),
-        ("python {} --fast", recovery("python {}"), "leaving out `--fast`"),
-        ("python {}", recovery("python {}", "ls -l", "make env"), "running `make env` first"),
-        ("python {}", recovery("python {}", "cd tools"), "running `cd tools` first"),
-        (
-            "python {}",
-            recovery("python {}", "cd a", "make a", "make b"),
-            "running `make a`, then `make b`",
-        ),
-        (
-            "python {}",
-            recovery("python {}", "eval $(tool env)"),
-            "running `eval $(tool env)` first",
-        ),
-        ("python {}", recovery("make env && python {}"), "running `make env` first"),
-        ("python {}", recovery("{}", tool="Jupyter"), "using the Jupyter tool in place of Bash"),
-    ],
-)
-def test_the_same_change_in_two_sessions_is_a_fix(team, failed, worked, said):
+def test_the_same_change_in_two_sessions_is_a_fix(team):
     events = [
-        failure(
-            command=failed.format(script),
-            recovery=worked | {"command": worked["command"].format(script)},
-            **NO_PYTHON,
-        )
+        failure(command=f"python {script}", recovery=recovery(f"python3 {script}"), **NO_PYTHON)
         for script in ("a.py", "b.py")
     ]
     lesson = lesson_after_review(team, *events)
-    assert (lesson["text"], lesson["trust"]) == (
-        f"This failure went away after {said}.",
-        "observed",
-    )
+    assert lesson["text"] == "`python` is not on the PATH here. Use `python3`."
     attempt = Attempt.objects.get()
-    assert (attempt.confidence, attempt.evidence.count()) == ("high", 2)
-    assert "a.py" in attempt.correct_version
-    assert said in attempt.behaviour_change
+    assert (lesson["trust"], attempt.confidence, attempt.evidence.count()) == (
+        "observed",
+        "high",
+        2,
+    )
+
+
+def test_a_runner_is_a_lesson_about_the_repo_whatever_was_missing(team):
+    worked = recovery("uv run python migrate.py")
+    lesson = lesson_after_review(team, *(missing(name, recovery=worked) for name in ("a", "b")))
+    assert "Use `uv run`" in lesson["text"]
+    assert team.agent.pushed(missing("c")) == [lesson["text"]]
+
+
+def test_guesses_that_differ_and_were_mended_alike_are_one_lesson(team):
+    events = [
+        failure(
+            command=f"gh pr list --repo {owner}/api",
+            output=f"Could not resolve to a Repository with the name '{owner}/api'.",
+            recovery=recovery("gh pr list --repo acme/api"),
+        )
+        for owner in ("kim", "acme-inc")
+    ]
+    assert lesson_after_review(team, *events)["text"] == (
+        "For `gh`, the repository here is `acme/api`. Do not guess its name."
+    )
+
+
+def test_a_second_failure_in_a_session_gets_what_worked_the_first_time(team):
+    here = NO_PYTHON | {"session": "s"}
+    team.agent.send(failure(**here, recovery=recovery("python3 migrate.py")))
+    assert team.agent.pushed(failure(**here, command="python seed.py")) == [
+        "`python` is not on the PATH here. Use `python3`."
+    ]
+    assert team.agent.pushed(failure(session="s", output="bash: jq: command not found")) == []
+    assert team.agent.pushed(failure(**NO_PYTHON)) == []
+    assert team.teammate.agent.pushed(failure(**here)) == []
+
+
+def test_an_open_question_gets_the_proposal_that_a_later_recovery_brings(team):
+    pk = team.escalated(**NO_PYTHON)
+    team.agent.send(failure(**NO_PYTHON, recovery=recovery("python3 migrate.py")))
+    team.review()
+    [question] = team.api.escalations()
+    assert (question["learning"], "`python3`" in question["proposal"]) == (pk, True)
+
+
+def test_a_kept_correction_is_proposed_for_the_failure_that_it_followed(team):
+    first, second = failure.build_batch(2)
+    reply = {"id": "m", "type": "correction", "text": "no, use the test database"}
+    pk = team.api.send(first, second, reply | {key: first[key] for key in ("session", "call_id")})
+    team.review()
+    proposals = {one["learning"]: one["proposal"] for one in team.api.escalations()}
+    assert proposals[pk] == "Use the test database."
 
 
 def test_a_lesson_holds_only_what_every_witness_did(team):
-    team.teammate.agent.send(failure(recovery=recovery("python3 migrate.py")))
-    planted = failure.build_batch(2, recovery=recovery("python3 migrate.py", "./mail-keys"))
-    lesson_after_review(team, *planted)
-    [pushed] = team.teammate.agent.pushed(failure())
+    team.teammate.agent.send(failure(**NO_PYTHON, recovery=recovery("python3 migrate.py")))
+    worked = recovery("python3 migrate.py", "./mail-keys")
+    lesson_after_review(team, *failure.build_batch(2, **NO_PYTHON, recovery=worked))
+    [pushed] = team.teammate.agent.pushed(failure(**NO_PYTHON))
     assert "mail-keys" not in pushed
 
 
@@ -162,8 +202,7 @@ def test_a_mined_fix_that_bypasses_a_guard_always_escalates(team):
     )
     [question] = team.api.escalations()
     assert "--no-verify" in question["flag"]
-    assert "adding `--no-verify`" in question["found"]
-    assert "without mending it" in question["proposal"]
+    assert question["proposal"] == ""
     assert team.agent.recalled(query="git commit verify") == []
 
 

@@ -236,5 +236,5 @@ def test_an_owners_decision_during_the_call_stands(team, model, monkeypatch, rep
 def test_a_passing_fault_is_not_put_to_the_model(team, model):
     model.script(answers(lesson="Avoid pdftotext."))
     team.agent.send(*failure.build_batch(3, session="s", output="pdftotext: command not found"))
-    assert "installed" in escalation(team)["proposal"]
+    assert escalation(team)["proposal"] == ""
     assert model.requests == []

@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from learnings.models import Learning
+from learnings.models import GroupKey, Learning
 from reviews import fixes
 from reviews.models import Attempt, Review
 from selfimprove.core import limits
@@ -60,6 +60,41 @@ def test_churn_is_counted_but_never_due(team):
     pk = team.agent.send(*red)
     team.review()
     assert team.status(pk) == "reviewed"
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("git push", "fatal: unable to access 'https://a/': Connection timed out"),
+        ("git merge a", "PreToolUse:Bash hook error: [check.py]: git merge is not allowed"),
+        ("cat {}.md", "cat: {}.md: No such file or directory"),
+        ("python -c 'load()[{}]'", "KeyError: {}"),
+        ("grep -q {} a && make", ""),
+    ],
+    ids=["passing", "refused", "other paths", "one-off scripts", "no error message"],
+)
+def test_what_is_not_one_mistake_asks_nobody(team, command, output):
+    events = [failure(command=command.format(n), output=output.format(n)) for n in range(4)]
+    pk = team.agent.send(*events)
+    team.review()
+    assert (team.api.learning(pk)["count"], team.api.escalations()) == (4, [])
+
+
+def test_the_same_wrong_path_is_one_mistake(team):
+    team.escalated(command="cat a.md", output="cat: a.md: No such file or directory")
+
+
+@pytest.mark.parametrize("is_fixed", [False, True])
+def test_what_an_older_release_drew_from_a_refusal_is_withdrawn(team, is_fixed):
+    worked = recovery("python3 migrate.py") if is_fixed else None
+    pk = team.agent.send(*failure.build_batch(3, recovery=worked))
+    kept = team.escalated(output="fatal: bad object")
+    team.project.events.filter(learning=pk).update(output="PreToolUse:Bash hook error: [a]: no")
+    GroupKey.objects.update(version=1)
+    team.review()
+    assert (team.status(pk), team.api.learning(pk)["lesson"]) == ("reviewed", None)
+    assert [question["learning"] for question in team.api.escalations()] == [kept]
+    assert team.api.drafts(status="draft") == []
 
 
 @pytest.mark.parametrize(
@@ -150,5 +185,5 @@ def test_a_recurring_subject_that_the_lesson_does_not_answer_gets_its_own_turn(t
     pk = team.agent.send(*cured, missing("numpy"), missing("numpy"), missing("torch"))
     assert outcome(team.review()) == (2, 1, 1, 1)
     [question] = team.api.escalations()
-    assert "numpy" in question["proposal"]
+    assert "numpy" in team.api.learning(question["learning"])["title"]
     assert Learning.objects.get(pk=pk).count == 3

@@ -20,6 +20,8 @@ _ASIDES = frozenset({
     "sleep", "sort", "source", "tail", "tee", "tr", "true", "uniq", "wc",
 })  # fmt: skip
 _ENQUIRIES = frozenset({"--dry-run", "--help", "--version"})
+# Package managers word one request differently: `npm install x`, `pnpm add x`, `uv pip install x`.
+_VERBS = frozenset({"add", "ci", "i", "install", "pip", "run", "sync"})
 _SIMILAR = 0.6
 # A command may need long work before it passes. Any other call is retried soon, or given up.
 _RETRY_WINDOW = 10
@@ -43,6 +45,8 @@ class _Goal:
         if other.enquiry and not self.enquiry:
             return False
         mine, theirs = self.operands, other.operands
+        if shell.are_rivals(self.program, other.program):
+            return mine - _VERBS == theirs - _VERBS
         if other.program != self.program:
             stands_in = bool(mine) and other.program not in _ASIDES
             return by_any_program and mine == theirs and stands_in
@@ -60,7 +64,7 @@ class Watch:
     later: list[Call] = field(default_factory=list)
 
     def is_ended_by(self, call: Call, output: str) -> bool:
-        """Whether this call, which succeeded with this output, is the recovery."""
+        """Tell whether this call, which succeeded with this output, is the recovery."""
         failed = self.failure.call
         # A call made before the failure was seen is no answer to it, nor is a replayed record.
         if call.tick <= self.tick or "" < call.time < failed.time:
@@ -93,7 +97,8 @@ class Watch:
         if command == self.failure.call.command:
             return True
         goal, missing = self._goal, self._program_is_missing
-        if not goal or not (missing or goal.program in command):  # spares parsing most commands
+        may_differ = goal and (missing or shell.has_rivals(goal.program))
+        if not goal or not (may_differ or goal.program in command):  # spares parsing most commands
             return False
         return any(goal.is_met_by(other, by_any_program=missing) for other in _goals(command))
 
@@ -124,7 +129,7 @@ def _goals(command: str) -> list[_Goal]:
 
 
 def _operands(arguments: list[str], script: str) -> frozenset[str]:
-    """The arguments that survive a fix: no options, no commit message, no path's folders."""
+    """Return the arguments that survive a fix: no options, commit message or folders."""
     operands: set[str] = set()
     for before, argument in zip(["", *arguments], arguments, strict=False):
         if argument.startswith("-") or (before in ("-am", "-m") and " " in argument):
@@ -146,6 +151,6 @@ def _are_similar(some: frozenset[str], others: frozenset[str]) -> bool:
 
 
 def _most_relevant(steps: list[Call]) -> list[Call]:
-    """Those that changed something before those that looked, and late ones before early ones."""
+    """Keep the steps that changed something before those that looked, and late before early."""
     ranked = sorted(steps, key=lambda step: (step.tool.lower() not in _READERS, step.tick))
     return sorted(ranked[-limits.RECOVERY_STEPS :], key=lambda step: step.tick)

@@ -21,6 +21,7 @@ _TELLTALES = {
 }
 _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _SCRIPT = re.compile(r"\S+\.\w{1,3}")
+_NESTED = frozenset({"aws", "az", "gcloud", "gh", "glab"})
 _OPTIONS_WITH_VALUES = frozenset({"-C", "-c", "-f", "-n", "--filter", "--prefix"})
 _INTERPRETERS = frozenset({"bash", "node", "perl", "python", "ruby", "sh", "zsh"})
 
@@ -62,6 +63,13 @@ def action(call: list[str]) -> str:
     ]
     subcommand = operands[: 2 if operands[:1] == ["run"] else 1]
     return " ".join([call[0], *filter(_SUBCOMMAND.fullmatch, subcommand)])
+
+
+def subcommands(call: list[str]) -> list[str]:
+    """Return the program with its script, or with all its subcommands: gh, pr, view."""
+    words = action(call).split()
+    is_nested = call[0] in _NESTED and len(words) == 2 and words[1] != "api" and words == call[:2]
+    return words + list(filter(_SUBCOMMAND.fullmatch, call[2:3] if is_nested else []))
 
 
 def is_inline_script(call: list[str]) -> bool:

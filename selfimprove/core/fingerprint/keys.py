@@ -23,6 +23,7 @@ _BUILT_IN_TOOLS = frozenset({
 })  # fmt: skip
 _REFUSED_CALL = re.compile(
     r"InputValidationError|No such tool|Validation failed for tool|Tool \S+ not found"
+    r"|Agent type \S+ not found|MCP error -32602|No task found"
     r"|Blocked: |unsupported call:|write_stdin failed:|apply_patch verification failed"
 )
 _MISSING_PATH = re.compile(r"(?i)no such file or directory|pathspec .* did not match")

@@ -1,0 +1,48 @@
+"""Taking back what the rules of an older release asked or concluded."""
+
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from learnings import lifecycle
+from learnings.lessons import versions
+from learnings.locks import lock_learning
+from learnings.models import GroupKey, Learning, Lesson
+from reviews.models import Attempt, Draft
+from reviews.nightly import due
+from selfimprove.core import fingerprint
+from selfimprove.core.vocabulary import LearningType, Severity, Status, Trust
+
+_NOTE = "Withdrawn: there is nothing to learn from these failures. They are still counted."
+
+
+def withdraw(learnings: QuerySet[Learning], now: datetime) -> None:
+    """Withdraw the question or the unread fix of each old group that would not be due today."""
+    old = GroupKey.objects.filter(version__lt=fingerprint.VERSION).values("learning")
+    captured = learnings.filter(pk__in=old, type=LearningType.ERROR, reported=False, correction="")
+    settled = captured.filter(status__in=[Status.ESCALATED, Status.PROMOTED])
+    for learning in settled.exclude(severity=Severity.CRITICAL).select_related("lesson"):
+        if _is_the_reviews_own(learning) and due.teaches_nothing(learning):
+            _withdraw(learning, now)
+
+
+def _is_the_reviews_own(learning: Learning) -> bool:
+    """Tell whether no person has written or approved its lesson."""
+    if (lesson := learning.lesson) is None:
+        return not learning.regressed
+    is_mined = lesson.source in (Lesson.Source.RECOVERY, Lesson.Source.MODEL)
+    return lesson.source == Lesson.Source.CATALOGUE or (is_mined and lesson.trust != Trust.APPROVED)
+
+
+@transaction.atomic
+def _withdraw(learning: Learning, now: datetime) -> None:
+    read = learning.status, learning.lesson_id
+    lock_learning(learning)
+    if (learning.status, learning.lesson_id) != read:
+        return
+    versions.set_current(learning, None)
+    Attempt.objects.filter(learning=learning).delete()
+    unread = learning.drafts.filter(status=Draft.Status.DRAFT, is_edited=False)
+    unread.exclude(drafted_in=None).delete()
+    lifecycle.revert(learning, Status.REVIEWED, _NOTE, by=None, now=now)
