@@ -23,6 +23,7 @@ COMMANDS = {
     "mcp": "selfimprove.client.commands.mcp:mcp",
     "scan": "selfimprove.client.commands.scan:scan",
     "review": "selfimprove.client.commands.review:review",
+    "guard": "selfimprove.client.commands.guard:guard",
     "recall": "selfimprove.client.commands.recall:recall",
     "remember": "selfimprove.client.commands.remember:remember",
     "extraction": "selfimprove.client.commands.remember:extraction",

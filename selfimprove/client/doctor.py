@@ -12,6 +12,8 @@ from selfimprove.client import connection, runtimes
 from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy, spool
 from selfimprove.client.errors import ClientError, Refused
+from selfimprove.client.guards import copy, trouble
+from selfimprove.client.guards.storage import Damaged
 from selfimprove.client.hooks import last_error
 from selfimprove.client.install import inspection
 from selfimprove.client.install.files import Unusable
@@ -136,7 +138,7 @@ def _parts(name: str, parts: list[Part], fix: str, switches: list[Switch]) -> Ch
 
 def _capture() -> list[Check]:
     try:
-        return [_privacy(), _spool(), _last_error()]
+        return [_privacy(), _spool(), _guards(), _last_error()]
     except ClientError as error:
         return [Check("capture", State.BROKEN, str(error))]
 
@@ -162,6 +164,19 @@ def _spool() -> Check:
         fix = "Run `selfimprove scan` with a token of the project and person that captured them."
         return Check("spool", State.WARNING, detail, fix)
     return Check("spool", State.OK, "No events are waiting.")
+
+
+def _guards() -> Check:
+    try:
+        count = copy.examine()
+    except Damaged as error:
+        fix = (
+            "The next prompt fetches the server's guards again, and the next scan learns the rest."
+        )
+        return Check("guards", State.BROKEN, str(error), fix)
+    if error_text := trouble.read():
+        return Check("guards", State.WARNING, error_text, "The call went through unchecked.")
+    return Check("guards", State.OK, f"Guards on this machine: {count:,}.")
 
 
 def _last_error() -> Check:

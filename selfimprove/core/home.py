@@ -1,18 +1,13 @@
 """The one private folder that holds the database, secret key, client config, spool and cursors."""
 
 import os
-import sys
 from pathlib import Path
+
+from selfimprove.core import home_location
 
 
 def location() -> Path:
-    if chosen := os.environ.get("SELFIMPROVE_HOME"):
-        return Path(chosen).expanduser().absolute()
-    if sys.platform == "darwin":
-        data = Path.home() / "Library" / "Application Support"
-    else:
-        data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-    return data / "selfimprove"
+    return Path(home_location.path())
 
 
 def folder(*names: str) -> Path:

@@ -91,6 +91,12 @@ GUARD_FIELD_LENGTH = 1_000
 GUARD_WILDCARDS = 6
 # For each session. Guards that nobody has approved must not nag.
 UNAPPROVED_REMINDERS = 3
+# From a server that has just answered, a hook waits this long for a changed copy of the guards.
+GUARD_REFRESH_SECONDS = 2.0
+# A hook sends no more of the guards' records than a server stores within its time.
+GUARD_RECORDS_SENT = 100
+# A session that is resumed after this long gets its reminders again.
+GUARD_SESSION_DAYS = 30
 
 # A runtime stops a hook after this many seconds. Hooks give up far sooner, unless they are stuck.
 HOOK_TIMEOUT = 10

@@ -4,6 +4,13 @@ import re
 
 from selfimprove.core.vocabulary import BLOCK_END, BLOCK_START
 
+REFUSAL = "A guard stopped this call before it ran."
+
+
+def is_refusal(output: str) -> bool:
+    """Tell whether a call's result is a guard's refusal, after the words that a runtime adds."""
+    return re.match(rf"[^\n]{{0,100}}{BLOCK_START}\s*{re.escape(REFUSAL)}", output) is not None
+
 
 def wrap(text: str) -> str:
     """Put text in a block that nothing inside it can close."""

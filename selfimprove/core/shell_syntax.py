@@ -1,18 +1,18 @@
-"""The commands that a shell line runs, and where, from its syntax tree.
+"""The commands that a shell line runs, and where, from its syntax tree."""
 
-Importing the parser takes as long as starting Python, so a hook asks `guards.prefilter` first.
-"""
+from __future__ import annotations
 
 import itertools
 import posixpath
 import re
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from typing import TYPE_CHECKING
 
 from selfimprove.core import shell
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
 
 _SEQUENCES = ("program", "compound_statement", "do_group", "subshell", "command_substitution")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
@@ -71,6 +71,9 @@ def resolve(folder: str | None, path: str) -> str | None:
 
 @cache
 def _parser() -> Parser:
+    import tree_sitter_bash  # takes as long as starting Python, and few hooks read a line
+    from tree_sitter import Language, Parser
+
     return Parser(Language(tree_sitter_bash.language()))
 
 

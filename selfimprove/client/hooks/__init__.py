@@ -7,12 +7,17 @@ as little of that as it can, gives the network one short deadline, and never fai
 import os
 import signal
 import sys
-from typing import NoReturn
+import time
 
+from selfimprove.client.guards import fast
 from selfimprove.core import limits
 
+TYPE_CHECKING = False  # importing `typing` would cost each tool call a fifth more
+if TYPE_CHECKING:
+    from typing import NoReturn
 
-def main(arguments: list[str]) -> NoReturn:
+
+def main(arguments: list[str]) -> "NoReturn":
     """Read a payload on stdin, print the reply if there is one, and exit with 0."""
     try:
         signal.signal(signal.SIGALRM, _give_up)
@@ -25,18 +30,22 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def _answer(arguments: list[str]) -> None:
-    from selfimprove.client.hooks import last_error
-
+    started = time.time()
     try:
+        if sys.stdin.isatty() or fast.clears(data := sys.stdin.buffer.read()):
+            return
         from selfimprove.client.hooks import handlers, payload
 
-        if not sys.stdin.isatty():
-            handlers.handle(payload.parse(sys.stdin.buffer.read(), arguments))
+        event = payload.parse(data, arguments)
+        event.received_at = started
+        handlers.handle(event)
     except Exception as error:
+        from selfimprove.client.hooks import last_error
+
         last_error.save(error)
 
 
-def _give_up(_number: int, _frame: object) -> NoReturn:
+def _give_up(_number: int, _frame: object) -> "NoReturn":
     """End a hook that is stuck on anything but the network, such as a stdin that stays open."""
     try:
         signal.signal(signal.SIGALRM, lambda *_: os._exit(0))  # the disk may be what is stuck

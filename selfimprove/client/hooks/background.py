@@ -17,6 +17,7 @@ from pathlib import Path
 from selfimprove.client.api import DeadlineClient, Server
 from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
+from selfimprove.client.guards import hooks as guards
 from selfimprove.client.hooks import last_error
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.core import home, limits
@@ -89,6 +90,7 @@ def _scan(server: Server, place: Path) -> None:
     if place.exists():  # a session that ends before its first message has no transcript
         report = scanning.send([place], server)
         last_error.clear()
+        guards.after_scan(place)
         for name, reason in report.refused.items():
             last_error.save(ClientError(f"The server refused {name}: {reason}"))
         for skip in report.unread([place]):

@@ -7,6 +7,7 @@ from selfimprove.client.capture import events, failures, privacy, secrets
 from selfimprove.client.capture.outcomes import Outcome, is_own_tool
 from selfimprove.client.errors import ClientError
 from selfimprove.client.git import repos
+from selfimprove.client.guards import hooks as guards
 from selfimprove.client.hooks import last_error
 from selfimprove.client.hooks.payload import HookEvent, Payload
 from selfimprove.core import limits
@@ -20,6 +21,13 @@ def handle(payload: Payload) -> None:
     rules = privacy.Rules()
     if rules.paused or rules.excludes(payload.cwd):
         return
+    guards.handle(payload)
+    if payload.event is not HookEvent.BEFORE_CALL:
+        with guards.exchanging(payload):
+            _consult_server(payload)
+
+
+def _consult_server(payload: Payload) -> None:
     # No person waits for a heartbeat, and a task is lost if its answer comes too late.
     patience = (
         limits.HOOK_ALARM_SECONDS / 2

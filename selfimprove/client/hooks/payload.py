@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
@@ -57,7 +58,10 @@ class Payload:
         # What a person typed. Empty for a notification, a heartbeat or the product's own text.
         self.prompt = own_text.strip(prompt).strip()
         self.is_shared = False  # whether others than the token's person take part in the session
+        self.context = agent_id  # a subagent's id, or "" for the session's main agent
+        self.is_emptied = False  # whether the context has just been compacted or cleared
         self._transcript = transcript
+        self.received_at = time.time()
 
     @property
     def adapter(self) -> "HookAdapter":
@@ -77,9 +81,20 @@ class Payload:
         """Print the reply that shows a text to the agent."""
         print(json.dumps(self.adapter.context_reply(self, text)), flush=True)
 
-    def deny(self, reason: str) -> None:
-        """Print the reply that refuses the call and tells the agent why."""
-        print(json.dumps(self.adapter.denial_reply(self, reason)), flush=True)
+    def deny(self, reason: str, *, notice: str) -> None:
+        """Print the reply that refuses the call and tells the agent why, and the person a line."""
+        reply = self.adapter.denial_reply(self, reason)
+        print(json.dumps(reply | {"systemMessage": notice}), flush=True)
+
+    def send_back(self, reason: str, *, notice: str) -> None:
+        """Print the reply that makes the agent carry on with its turn."""
+        reply = {"decision": "block", "reason": reason, "systemMessage": notice}
+        print(json.dumps(reply), flush=True)
+
+    def ask_for_result(self) -> None:
+        """Have a runtime that reports only failures report this call's success too."""
+        if self.fields.get("reports_on_request") is True:
+            print(json.dumps({"reportResult": True}), flush=True)
 
 
 class HookAdapter(Protocol):

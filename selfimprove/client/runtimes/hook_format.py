@@ -19,7 +19,7 @@ def parse(
     """Translate a payload. A prompt that starts with one of `not_typed` came from a program."""
     prompt = own_text.strip(text_field(fields, "prompt")).strip()
     from_a_person = all(text_field(fields, name) in _PEOPLE for name in ("source", "trigger"))
-    return Payload(
+    payload = Payload(
         runtime,
         events.get(text_field(fields, "hook_event_name"), HookEvent.OTHER),
         fields,
@@ -32,6 +32,8 @@ def parse(
         prompt=prompt if from_a_person and not prompt.startswith(not_typed) else "",
         transcript=text_field(fields, "transcript_path"),
     )
+    payload.is_emptied = fields.get("source") in ("compact", "clear")
+    return payload
 
 
 def context_reply(payload: Payload, text: str) -> Fields:

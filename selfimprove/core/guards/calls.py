@@ -10,21 +10,10 @@ from functools import cached_property
 from typing import Any
 
 from selfimprove.core import shell_syntax
-from selfimprove.core.guards import files
+from selfimprove.core.guards import files, tools
 from selfimprove.core.guards.files import Edit
 from selfimprove.core.shell import SHELLS, is_shell
 
-_EDITORS = frozenset({
-    "create", "create_file", "edit", "edit_file", "multiedit", "notebookedit", "replace",
-    "str_replace_editor", "write", "write_file",
-})  # fmt: skip
-_READERS = frozenset({
-    "glob", "grep", "list_directory", "ls", "notebookread", "read", "read_file", "view",
-    "view_image",
-})  # fmt: skip
-_PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path", "dir_path", "file")
-_NEW_TEXT = ("content", "new_string", "newText", "newString", "new_str", "new_source", "file_text")
-_OLD_TEXT = ("old_string", "oldText", "oldString", "old_str")
 _PATCH_START = "*** Begin Patch"
 
 
@@ -61,25 +50,16 @@ def read(tool: str, arguments: object, cwd: str) -> Call:
     if tool == "tool_call" and (inner := _text(given, "id")):  # OpenClaw's wrapper for MCP
         return Call(inner, cwd, _as_mapping(given.get("args")))
     name = tool.lower()
-    if name in ("apply_patch", "patch"):
-        patch = next((it for it in strings(given) if _PATCH_START in it), "")
+    if name in tools.PATCHERS:
+        patch = next((it for it in tools.strings(given) if _PATCH_START in it), "")
         return Call(tool, cwd, given, tool_edits=tuple(files.patched(patch, cwd)))
     if is_shell(tool):
-        cwd = shell_syntax.resolve(cwd, _text(given, "workdir", "cwd", "dir_path")) or cwd
+        cwd = shell_syntax.resolve(cwd, _text(given, *tools.FOLDER)) or cwd
         return Call(tool, cwd, given, _line(given.get("command") or given.get("cmd")))
-    path = (named := _text(given, *_PATH)) and files.absolute(cwd, named)
-    if path and name in _EDITORS:
+    path = (named := _text(given, *tools.PATH)) and files.absolute(cwd, named)
+    if path and name in tools.EDITORS:
         return Call(tool, cwd, given, tool_edits=(_edit(path, given),))
-    return Call(tool, cwd, given, tool_reads=(path,) if path and name in _READERS else ())
-
-
-def strings(value: object) -> list[str]:
-    """List all the text in a call's arguments."""
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list):
-        return [text for item in value for text in strings(item)]
-    return [value] if isinstance(value, str) else []
+    return Call(tool, cwd, given, tool_reads=(path,) if path and name in tools.READERS else ())
 
 
 def tool_names(tool: str) -> set[str]:
@@ -105,12 +85,14 @@ def _line(command: object) -> str:
             return command
         case [str(program), *_, "-c" | "-lc", str(script)] if program.split("/")[-1] in SHELLS:
             return script
-    return shlex.join(strings(command))
+    return shlex.join(tools.strings(command))
 
 
 def _edit(path: str, arguments: Mapping[str, Any]) -> Edit:
     several = arguments.get("edits")
     parts = [arguments, *(several if isinstance(several, list) else [])]
     changes = [part for part in parts if isinstance(part, dict)]
-    new, old = ("\n".join(_text(it, *names) for it in changes) for names in (_NEW_TEXT, _OLD_TEXT))
+    new, old = (
+        "\n".join(_text(it, *names) for it in changes) for names in (tools.NEW_TEXT, tools.OLD_TEXT)
+    )
     return Edit(path, new, old)

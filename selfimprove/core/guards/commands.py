@@ -13,7 +13,7 @@ from selfimprove.core.guards import git
 from selfimprove.core.guards.fields import lines
 from selfimprove.core.shell_syntax import Command
 
-_PACKAGE_MANAGERS = ("bun", "npm", "pnpm", "yarn")
+PACKAGE_MANAGERS = ("bun", "npm", "pnpm", "yarn")
 # The options that take a value and may come before the subcommand. For any other program, the
 # word after an option may be either.
 _GLOBAL_OPTIONS = {
@@ -46,7 +46,7 @@ class Pattern(NamedTuple):
 def parse(text: str) -> Pattern:
     """Read one line of a field. Raises ValueError for an open quote."""
     program, *words = shlex.split(text)
-    if posixpath.basename(program) in _PACKAGE_MANAGERS and words[1:] and words[0] == "run":
+    if posixpath.basename(program) in PACKAGE_MANAGERS and words[1:] and words[0] == "run":
         return Pattern(program, "run", tuple(words[1:]))
     is_name = words and re.fullmatch(r"[A-Za-z][\w:*-]*", words[0])
     if is_name and program not in _NO_SUBCOMMANDS:
@@ -111,7 +111,7 @@ def _fits(pattern: Pattern, words: tuple[str, ...], command: Command, branch: st
     if not pattern.subcommand:
         return _has_all(pattern.words, _spellings(words[1:], name), name)
     wanted = pattern.subcommand
-    if name in _PACKAGE_MANAGERS:
+    if name in PACKAGE_MANAGERS:
         wanted = SHORT_SUBCOMMANDS.get(wanted, wanted)
     for subcommand, others in _subcommands(name, words[1:]):
         if _is(subcommand, wanted):
@@ -141,7 +141,7 @@ def _subcommands(name: str, arguments: Sequence[str]) -> Iterator[tuple[str, lis
             continue
         others = [*(arguments[:index] if name != "git" else ()), *arguments[index + 1 :]]
         yield word, others
-        if name in _PACKAGE_MANAGERS:
+        if name in PACKAGE_MANAGERS:
             yield SHORT_SUBCOMMANDS.get(word, word), others
             if word == "run":
                 yield from _subcommands(name, others)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from selfimprove.core.guards import tools
 from selfimprove.core.shell_syntax import Command, resolve
 
 _READERS = frozenset({
@@ -15,7 +16,6 @@ _READERS = frozenset({
 # Their first operand is a pattern or a script.
 _FILTERS = frozenset({"awk", "egrep", "fgrep", "grep", "jq", "rg", "sed", "yq"})
 _PRINTERS = ("echo", "printf")
-_PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$")
 
 
 class Edit(NamedTuple):
@@ -31,7 +31,7 @@ def absolute(cwd: str, path: str) -> str:
 
 def patched(patch: str, cwd: str) -> Iterator[Edit]:
     """List the edits in a patch in `apply_patch`'s format."""
-    _, *parts = _PATCHED.split(patch)
+    _, *parts = re.split(tools.PATCHED_FILE, patch)
     for path, body in zip(parts[::2], parts[1::2], strict=True):
         rows = body.split("\n")
         new, old = ("\n".join(row[1:] for row in rows if row[:1] == sign) for sign in "+-")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from selfimprove.core.guards import calls, commands, files, git, paths
+from selfimprove.core.guards import calls, commands, files, git, paths, tools
 from selfimprove.core.guards.calls import Call
 from selfimprove.core.guards.fields import TURN_END, Guard, lines
 from selfimprove.core.guards.world import World
@@ -140,7 +140,7 @@ def _in_a_request_tool(guard: Guard, call: Call, world: World) -> bool:
         return False
     if not (guard.tool or _REQUEST_TOOL.search(call.tool.lower())):
         return False
-    texts = calls.strings([call.arguments.get(it) for it in ("title", "body", "message")])
+    texts = tools.strings([call.arguments.get(it) for it in ("title", "body", "message")])
     return bool(count_words(guard.message, "\n".join(texts))) and _holds(guard, call.cwd, world)
 
 

@@ -11,7 +11,10 @@ from selfimprove.client.runtimes.claude_code.outcomes import judge_error
 context_reply = hook_format.context_reply
 denial_reply = hook_format.denial_reply
 
-_EVENTS = hook_format.EVENTS | {"PostToolUseFailure": HookEvent.AFTER_CALL}
+_EVENTS = hook_format.EVENTS | {
+    "PostToolUse": HookEvent.AFTER_CALL,
+    "PostToolUseFailure": HookEvent.AFTER_CALL,
+}
 _NOT_TYPED = ("<task-notification>", "<local-command-", "<system-reminder>")
 
 
@@ -30,6 +33,8 @@ def parse(fields: Fields) -> Payload:
 def judge(payload: Payload) -> Verdict:
     if payload.fields.get("is_interrupt") is True or not payload.tool:
         return Verdict(Outcome.ABORTED)
+    if payload.fields["hook_event_name"] == "PostToolUse":
+        return Verdict(Outcome.SUCCESS)
     return judge_error(payload.tool, payload.command, text_field(payload.fields, "error"))
 
 

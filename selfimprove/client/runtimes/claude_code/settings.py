@@ -8,7 +8,7 @@ from selfimprove.client.install.parts import Entry
 from selfimprove.client.install.program import NAME
 from selfimprove.client.install.settings import JSON
 
-_INSTALLED = ("SessionStart", "UserPromptSubmit", "PostToolUseFailure", "Stop")
+_INSTALLED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "Stop")
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:

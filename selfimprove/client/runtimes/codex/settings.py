@@ -10,7 +10,7 @@ from selfimprove.client.install.parts import Entry, Hook
 from selfimprove.client.install.program import NAME
 from selfimprove.client.install.settings import JSON, TOML, Settings
 
-_INSTALLED = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+_INSTALLED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:
@@ -27,7 +27,7 @@ def layout(repo: Path | None, frame: str | None) -> Layout:
         mcp_switches=[Switch(config, TOML, ("mcp_servers", NAME, "enabled"))],
         is_trusted=lambda hook: _is_trusted(hook, user / "config.toml"),
         next_step=f"Start Codex{' in the repo, trust the project' if repo else ''} and trust the "
-        "four hooks in /hooks. Codex runs none until you do, and asks again when one changes.",
+        "hooks in /hooks. Codex runs none until you do, and asks again when one changes.",
     )
 
 

@@ -38,6 +38,7 @@ def recognises(fields: Fields) -> bool:
 def parse(fields: Fields) -> Payload:
     payload = hook_format.parse("openclaw", fields, _EVENTS, NOT_TYPED)
     payload.agent = payload.agent_id or "main"  # its agents have names of their own
+    payload.context = ""  # and a subagent has a session of its own
     payload.is_shared = is_from_group(payload.prompt)
     return payload
 

@@ -11,6 +11,8 @@ const FAILED = ["error", "failed", "forbidden", "timeout"];
 
 const sessions = new Map();
 const reportedCalls = new Map();
+// Calls whose success a guard wants to hear of.
+const watchedCalls = new Map();
 
 export default {
   id: "selfimprove",
@@ -25,6 +27,8 @@ export default {
       }
     };
     api.on("before_prompt_build", on(beforePrompt));
+    api.on("before_tool_call", on((event, session) => beforeToolCall(event, session, api.logger)));
+    api.on("before_agent_finalize", on((event, session) => beforeEnd(event, session, api.logger)));
     api.on("after_tool_call", on(afterToolCall));
     api.on("agent_end", on(endTurn));
     api.registerAgentToolResultMiddleware?.(on(besideResult), { runtimes: ["openclaw"] });
@@ -45,6 +49,25 @@ function onTurn(session, trigger, prompt) {
   if (trigger === "heartbeat") return hook(session, "Heartbeat");
   if (trigger !== "user") return "";
   return joined([...session.waiting.splice(0), hook(session, "UserPromptSubmit", { prompt })]);
+}
+
+async function beforeToolCall({ toolName, params, toolCallId, toolKind }, session, logger) {
+  // A script and `tool_call` only wrap calls that come here by themselves.
+  if (toolKind === "code_mode_exec" || toolName === "tool_call") return;
+  const call = { tool_name: toolName, tool_input: params, tool_use_id: toolCallId };
+  const reply = await ask(session, "PreToolUse", { ...call, reports_on_request: true });
+  if (reply.reportResult) remember(watchedCalls, `${session.id}:${toolCallId}`, true);
+  if (reply.hookSpecificOutput?.permissionDecision !== "deny") return;
+  remember(reportedCalls, `${session.id}:${toolCallId}`, true);
+  logger?.info?.(reply.systemMessage);
+  return { block: true, blockReason: reply.hookSpecificOutput.permissionDecisionReason };
+}
+
+async function beforeEnd({ stopHookActive }, session, logger) {
+  const reply = await ask(session, "Stop", { stop_hook_active: Boolean(stopHookActive) });
+  if (reply.decision !== "block") return;
+  logger?.info?.(reply.systemMessage);
+  return { action: "revise", reason: reply.reason };
 }
 
 // Runs before the model sees a result, so the lesson arrives in the turn that needs it.
@@ -68,7 +91,7 @@ function afterToolCall({ toolName, params, toolCallId, result, error }, session)
 }
 
 async function endTurn(_event, session) {
-  await hook(session, "Stop");
+  await hook(session, "Stop", { is_over: true });
 }
 
 // Starts the hook once for a call that may have failed. Whether it did is the hook's to judge.
@@ -77,7 +100,7 @@ function reportFailure(session, { toolName, args, toolCallId, result, isError })
   const { exitCode, error, status } = details ?? {};
   const suspect = isError || exitCode || error || FAILED.includes(status) || status >= 400;
   const key = `${session.id}:${toolCallId}`;
-  if (!suspect || reportedCalls.has(key)) return;
+  if (!(suspect || watchedCalls.has(key)) || reportedCalls.has(key)) return;
   remember(reportedCalls, key, true);
   return hook(session, "PostToolUse", {
     tool_name: toolName,
@@ -89,7 +112,13 @@ function reportFailure(session, { toolName, args, toolCallId, result, isError })
 }
 
 // Resolves to the hook's text for the model, or to "" whatever goes wrong.
-function hook({ id, cwd, agent, launch }, name, fields = {}) {
+async function hook(session, name, fields = {}) {
+  const text = (await ask(session, name, fields)).hookSpecificOutput?.additionalContext;
+  return typeof text === "string" ? text : "";
+}
+
+// Resolves to the hook's whole reply, or to an empty one.
+function ask({ id, cwd, agent, launch }, name, fields) {
   return new Promise((resolve) => {
     const payload = { session_id: id, cwd, agent_id: agent, hook_event_name: name, ...fields };
     const input = JSON.stringify(payload);
@@ -98,9 +127,8 @@ function hook({ id, cwd, agent, launch }, name, fields = {}) {
     const child = execFile(launch.command, launch.args, options, (_, reply) => resolve(reply));
     child.stdin.on("error", () => {}).end(input);
   })
-    .then((reply) => JSON.parse(reply).hookSpecificOutput.additionalContext)
-    .then((text) => (typeof text === "string" ? text : ""))
-    .catch(() => "");
+    .then((reply) => JSON.parse(reply) ?? {})
+    .catch(() => ({}));
 }
 
 function sessionOf({ sessionId, sessionKey, agentId, workspaceDir }, launch) {

@@ -1,0 +1,74 @@
+"""Clear a tool call that no guard can match, before the hook imports anything else.
+
+This runs before every call of every agent. `tests.benchmarks.guard_speed` measures it.
+"""
+# ruff: noqa: PTH110, PTH118, PTH123
+
+import json
+import os
+import re
+
+from selfimprove.core import home_location
+from selfimprove.core.guards import prefilter
+
+FOLDER = "guards"
+INDEX = "index.json"
+SESSIONS = "sessions"
+
+
+def clears(data: bytes) -> bool:
+    """Tell whether a payload is a call that needs no more from the hook. In doubt, it is not."""
+    if b'"PreToolUse"' not in data:
+        return False
+    try:
+        return _clears(json.loads(data))
+    except Exception:  # the full check meets the same trouble, and reports it
+        return False
+
+
+def session_path(session: str) -> str:
+    """Give the start of the names of a session's files."""
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", session)[-120:] or "_"
+    return os.path.join(home_location.path(), FOLDER, SESSIONS, name)
+
+
+def append(session: str, *entry: str) -> None:
+    """Add a line to a session's journal. One write each, so that parallel hooks need no lock."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+    descriptor = os.open(f"{session_path(session)}.journal", flags, 0o600)
+    try:
+        os.write(descriptor, f"{json.dumps(entry)}\n".encode())
+    finally:
+        os.close(descriptor)
+
+
+def _clears(fields: dict[str, object]) -> bool:
+    event, tool, arguments, cwd = map(
+        fields.get, ("hook_event_name", "tool_name", "tool_input", "cwd")
+    )
+    if event != "PreToolUse":
+        return False
+    if not (isinstance(tool, str) and isinstance(arguments, dict) and isinstance(cwd, str)):
+        return False
+    home = home_location.path()
+    if not os.path.exists(os.path.join(home, FOLDER)):
+        return True
+    with open(os.path.join(home, FOLDER, INDEX), "rb") as file:
+        index = json.load(file)
+    if prefilter.fires(index["triggers"], tool, arguments, cwd):
+        return False
+    if index["tracks_edits"] and (edited := prefilter.edited_paths(tool, arguments)):
+        if _has_privacy_rules(home):
+            return False
+        session, call_id = (str(fields.get(name) or "") for name in ("session_id", "tool_use_id"))
+        for path in edited:
+            append(session, "edit", call_id, os.path.normpath(os.path.join(cwd, path)))
+    return True
+
+
+def _has_privacy_rules(home: str) -> bool:
+    if not os.path.exists(path := os.path.join(home, "client.json")):
+        return False
+    with open(path, "rb") as file:
+        settings = json.load(file)
+    return bool(settings.get("excluded") or any(not end for _, end in settings.get("pauses", [])))

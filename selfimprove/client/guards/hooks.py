@@ -1,0 +1,78 @@
+"""What each event of a runtime means for guards. Trouble here holds no lesson back."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from selfimprove.client.errors import ClientError
+from selfimprove.client.guards import journal, sessions, storage, trouble
+from selfimprove.client.hooks.payload import HookEvent, Payload
+from selfimprove.core import limits
+
+
+def handle(payload: Payload) -> None:
+    """Do the part that needs no server."""
+    if not storage.location().exists():
+        return
+    with trouble.noted():
+        if payload.event is HookEvent.BEFORE_CALL:
+            from selfimprove.client.guards import check
+
+            check.before_call(payload)
+        elif payload.event is HookEvent.AFTER_CALL:
+            from selfimprove.client.guards import results
+
+            results.after_call(payload)
+        elif _may_carry_on(payload) and journal.exists(payload.session):
+            from selfimprove.client.guards import check
+
+            check.at_turn_end(payload)
+        if payload.is_emptied and sessions.exists(payload.session):
+            with sessions.changing(payload.session) as state:
+                state.empty(payload.context)
+        if payload.event is HookEvent.SESSION_START:
+            sessions.prune()
+
+
+def _may_carry_on(payload: Payload) -> bool:
+    """Tell whether a turn is ending in a way that a reply can still undo."""
+    is_over = payload.fields.get("hook_event_name") == "SessionEnd" or payload.fields.get("is_over")
+    return payload.event is HookEvent.TURN_END and not is_over
+
+
+@contextmanager
+def exchanging(payload: Payload) -> Iterator[None]:
+    """Refresh the copy and send records while the hook makes its own requests.
+
+    If those fail, the server is down or slow, and the hook waits no longer for this.
+    """
+    refreshes = payload.event in (HookEvent.SESSION_START, HookEvent.PROMPT, HookEvent.HEARTBEAT)
+    if not (refreshes or payload.event is HookEvent.TURN_END):
+        yield
+        return
+    thread = threading.Thread(target=exchange, kwargs={"refresh": refreshes}, daemon=True)
+    thread.start()
+    yield
+    thread.join(limits.GUARD_REFRESH_SECONDS if refreshes else limits.HOOK_SECONDS)
+
+
+def after_scan(place: Path) -> None:
+    """Finish in the background what a transcript can tell, and what a hook had no time for."""
+    from selfimprove.client.guards import results
+
+    with trouble.noted():
+        results.settle_from(place)
+    exchange()
+
+
+def exchange(*, refresh: bool = True) -> None:
+    from selfimprove.client.api import Server
+    from selfimprove.client.guards import copy, records
+
+    # The hook's own requests report a server that does not answer.
+    with trouble.noted("Refreshing the guards"), suppress(ClientError):
+        server = Server.configured(timeout=limits.CHECK_SECONDS)
+        if refresh:
+            copy.refresh(server)
+        records.send(server)
