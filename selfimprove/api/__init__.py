@@ -42,6 +42,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),  # or the page would call swagger.io
 )
 errors.install(api)
+api.add_decorator(auth.with_late_writes, mode="view")
 api.add_decorator(data.with_project_terms, mode="view")
 for module in (
     me, events, learnings, guards, recall, memory, escalations, drafts, reviews, insights, crons,

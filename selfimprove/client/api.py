@@ -17,6 +17,7 @@ from selfimprove.client import config
 from selfimprove.client.capture import privacy, secrets
 from selfimprove.client.errors import NotConnected, Refused, Unreachable
 from selfimprove.core import home, limits
+from selfimprove.core.vocabulary import HOOK_HEADER
 
 TIMEOUT_SECONDS = 60.0
 _API = "/api/v1"
@@ -39,6 +40,8 @@ def _without_known_secrets(body: object) -> object:
 
 
 class Server:
+    hook = ""  # the runtime, when a hook is asking
+
     def __init__(self, url: str, token: str, *, timeout: float = TIMEOUT_SECONDS) -> None:
         if not url.startswith(("http://", "https://")):
             raise NotConnected(f"The server's address must start with http:// or https://: {url}")
@@ -129,6 +132,7 @@ class Server:
         secure = address.scheme == "https"
         connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        headers |= {HOOK_HEADER: self.hook} if self.hook else {}
         headers["Date"] = formatdate(usegmt=True)  # by which the server corrects a fast clock
         if not (body is None or isinstance(body, bytes)):
             size = str(body.seek(0, os.SEEK_END))

@@ -2,6 +2,9 @@
 
 import ipaddress
 import os
+import subprocess
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -44,6 +47,40 @@ def connect(url: str, token: str) -> Identity:
     return identity
 
 
+def current() -> Identity | None:
+    """Ask whom this machine's token stands for. None if it has none that works."""
+    try:
+        return identify(Server.configured(timeout=limits.CHECK_SECONDS))
+    except (NotConnected, Refused):
+        return None
+
+
+def move_to(project: str, ask_for_token: Callable[[], str]) -> None:
+    """Make this machine feed that project. The server's own machine makes its token itself."""
+    url, _ = config.address_and_token()
+    if not url:
+        raise NotConnected(f"This machine knows no server. {HOW_TO_JOIN}")
+    if os.environ.get("SELFIMPROVE_TOKEN"):
+        raise NotConnected(f"SELFIMPROVE_TOKEN is not a token of {project}. Change or unset it.")
+    is_local = bool(config.settings().get("local")) and not os.environ.get("SELFIMPROVE_URL")
+    if not (token := _make_token(project) if is_local else ask_for_token().strip()):
+        raise NotConnected(f"This machine has no token of {project}. {HOW_TO_JOIN}")
+    server = Server(url, token, timeout=limits.CHECK_SECONDS)
+    if (found := identify(server).project) != project:
+        raise NotConnected(f"Nothing was changed: that token is of {found}, not of {project}.")
+    client_config.update(url=server.url, token=token, local=is_local)
+
+
+def _make_token(project: str) -> str:
+    """Run the server's own command, as the client never opens the database."""
+    create = ["token", "create", f"--project={project}", "--role=agent"]
+    command = [sys.executable, "-m", "selfimprove", *create, "--name=The server's own machine"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise NotConnected(done.stderr.strip().removeprefix("Error: "))
+    return done.stdout.strip()
+
+
 def identify(server: Server) -> Identity:
     match server.get("/me"):
         case {"project": project, "user": user, "role": role, "frame": frame}:
@@ -52,7 +89,7 @@ def identify(server: Server) -> Identity:
 
 
 def exposure(url: str) -> str | None:
-    """Why this address is unsafe, if it is."""
+    """Say why this address is unsafe, if it is."""
     try:
         address = urlsplit(url)
     except ValueError:
@@ -63,7 +100,7 @@ def exposure(url: str) -> str | None:
 
 
 def misfit(role: str) -> str | None:
-    """Why an agent should not hold a token of this role, if it should not."""
+    """Say why an agent should not hold a token of this role, if it should not."""
     if role == Role.AGENT:
         return None
     if role == Role.VIEWER:

@@ -94,3 +94,7 @@ class Trigger(StrEnum):
 # Text that the product shows to an agent stands between these, and is never captured again.
 BLOCK_START = "<selfimprove>"
 BLOCK_END = "</selfimprove>"
+
+
+# A hook names its runtime in this header. The Connect page shows it, and the answer is not held up.
+HOOK_HEADER = "Selfimprove-Hook"

@@ -136,3 +136,10 @@ class SubmissionAdmin(RecordAdmin):
     list_display = ["at", "is_done"]
     list_filter = ["is_done"]
     search_fields = ["=key_hash"]
+
+
+@admin.register(HookContact)
+class HookContactAdmin(RecordAdmin):
+    list_display = ["runtime", "token", "at"]
+    list_filter = ["runtime"]
+    search_fields = ["token__prefix", "token__member__user__username"]

@@ -168,6 +168,20 @@ class Token(models.Model):
         return f"{self.prefix}…"
 
 
+class HookContact(models.Model):
+    """When a runtime's hooks last used a token."""
+
+    token = models.ForeignKey(Token, models.CASCADE, related_name="contacts", db_index=False)
+    runtime = models.SlugField(max_length=32, db_index=False)
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["token", "runtime"], name="one_contact")]
+
+    def __str__(self) -> str:
+        return f"{self.runtime} with {self.token}"
+
+
 class OneTimeLink(models.Model):
     secret_hash = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField()

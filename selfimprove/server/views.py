@@ -3,7 +3,6 @@
 from importlib.metadata import version
 
 from django.db import Error
-from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from selfimprove.core.vocabulary import Status
 from selfimprove.crons import health, schedules
-from selfimprove.projects import links, outages
+from selfimprove.projects import links, outages, tokens
 from selfimprove.projects.access import Permission
 from selfimprove.projects.models import Project
 from selfimprove.projects.pages import GET, Request, page, wants_fragment
@@ -69,10 +68,9 @@ def counts(request: Request) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def connect(request: Request) -> HttpResponse:
-    own = request.actor.project.events.filter(user=request.actor.user)
-    heard = {name: own.filter(runtime=name).aggregate(at=Max("received_at")) for name in RUNTIMES}
+    heard = tokens.last_hooks(request.actor.member)
     context = {
-        "runtimes": [(name, label, heard[name]["at"]) for name, label in RUNTIMES.items()],
+        "runtimes": [(name, label, heard.get(name)) for name, label in RUNTIMES.items()],
         "address": links.absolute("/", request).rstrip("/"),
     }
     fragment = "#runtimes" if wants_fragment(request) else ""

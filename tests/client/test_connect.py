@@ -4,7 +4,8 @@ import pytest
 
 from selfimprove.client import connection
 from tests.support import bad_servers
-from tests.support.hook_payloads import LESSON, teach
+from tests.support.hook_payloads import LESSON, hook, payload, teach
+from tests.support.installation import Installation, Site, wait_until
 from tests.support.settings_files import write
 
 
@@ -113,3 +114,52 @@ def test_a_variable_that_would_override_the_new_settings_is_pointed_out(site):
 )
 def test_plain_http_is_an_exposure_only_beyond_this_machine(url, exposed):
     assert bool(connection.exposure(url)) == exposed
+
+
+@pytest.mark.slow
+def test_a_second_projects_command_moves_the_servers_machine_to_it(tmp_path):
+    with Installation(tmp_path).serving("--web-only") as server:
+        server.run("project", "create", "second")
+        assert "feeds the project default" in server.run("install", "codex").stdout
+        command = ("install", "codex", "--project")
+        assert "no project typo" in server.run(*command, "typo", check=False).stderr
+        said = server.run(*command, "second", "--dry-run").stdout
+        assert "would feed second" in said
+        said = server.run(*command, "second").stdout
+        assert "now feeds second, and no longer default" in said
+        assert "feeds the project second" in said
+        assert "now feeds" not in server.run(*command, "second").stdout
+
+
+def test_another_machine_moves_only_with_a_token_of_that_project(site, shared_server, tmp_path):
+    other = Site(tmp_path, *shared_server)
+    command = ("install", "codex", "--project", other.slug)
+    assert "has no token of" in site.run(*command, check=False).stderr
+    assert "not of" in site.run(*command, stdin=site.token("agent"), check=False).stderr
+    assert not (site.home / ".codex").exists()
+    said = site.run(*command, stdin=other.token("agent")).stdout
+    assert f"feeds the project {other.slug}" in said
+
+
+def test_connect_turns_green_at_any_hook_and_not_for_a_revoked_token(site):
+    def shell(code):
+        return site.console("manage", "shell", "--verbosity=0", "-c", code)
+
+    def green():
+        return shell(
+            "from django.test import Client\n"
+            "browser = Client(headers={'Host': 'localhost'})\n"
+            "admin = User.objects.get(username='admin')\n"
+            "browser.force_login(admin, 'django.contrib.auth.backends.ModelBackend')\n"
+            f"page = browser.get('/p/{site.slug}/connect/').text\n"
+            f"assert 'install codex --project {site.slug}' in page\n"
+            "print(page.count('label connected'))"
+        )
+
+    site.api("agent").get("/me")
+    assert green() == "0"
+    hook(site, payload("SessionStart"))
+    wait_until(lambda: green() == "1")
+    tokens = f"Token.objects.filter(member__project__slug='{site.slug}')"
+    shell(f"{tokens}.update(revoked_at='2026-01-01T00:00Z')")
+    assert green() == "0"

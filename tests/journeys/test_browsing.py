@@ -26,7 +26,7 @@ def test_a_teammate_adds_finds_and_reviews_a_learning(site, sign_in):
     expect(page.locator("#waiting")).to_have_text("1")
 
 
-def test_the_connect_page_turns_green_on_the_first_event(site, sign_in):
+def test_the_connect_page_turns_green_on_the_first_hook(site, sign_in):
     page = sign_in()
     page.get_by_role("link", name="Connect", exact=True).click()
     expect(page.get_by_text("selfimprove install claude-code")).to_be_visible()

@@ -58,6 +58,7 @@ SAFE = {
     "User": "password username first_name last_name email",
     "Project": "slug time_zone",
     "Token": "prefix secret_hash",
+    "HookContact": "runtime",
     "Invitation": "secret_hash",
     "SignInLink": "secret_hash",
     "Submission": "key_hash",

@@ -16,7 +16,7 @@ def connect(url: str, token: str | None) -> None:
     """Join this machine to the server at URL."""
     if exposure := connection.exposure(url):
         _warn(f"{exposure} Use an https:// address if you can.")
-    token = (token or _ask_for_token()).strip()
+    token = (token or ask_for_token("Token")).strip()
     identity = connection.connect(url, token)
     click.echo(f"Connected to {identity.project} at {url} as {identity.user} ({identity.role}).")
     if misfit := connection.misfit(identity.role):
@@ -26,9 +26,9 @@ def connect(url: str, token: str | None) -> None:
     click.echo(f"Next: `selfimprove install {'|'.join(runtimes.NAMES)}`.")
 
 
-def _ask_for_token() -> str:
+def ask_for_token(prompt: str) -> str:
     if sys.stdin.isatty():
-        return str(click.prompt("Token", hide_input=True))
+        return str(click.prompt(prompt, hide_input=True))
     return sys.stdin.readline()
 
 

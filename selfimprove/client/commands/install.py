@@ -3,9 +3,10 @@ from pathlib import Path
 
 import click
 
+from selfimprove.client import connection, runtimes
 from selfimprove.client import install as installer
-from selfimprove.client import runtimes
 from selfimprove.client.capture import extraction
+from selfimprove.client.commands.connect import ask_for_token
 from selfimprove.core.facts import PERSONAL
 
 runtime_argument = click.argument("runtime", type=click.Choice(runtimes.NAMES))
@@ -21,8 +22,15 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes 
 @runtime_argument
 @repo_option
 @dry_run_option
-def install(runtime: str, repo: Path | None, dry_run: bool) -> None:
+@click.option(
+    "--project",
+    metavar="SLUG",
+    help="Make this whole machine feed that project. Default: the one that it feeds now.",
+)
+def install(runtime: str, repo: Path | None, dry_run: bool, project: str | None) -> None:
     """Add the hooks, the MCP server and the skill to an agent's settings."""
+    if project:
+        _feed(project, dry_run)
     report = installer.install(runtime, repo, dry_run=dry_run)
     _show(report, dry_run, idle=f"{runtime} is already set up. Nothing was changed.")
     if not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
@@ -37,6 +45,16 @@ def uninstall(runtime: str, repo: Path | None, dry_run: bool) -> None:
     """Take out of an agent's settings what `install` added."""
     report = installer.uninstall(runtime, repo, dry_run=dry_run)
     _show(report, dry_run, idle=f"{runtime} is not set up here. Nothing was changed.")
+
+
+def _feed(project: str, dry_run: bool) -> None:
+    before = connection.current()
+    if before and before.project == project:
+        return
+    instead = f", and no longer {before.project}" if before else ""
+    if not dry_run:
+        connection.move_to(project, lambda: ask_for_token(f"An agent token of {project}"))
+    click.echo(f"Every agent here {'would feed' if dry_run else 'now feeds'} {project}{instead}.")
 
 
 def _show(report: installer.Report, dry_run: bool, *, idle: str) -> None:

@@ -35,6 +35,7 @@ def _consult_server(payload: Payload) -> None:
         else limits.HOOK_SECONDS
     )
     server = DeadlineClient.configured(timeout=patience)
+    server.hook = payload.runtime
     if payload.event is HookEvent.PROMPT:  # first, so that an outage loses no fact
         from selfimprove.client.hooks import facts
 

@@ -60,16 +60,18 @@ def uninstall(runtime: str, repo: Path | None, *, dry_run: bool) -> Report:
 
 
 def _project_frame() -> tuple[str | None, list[str]]:
-    """The project's working frame, or else what to do about having none."""
+    """Fetch the project's working frame, with notes that name the project or what is missing."""
     try:
-        frame = connection.identify(Server.configured(timeout=limits.CHECK_SECONDS)).frame
+        identity = connection.identify(Server.configured(timeout=limits.CHECK_SECONDS))
     except ClientError as error:
         return None, [f"{error} Then repeat this install, to get your project's working frame."]
+    feeds = f"This machine feeds the project {identity.project}, as {identity.user}."
     if client_config.path().exists():
-        return frame, []
-    return frame, [
+        return identity.frame, [feeds]
+    return identity.frame, [
+        feeds,
         "The server is known only from this shell's environment. "
-        "Run `selfimprove connect URL` so that agents started elsewhere find it too."
+        "Run `selfimprove connect URL` so that agents started elsewhere find it too.",
     ]
 
 

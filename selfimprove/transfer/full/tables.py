@@ -155,6 +155,7 @@ LEFT_OUT = {
     "projects.User": "Accounts and passwords belong to a server. Rows name people by username.",
     "projects.Member": _ACCESS,
     "projects.Token": _ACCESS,
+    "projects.HookContact": "It belongs to a token.",
     "projects.Invitation": _ACCESS,
     "projects.SignInLink": _ACCESS,
     "projects.Submission": "It belongs to a browser's session with this server.",
