@@ -23,6 +23,7 @@ class LessonOut(Schema):
     text: str
     trust: Trust
     version: int
+    source: str = Field(description="person, agent, catalogue, recovery or model.")
     subjects: list[str] = Field(description="Empty: any subject.")
     repos: list[str] = Field(description="Empty: everywhere.")
 

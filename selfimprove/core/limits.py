@@ -83,6 +83,7 @@ RECOVERY_WINDOW = 30
 # Counted likewise. A call or background job that never ends must not hold a scan's cursor back.
 RESULT_WINDOW = 200
 # While a scan waits for a result or a recovery, it holds no text longer than this.
+SYNC_BLOCK_LENGTH = 3_500  # of the synced block's rules and lessons, which every session loads
 ENV_FILE_LENGTH = 256_000  # what is read of a `.env`: hooks read it on every failure
 HELD_LENGTH = 50_000
 # A scan remembers this many ended background jobs and reported events, to pass over their repeats.

@@ -8,6 +8,7 @@ from selfimprove.client.api import Server
 from selfimprove.client.commands import consent
 from selfimprove.client.commands.output import json_option, plural, print_json
 from selfimprove.client.git.commits import Patch
+from selfimprove.client.sync import places
 from selfimprove.client.sync.workspace import Action, Result
 from selfimprove.core.text import scrub
 
@@ -23,20 +24,27 @@ PLANNED = {
 @click.option(
     "--workspace",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    default=".",
-    help="The folder to write in. Default: the current one.",
+    help="The folder to write in. Default: the current one if it has agents' files, else the "
+    "top of its checkout.",
 )
 @click.option(
     "--runtime",
     type=click.Choice(runtimes.NAMES),
-    help="Write skills and rules where this runtime loads them.",
+    help="Write only for this runtime. Default: for each that the workspace uses.",
 )
 @click.option("--all-repos", is_flag=True, help="Include what was approved for other repos.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and make none.")
+@click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if anything is stale.")
 @click.option("--yes", "-y", is_flag=True, help="Apply approved patches without asking.")
 @json_option
 def sync(
-    workspace: Path, runtime: str | None, all_repos: bool, dry_run: bool, yes: bool, as_json: bool
+    workspace: Path | None,
+    runtime: str | None,
+    all_repos: bool,
+    dry_run: bool,
+    check: bool,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Write approved skills, rules and lessons into a workspace, and remove withdrawn ones.
 
@@ -51,9 +59,14 @@ def sync(
         consent.show(f"Patch {name} ({state}): {patch.summary}", patch.diff, is_diff=True)
         return yes or consent.ask("Apply it as a commit?")
 
-    places = syncing.places_for(runtime) if runtime else syncing.DEFAULT_PLACES
+    workspace, dry_run = workspace or places.default_root(Path.cwd()), dry_run or check
     report = syncing.sync(
-        Server.configured(), workspace, places, all_repos=all_repos, dry_run=dry_run, consent=agrees
+        Server.configured(),
+        workspace,
+        runtime=runtime,
+        all_repos=all_repos,
+        dry_run=dry_run,
+        consent=agrees,
     )
     if as_json:
         print_json(
@@ -68,6 +81,8 @@ def sync(
         )
     else:
         _show(report, dry_run)
+    if check and not report.was_current:
+        raise click.ClickException("The synced files are out of date. Run `selfimprove sync`.")
     if any(action is Action.FAILED for _, action, _ in _rows(report)):
         raise click.exceptions.Exit(1)
 

@@ -12,8 +12,7 @@ from selfimprove.client.capture import events, privacy
 from selfimprove.client.capture.events import Event
 from selfimprove.client.config import short_hash
 from selfimprove.client.git.process import Git, GitError
-from selfimprove.client.sync import block
-from selfimprove.core import limits, own_text
+from selfimprove.core import limits, own_text, synced
 from selfimprove.core.text import clean
 
 _SUFFIXES = (".md", ".txt", ".log")
@@ -69,7 +68,7 @@ def read(path: Path, repo: str, warn: Callable[[str], None]) -> Iterator[Event]:
     day, rules = _date(path.name), privacy.Rules()
     seen: Counter[str] = Counter()
     # Redacted while it is whole, as a key runs over many lines.
-    for line in clean(own_text.strip(block.without(text)), 2 * len(text)).splitlines():
+    for line in clean(own_text.strip(synced.without_block(text)), 2 * len(text)).splitlines():
         line = " ".join(line[: limits.TEXT_LENGTH].replace("**", "").replace("`", "").split())
         words = _LEAD.sub("", line, count=1)
         stamp = _date(line if line.startswith("#") else line.removesuffix(words))

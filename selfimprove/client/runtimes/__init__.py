@@ -2,13 +2,15 @@
 
 A runtime's folder holds these modules, and each is imported only when it is needed:
 
-    __init__.py     `RUNTIME`, a `Runtime`: where sync writes, and the evolver's preset
+    __init__.py     `RUNTIME`, a `Runtime`: its title, and the evolver's preset
     hooks.py        follows `HookAdapter`: its payloads and replies
     transcripts.py  `READER`, a `Reader`: its records, and where they are kept
     settings.py     `layout(repo, frame)`, a `Layout`: what `install` puts in its settings
+    instructions.py `INSTRUCTIONS`: the files and skills that it loads, where sync writes
     outcomes.py     what a tool's result amounts to, for its hooks and its transcripts
 
-Hooks import `__init__`, `hooks` and `outcomes`, so those use only the standard library.
+Hooks import `__init__`, `hooks`, `instructions` and `outcomes`, so those use only the standard
+library.
 """
 
 from functools import cache
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
     from selfimprove.client.hooks.payload import HookAdapter
     from selfimprove.client.install.layout import Layout
+    from selfimprove.client.runtimes.instructions import Instructions
     from selfimprove.client.transcripts.readers import Reader
 
 # The first also answers for a hook's payload that names no runtime and that no other recognises.
@@ -35,8 +38,6 @@ NAMES = (
 
 class Runtime(NamedTuple):
     title: str
-    skills_folder: str  # where it loads a workspace's skills
-    rules_file: str  # where it loads a workspace's rules
     # Reads its prompt on stdin, works in the current folder and keeps no transcript.
     evolver_command: str
     # Whether a call's id is unique across sessions. Most leave the id to the model's provider.
@@ -56,6 +57,10 @@ def hooks(name: str) -> "HookAdapter":
 @cache
 def reader(name: str) -> "Reader":
     return cast("Reader", _module(name, "transcripts").READER)
+
+
+def loads(name: str) -> "Instructions":
+    return cast("Instructions", _module(name, "instructions").INSTRUCTIONS)
 
 
 def layout(name: str, repo: "Path | None", frame: str | None) -> "Layout":

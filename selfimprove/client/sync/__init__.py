@@ -2,22 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from selfimprove.client import runtimes
 from selfimprove.client.api import Server
 from selfimprove.client.git import repos
-from selfimprove.client.sync import approved, pages, patches, skills
-from selfimprove.client.sync.workspace import Result, Workspace
-
-
-class Places(NamedTuple):
-    skills: Path
-    rules: Path
-
-
-DEFAULT_PLACES = Places(Path("skills/custom"), Path("AGENTS.md"))
-LESSONS = Path("memory/KNOWLEDGE_BASE/LESSONS_LEARNED.md")
+from selfimprove.client.sync import approved, listing, pages, patches, places, skills
+from selfimprove.client.sync.workspace import Action, Result, Workspace
 
 
 @dataclass(frozen=True)
@@ -26,30 +15,26 @@ class Report:
     results: list[Result]
     patches: list[patches.Result]
     left_out: int  # approved, but for other repos
-
-
-def places_for(runtime: str) -> Places:
-    """Return where a runtime loads skills and rules from the folder that it works in."""
-    described = runtimes.get(runtime)
-    return Places(Path(described.skills_folder), Path(described.rules_file))
+    was_current: bool  # no file had to change, and every block could be checked
 
 
 def sync(
     server: Server,
     root: Path,
-    places: Places,
     *,
+    runtime: str | None = None,
     all_repos: bool,
     dry_run: bool,
     consent: patches.Consent = lambda name, patch: False,
 ) -> Report:
-    """Nothing is touched until the server has given all of its answers."""
+    """Bring a workspace up to date. Nothing is touched until the server has given every answer."""
     workspace = Workspace(root, dry_run=dry_run)
+    places.require_workspace(workspace.root)
     repo = repos.identify(str(workspace.root))
     everything = approved.fetch(server)
     # Like a recall that names no repo, a folder that is in none gets everything.
-    all_repos = all_repos or not repos.is_in_one(str(workspace.root))
-    items = [item for item in everything if all_repos or item.applies_in(repo)]
+    takes_all = all_repos or not repos.is_in_one(str(workspace.root))
+    items = [item for item in everything if takes_all or item.applies_in(repo)]
 
     # A patch was made for one repo's files, so no option takes it anywhere else.
     offered = {item.name: item.patch for item in items if item.patch and repo in item.repos}
@@ -57,9 +42,20 @@ def sync(
     def of(kind: str) -> list[approved.Item]:
         return [item for item in items if item.kind == kind]
 
+    loaded = [one for one in of("lesson") if all_repos or one.applies_in(repo)]
+    block = listing.for_block(of("rule"), loaded, repo, workspace.root)
     with workspace.locked():
         applied = patches.sync(workspace, offered, consent)
-        skills.sync(workspace, places.skills, of("skill"))
-        pages.sync_rules(workspace, places.rules, of("rule"))
-        pages.sync_lessons(workspace, LESSONS, of("lesson"), repo)
-    return Report(repo, workspace.results, applied, left_out=len(everything) - len(items))
+        where = places.find(workspace.root, runtime)
+        for folder in where.skills:
+            skills.sync(workspace, Path(folder), of("skill"))
+        for name, limit in where.blocks.items():
+            pages.sync_block(workspace, Path(name), block, limit)
+        for name, body in where.others.items():
+            pages.replace_block(workspace, Path(name), body)
+        pages.sync_page(workspace, listing.for_page(of("lesson"), repo, workspace.root))
+    was_current = all(
+        action is Action.UNCHANGED or (action is Action.SKIPPED and path not in where.blocks)
+        for path, action, _ in workspace.results
+    )
+    return Report(repo, workspace.results, applied, len(everything) - len(items), was_current)

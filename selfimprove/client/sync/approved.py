@@ -19,13 +19,14 @@ class Item:
     repos: list[str]  # none means everywhere
     name: str = ""
     patch: Patch | None = None
+    from_catalogue: bool = False
 
     def applies_in(self, repo: str) -> bool:
         return not self.repos or repo in self.repos
 
 
 def fetch(server: Server) -> list[Item]:
-    """Oldest first, so that an item keeps its place in a file."""
+    """Fetch what is approved, oldest first, so that an item keeps its place in a file."""
     drafts = _every(server, "/drafts", status="approved")
     learnings = _every(server, "/learnings", trust=Trust.APPROVED)
     return [
@@ -39,7 +40,7 @@ def _is_served(learning: dict[str, Any]) -> bool:
 
 
 def _every(server: Server, route: str, **query: str) -> list[dict[str, Any]]:
-    """A whole list or an error, because whatever it lacks is taken out of the workspace."""
+    """Fetch a whole list or fail, because whatever it lacks is taken out of the workspace."""
     found: dict[int, dict[str, Any]] = {}
     while True:
         match server.get(route, **query, limit=limits.PAGE_ITEMS, offset=len(found)):
@@ -77,10 +78,10 @@ def _patch(server: Server, draft: dict[str, Any]) -> Patch | None:
 
 
 def _lesson(server: Server, learning: dict[str, Any]) -> Item:
-    """Its text alone. A title or a subject can be tool output, which nobody has approved."""
-    match learning.get("lesson"):
+    """Take a lesson's text alone. A title can be tool output, which nobody has approved."""
+    match lesson := learning.get("lesson", {}):
         case {"trust": Trust.APPROVED, "text": str(text), "repos": list(repos)}:
-            return Item("lesson", text, repos)
+            return Item("lesson", text, repos, from_catalogue=lesson.get("source") == "catalogue")
     raise _not_understood(server)
 
 

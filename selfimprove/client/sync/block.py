@@ -18,7 +18,7 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 def put(text: str | None, body: str) -> str | None:
-    """A file's text with this in the block, or with no block if `body` is empty. None is no file.
+    """Return a file's text with `body` in the block, or no block if it is empty. None is no file.
 
     Taking the block out again gives back the very text that it was added to.
     """
@@ -35,10 +35,26 @@ def put(text: str | None, body: str) -> str | None:
     return head + rest if rest else None
 
 
-def without(text: str) -> str:
-    """What a person or their agent wrote."""
-    before, begin, rest = text.partition("<!-- selfimprove:begin")
-    return before + rest.partition("<!-- selfimprove:end")[2] if begin else text
+def move_to_top(text: str) -> str:
+    """Move the block before all else. Taking it out from there gives back the rest unchanged."""
+    found, rest = _find(text), put(text, "")
+    if not (found and rest):
+        return text
+    mark = _BYTE_ORDER_MARK if rest.startswith(_BYTE_ORDER_MARK) else ""
+    return mark + found[0] + _newline(found[0]) + rest.removeprefix(mark)
+
+
+def end_in_bytes(text: str) -> int:
+    """Return where the block ends in the file, or 0 if there is none."""
+    return len(text[: found.end()].encode()) if (found := _find(text)) else 0
+
+
+def is_intact(text: str) -> bool:
+    """Check whether the text holds one block that nobody has edited."""
+    try:
+        return _find(text) is not None
+    except Clash:
+        return False
 
 
 def is_in(text: str) -> bool:
@@ -46,7 +62,7 @@ def is_in(text: str) -> bool:
 
 
 def fills(text: str) -> bool:
-    """Whether there is nothing but the block."""
+    """Check whether there is nothing but the block."""
     return _BLOCK.fullmatch(text.removeprefix(_BYTE_ORDER_MARK).rstrip("\r\n")) is not None
 
 
@@ -73,12 +89,12 @@ def _render(body: str) -> str:
 
 
 def _seal(text: str) -> str:
-    """Editors trim the ends of lines unasked, so that is no edit."""
+    """Compute the checksum, ignoring the ends of lines, which editors trim unasked."""
     return checksum("\n".join(line.rstrip() for line in text.splitlines()))
 
 
 def _append(text: str, body: str) -> str:
-    """After a blank line. The file ends with a line end if it did before."""
+    """Add the block after a blank line. The file ends with a line end if it did before."""
     newline = _newline(text)
     head = text.removesuffix(newline)
     return head + f"\n\n{_render(body)}".replace("\n", newline) + text[len(head) :]

@@ -22,7 +22,7 @@ class Result(NamedTuple):
 
 
 def sync(workspace: Workspace, patches: dict[str, Patch], consent: Consent) -> list[Result]:
-    """Oldest first, as a later one may build on an earlier."""
+    """Offer the patches oldest first, as a later one may build on an earlier."""
     results = []
     for name, patch in patches.items():
         try:

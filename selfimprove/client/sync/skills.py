@@ -12,7 +12,7 @@ from selfimprove.client.install.files import File
 from selfimprove.client.sync.approved import Item
 from selfimprove.client.sync.workspace import Action, Clash, Workspace, checksum
 
-_MANIFEST = ".selfimprove-sync.json"
+MANIFEST = ".selfimprove-sync.json"
 # The Agent Skills specification's rule, which leaves no way to name another folder.
 _NAME = re.compile(r"(?=.{1,64}\Z)[^\W_]+(?:-[^\W_]+)*")
 
@@ -21,8 +21,8 @@ Checksums = dict[str, list[str]]
 
 def sync(workspace: Workspace, folder: Path, skills: list[Item]) -> None:
     wanted = _by_name(workspace, folder, skills)
-    with workspace.attempt(folder / _MANIFEST):
-        manifest = workspace.read(folder / _MANIFEST, within=folder)
+    with workspace.attempt(folder / MANIFEST):
+        manifest = workspace.read(folder / MANIFEST, within=folder)
         written = _load(manifest)
         ours: dict[str, File] = {}
         for name in sorted(wanted.keys() | written.keys()):
@@ -80,7 +80,7 @@ def _update(workspace: Workspace, path: Path, file: File, wanted: str | None) ->
 
 
 def _write(workspace: Workspace, file: File, text: str | None) -> Action:
-    """A file that differs only in its line ends stays as git checked it out."""
+    """Write a file, unless it differs only in the line ends that git gave it."""
     return workspace.write(file, file.text if _is_same(file.text, text) else text)
 
 
@@ -93,7 +93,7 @@ def _path(folder: Path, name: str) -> Path:
 
 
 def _load(manifest: File) -> Checksums:
-    """It comes with the workspace, so its names are trusted no more than the server's."""
+    """Parse the manifest. It comes with the workspace, so its names are checked."""
     if manifest.text is None:
         return {}
     try:

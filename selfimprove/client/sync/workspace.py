@@ -12,6 +12,7 @@ from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.install import files
 from selfimprove.client.install.files import File, Unusable
+from selfimprove.client.runtimes.instructions import reader
 
 
 class Action(StrEnum):
@@ -40,7 +41,7 @@ class Unwritten(ClientError):
 
 
 def checksum(text: str) -> str:
-    """The same with either kind of line end, as git may convert them in a clone."""
+    """Hash a text alike with either kind of line end, as git may convert them in a clone."""
     return short_hash(text.replace("\r\n", "\n"))
 
 
@@ -52,7 +53,7 @@ class Workspace:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Two syncs at once would each take the other's new files for a person's."""
+        """Lock the folder. Two syncs at once would each take the other's files for a person's."""
         descriptor = os.open(self.root, os.O_RDONLY)
         try:
             with suppress(OSError):  # some network file systems cannot lock a folder
@@ -74,8 +75,12 @@ class Workspace:
     def note(self, path: Path, action: Action, reason: str = "") -> None:
         self.results.append(Result(str(path), action, reason))
 
+    def peek(self, path: Path) -> str:
+        """Return what can be read of a file, without claiming it."""
+        return reader(str(self.root))(str(path)) or ""
+
     def read(self, path: Path, *, within: Path | None = None) -> File:
-        """Links may lead anywhere in the workspace, but none is followed below `within`."""
+        """Read a file to change it. Links may lead within the workspace, but not below `within`."""
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
             raise Clash("a link leads out of the workspace's own files. Replace the link.")

@@ -85,7 +85,7 @@ def test_a_persons_skill_stays_and_an_outdated_approval_is_refused(site):
 @pytest.mark.parametrize(
     ("runtime", "skills", "rules"),
     [
-        ("claude-code", ".claude/skills", "CLAUDE.md"),
+        ("claude-code", ".claude/skills", "AGENTS.md"),
         ("codex", ".agents/skills", "AGENTS.md"),
         ("openclaw", "skills", "AGENTS.md"),
     ],
@@ -103,7 +103,7 @@ def test_a_lesson_is_written_only_in_its_repo_unless_all_are_asked_for(site, tmp
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
     web = repository(site, tmp_path / "web", "git@example.com:acme/web.git")
 
-    assert actions(site.json("sync", cwd=api)) == {LESSONS: "created"}
+    assert actions(site.json("sync", cwd=api)) == {"AGENTS.md": "created", LESSONS: "created"}
     shown = site.run("sync", cwd=web).stdout
     assert ("Left out 1 item" in shown, "--all-repos" in shown) == (True, True)
     assert not (web / "memory").exists()
@@ -111,3 +111,16 @@ def test_a_lesson_is_written_only_in_its_repo_unless_all_are_asked_for(site, tmp
     assert site.json("sync", "--all-repos", cwd=web)["left_out"] == 0
     assert f"## From other repos\n\n- {LESSON}" in (web / LESSONS).read_text()
     assert actions(site.json("sync", "--workspace", site.home)) == {str(LESSONS): "created"}
+
+
+def test_check_fails_only_while_the_block_is_out_of_date(site, tmp_path):
+    api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
+    (below := api / "src").mkdir()
+    teach(site)
+    assert site.run("sync", "--check", cwd=api, check=False).returncode == 1
+    assert not (api / "AGENTS.md").exists()
+
+    site.run("sync", cwd=below)
+    site.run("sync", "--check", cwd=api)
+    write(api / "AGENTS.md", (api / "AGENTS.md").read_text().replace(LESSON, "Mine."))
+    assert site.run("sync", "--check", cwd=api, check=False).returncode == 1

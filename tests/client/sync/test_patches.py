@@ -23,7 +23,7 @@ def approve(team, diff=DIFF):
 
 def sync(team, folder, **options):
     options = {"all_repos": False, "dry_run": False, "consent": lambda *_: True} | options
-    return syncing.sync(InProcess(team.agent), folder, syncing.DEFAULT_PLACES, **options)
+    return syncing.sync(InProcess(team.agent), folder, **options)
 
 
 def actions(*arguments, **options):

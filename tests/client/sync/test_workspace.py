@@ -14,7 +14,7 @@ from tests.support.settings_files import write
 
 SKILL = "skills/custom/release/SKILL.md"
 MANIFEST = "skills/custom/.selfimprove-sync.json"
-LESSONS = str(syncing.LESSONS)
+LESSONS = str(syncing.listing.PAGE)
 
 
 class Listing:
@@ -38,13 +38,14 @@ def rule(content="- Use pnpm."):
     return skill(content) | {"kind": "rule"}
 
 
-def lesson(text="Stop the server first."):
-    return {"status": "promoted", "lesson": {"text": text, "trust": "approved", "repos": []}}
+def lesson(text="Stop the server first.", **more):
+    served = {"text": text, "trust": "approved", "repos": []} | more
+    return {"status": "promoted", "lesson": served}
 
 
-def sync(root, *items, server=None):
+def sync(root, *items, server=None, **options):
     report = syncing.sync(
-        server or Listing(*items), root, syncing.DEFAULT_PLACES, all_repos=False, dry_run=False
+        server or Listing(*items), root, **{"all_repos": False, "dry_run": False} | options
     )
     return {path: action for path, action, _ in report.results}
 
@@ -73,13 +74,13 @@ def test_what_was_edited_is_neither_updated_nor_removed_and_the_rest_is(root, na
 
 def test_a_page_of_lessons_that_a_person_wrote_or_added_to_stays(root):
     theirs = write(root / LESSONS, "# Mine\n")
-    assert (sync(root), sync(root, lesson())) == ({}, {LESSONS: "skipped"})
+    assert (sync(root), sync(root, lesson())) == ({}, {"AGENTS.md": "created", LESSONS: "skipped"})
     assert theirs.read_text() == "# Mine\n"
 
     theirs.unlink()
     sync(root, lesson())
     write(theirs, theirs.read_text() + "And mine.\n")
-    assert sync(root) == {LESSONS: "skipped"}
+    assert sync(root)[LESSONS] == "skipped"
 
 
 def test_a_persons_skill_is_not_adopted_for_having_the_same_text(root):
@@ -234,4 +235,4 @@ def test_a_list_that_is_short_or_garbled_removes_nothing(root, answer):
 
 def test_an_archived_lesson_is_taken_out(root):
     sync(root, lesson())
-    assert sync(root, lesson() | {"archived_at": "2026-03-06T10:30:00Z"}) == {LESSONS: "removed"}
+    assert sync(root, lesson() | {"archived_at": "2026-03-06T10:30:00Z"})[LESSONS] == "removed"

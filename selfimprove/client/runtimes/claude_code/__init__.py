@@ -4,8 +4,6 @@ from selfimprove.client.runtimes import Runtime
 
 RUNTIME = Runtime(
     title="Claude Code",
-    skills_folder=".claude/skills",
-    rules_file="CLAUDE.md",
     evolver_command="claude --print --permission-mode acceptEdits --no-session-persistence",
     unique_call_ids=True,  # which matters, as it copies records between sessions
 )

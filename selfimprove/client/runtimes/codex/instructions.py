@@ -1,0 +1,17 @@
+"""What Codex loads from a workspace."""
+
+from selfimprove.client.runtimes.instructions import SHARED_FILE, Instructions, Read
+
+_OVERRIDE = "AGENTS.override.md"
+
+
+def _files(read: Read) -> list[str]:
+    return [SHARED_FILE if read(_OVERRIDE) is None else _OVERRIDE]
+
+
+INSTRUCTIONS = Instructions(
+    signs=(".codex", ".agents", _OVERRIDE),
+    files=_files,
+    skill_folders=(".agents/skills",),
+    limit=32 * 1024,
+)

@@ -1,0 +1,41 @@
+"""What a runtime loads from a workspace by itself. Hooks import this: standard library only."""
+# ruff: noqa: PTH113, PTH118, PTH123 - hooks spare themselves the import of pathlib
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+# The file that most agents load, including those that have no folder here, such as Cursor.
+SHARED_FILE = "AGENTS.md"
+_READ_LENGTH = 1_000_000
+
+# Gives a file's text by its path from the workspace, or None if there is no such file.
+Read = Callable[[str], str | None]
+
+
+class Instructions(NamedTuple):
+    signs: tuple[str, ...]  # any of these paths shows that a workspace is used with this runtime
+    # The files that it loads, given the workspace's. If it loads `SHARED_FILE`, sync writes
+    # there, and otherwise in the first.
+    files: Callable[[Read], list[str]]
+    skill_folders: tuple[str, ...]  # sync writes in the first
+    limit: int | None = None  # how many bytes of a file reach the model
+    # Its own files whose mere existence keeps it from loading `SHARED_FILE`, and the line that
+    # makes one load it after all.
+    hiding_files: tuple[str, ...] = ()
+    include_line: str = ""
+
+
+def reader(folder: str) -> Read:
+    """Return a function that reads the workspace's files, taking an unreadable one for empty."""
+
+    def read(name: str) -> str | None:
+        if not os.path.isfile(path := os.path.join(folder, name)):
+            return None
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace", newline="") as file:
+                return file.read(_READ_LENGTH)
+        except OSError:
+            return ""
+
+    return read

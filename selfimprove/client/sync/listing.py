@@ -1,0 +1,93 @@
+"""The Markdown that sync writes: a short block for agents to load, and a page of every lesson."""
+
+import re
+from pathlib import Path
+from textwrap import indent
+from typing import NamedTuple
+
+from selfimprove.client.config import short_hash
+from selfimprove.client.sync.approved import Item
+from selfimprove.core import limits, synced
+from selfimprove.core.text import scrub
+
+PAGE = Path("memory/KNOWLEDGE_BASE/LESSONS_LEARNED.md")
+
+_PATH_START = r"(?<![\w./~-])"
+_HOME = (
+    rf"{_PATH_START}(?:/home/[\w.@-]+|/Users/[\w.@-]+|/root|[A-Za-z]:\\Users\\[\w.@-]+)(?![\w-])"
+)
+# Claude Code and Gemini CLI replace `@path` with that file, except inside code.
+_CODE_OR_IMPORT = r"(?s)(```.*?```|`[^`\n]*`)|(?<![\w`])(@[\w~./][^\s`]*(?<![.,;:)]))"
+
+
+class Listing(NamedTuple):
+    text: str
+    # Names the approved texts. It is the same on every machine, which a portable path may not be.
+    stamp: str
+
+
+def for_block(rules: list[Item], lessons: list[Item], repo: str, root: Path) -> Listing:
+    """List every rule, and the lessons that fit in what is left of the budget.
+
+    This repo's lessons come first, the newest first. No count or date has a say, so the block
+    changes only with an approval. The catalogue's lessons arrive without one, and are left out.
+    """
+    texts = list(dict.fromkeys(scrub(rule.text).strip() for rule in rules))
+    said = set(map(synced.lesson_key, texts))
+    room = limits.SYNC_BLOCK_LENGTH - sum(map(len, texts))
+    listed, left_out = [], False
+    for one in sorted(lessons[::-1], key=lambda it: (not it.applies_in(repo), not it.repos)):
+        if one.from_catalogue or (key := synced.lesson_key(one.text)) in said:
+            continue
+        said.add(key)
+        if len(item := _list_item(one.text)) < room:
+            listed.append(item)
+            room -= len(item) + 1
+        else:
+            left_out = True
+    gap = "\n" if all(text.startswith("- ") for text in texts) else "\n\n"
+    sections = [
+        *(["## Approved rules", gap.join(texts)] if texts else []),
+        *(["## Lessons from earlier mistakes", "\n".join(listed)] if listed else []),
+        *([f"More lessons are in `{PAGE}`. Search it when something fails."] if left_out else []),
+    ]
+    return _listing(sections, repo, root)
+
+
+def for_page(lessons: list[Item], repo: str, root: Path) -> Listing:
+    """List every lesson by its scope. No heading names a repo: that name came from an agent."""
+    groups = {
+        "In this repo": [one for one in lessons if repo in one.repos],
+        "In every repo": [one for one in lessons if not one.repos],
+        "From other repos": [one for one in lessons if not one.applies_in(repo)],
+    }
+    sections = [
+        f"## {heading}\n\n" + "\n".join(dict.fromkeys(_list_item(one.text) for one in group))
+        for heading, group in groups.items()
+        if group
+    ]
+    return _listing(["# Lessons learned", *sections] if sections else [], repo, root)
+
+
+def _listing(sections: list[str], repo: str, root: Path) -> Listing:
+    if not (approved := "\n\n".join(sections)):
+        return Listing("", "")
+    stamp = f"<!-- approved texts {short_hash(approved)} -->"
+    inert = re.sub(
+        _CODE_OR_IMPORT, lambda it: it[1] or f"`{it[2]}`", _portable(approved, repo, root)
+    )
+    return Listing(f"{inert}\n\n{stamp}", stamp)
+
+
+def _portable(text: str, repo: str, root: Path) -> str:
+    """Rewrite paths inside a checkout of the repo as relative, and a home folder as `~`."""
+    name = re.escape(repo.rpartition("/")[2])
+    checkouts = [re.escape(str(root)), rf"(?:{_HOME}|~)(?:/[\w.@-]+){{0,6}}?/(?i:{name})"]
+    if root != Path(root.root):
+        pattern = rf"{_PATH_START}(?:{'|'.join(checkouts)})(?:(/)(?=[\w.])|/?(?![\w-]|\.\w))"
+        text = re.sub(pattern, lambda it: "./" if it[1] else ".", text)
+    return re.sub(_HOME, "~", text)
+
+
+def _list_item(text: str) -> str:
+    return f"- {indent(scrub(text).strip(), '  ').lstrip()}"
