@@ -36,7 +36,8 @@ def for_block(rules: list[Item], lessons: list[Item], repo: str, root: Path) -> 
     said = set(map(synced.lesson_key, texts))
     room = limits.SYNC_BLOCK_LENGTH - sum(map(len, texts))
     listed, left_out = [], False
-    for one in sorted(lessons[::-1], key=lambda it: (not it.applies_in(repo), not it.repos)):
+    newest_first = lessons[::-1]
+    for one in sorted(newest_first, key=lambda it: (not it.applies_in(repo), not it.repos)):
         if one.from_catalogue or (key := synced.lesson_key(one.text)) in said:
             continue
         said.add(key)

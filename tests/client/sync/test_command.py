@@ -115,7 +115,7 @@ def test_a_lesson_is_written_only_in_its_repo_unless_all_are_asked_for(site, tmp
 
 def test_check_fails_only_while_the_block_is_out_of_date(site, tmp_path):
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
-    (below := api / "src").mkdir()
+    (below := api / "below").mkdir()
     teach(site)
     assert site.run("sync", "--check", cwd=api, check=False).returncode == 1
     assert not (api / "AGENTS.md").exists()
