@@ -21,13 +21,19 @@ _STATUSES = vocabulary(
     "abandoned active archived behind blocked canceled cancelled complete completed delayed done "
     "finished hold launched live paused postponed progress released resumed shipped started track"
 )
-_MOVES = vocabulary("changed migrated moved replaced switched")
+_MOVES = vocabulary(
+    "changed migrated moved ported pushed renamed replaced rescheduled rewritten switched upgraded"
+)
+_AUXILIARIES = _COPULAS | vocabulary("been being got has have")
+# What one of these describes has a single value: "my editor", "the default branch".
+_SINGULAR = vocabulary("default favorite favourite main new preferred primary")
+_ROLES = _SINGULAR | vocabulary("head lead maintainer manager my our owner")
 _ANYONE = vocabulary("he i it she that there they this user you")
 _NOT_A_VERB = vocabulary("as its this us")
 
 
 def repeats(fact: str, entry: str) -> bool:
-    """Whether the entry says all that the fact does, in the same words."""
+    """Tell whether the entry says all that the fact does, in the same words."""
     said, held = ([_gist(clause) for clause in read(text)] for text in (fact, entry))
     starts = range(len(held) - len(said) + 1) if said else ()
     return fact == entry or any(held[start : start + len(said)] == said for start in starts)
@@ -38,7 +44,7 @@ def contradicts(one: str, other: str) -> bool:
 
 
 def reverses(summary: str, original: str) -> bool:
-    """Whether a clause of the summary denies what the original affirms, or the other way round."""
+    """Tell whether the summary denies what the original affirms, or the other way round."""
     for clause in read(summary):
         closest = max(read(original), key=lambda it: _likeness(clause, it), default=clause)
         if closest.is_denial != clause.is_denial and _clash(clause, closest):
@@ -47,7 +53,7 @@ def reverses(summary: str, original: str) -> bool:
 
 
 def belongs_with(one: str, other: str) -> bool:
-    """Whether they are about one thing, with no sign that they disagree."""
+    """Tell whether they are about one thing, with no sign that they disagree."""
     pairs = list(_pairs(one, other))
     if any(_clash(a, b) or _may_clash(a, b) for a, b in pairs):
         return False
@@ -80,7 +86,8 @@ def _clash(a: Clause, b: Clause) -> bool:
         return shared >= 0.75 * sizes[0] and (shared > 1 or sizes[1] <= 3)
     if _gist(a) == _gist(b):
         return False
-    return _other_number(a, b) or _other_value(a, b) or _other_state(a, b)
+    signs = (_other_number, _other_value, _other_state, _other_holder)
+    return any(sign(a, b) for sign in signs) or _moves_on(a, b) or _moves_on(b, a)
 
 
 def _may_clash(a: Clause, b: Clause) -> bool:
@@ -88,7 +95,7 @@ def _may_clash(a: Clause, b: Clause) -> bool:
 
 
 def _other_number(a: Clause, b: Clause) -> bool:
-    """As in "the API listens on port 80" and "the API runs on port 8080"."""
+    """Tell whether a number differs: "the API listens on port 80", "it runs on port 8080"."""
     ours, theirs = ({word for word in one.words if is_number(word)} for one in (a, b))
     if ours <= theirs or theirs <= ours or _about_others(a, b):
         return False
@@ -105,7 +112,7 @@ def _beside(clause: Clause, numbers: set[str]) -> set[str]:
 
 
 def _other_value(a: Clause, b: Clause) -> bool:
-    """The same sentence, with one part of it swapped."""
+    """Tell whether they are one sentence with a part of it swapped."""
     start = _common(a.words, b.words)
     end = _common(a.words[start:][::-1], b.words[start:][::-1])
     ours, theirs = (one.words[start : len(one.words) - end] for one in (a, b))
@@ -123,12 +130,12 @@ def _other_value(a: Clause, b: Clause) -> bool:
 
 
 def _is_swap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
-    """As in "tabs over spaces" and "spaces over tabs"."""
+    """Tell whether two things changed places, as in "tabs over spaces" and "spaces over tabs"."""
     return len(ours) > 2 and ours == (theirs[-1], *theirs[1:-1], theirs[0])
 
 
 def _other_state(a: Clause, b: Clause) -> bool:
-    """Both give one thing a status, or one says that what the other says has changed."""
+    """Tell whether they give one thing two statuses, or one says that the other has changed."""
     same_start = a.words[: _common(a.words, b.words)]
     ours, theirs = (_STATUSES.intersection(one.words[len(same_start) :]) for one in (a, b))
     if same_start and ours and theirs and ours.isdisjoint(theirs):
@@ -139,14 +146,46 @@ def _other_state(a: Clause, b: Clause) -> bool:
     return is_news and len((a.telling & b.telling) - set(_subject(a) or _subject(b))) > 0
 
 
+def _other_holder(a: Clause, b: Clause) -> bool:
+    """Tell whether they give one role to two things: "my editor is Vim", "Zed is my new editor"."""
+    for (role, value), (their_role, theirs) in product(_sides(a), _sides(b)):
+        is_same = role - _SINGULAR == their_role - _SINGULAR != set()
+        if (
+            is_same
+            and _ROLES & (role | their_role)
+            and value.isdisjoint(theirs)
+            and not a.is_denial
+        ):
+            return True
+    return False
+
+
+def _sides(clause: Clause) -> list[tuple[set[str], set[str]]]:
+    """Return the two sides of "X is Y", both ways round, unless Y only describes X."""
+    at = next((at for at, word in enumerate(clause.words) if word in _COPULAS), 0)
+    left, right = set(clause.words[:at]), set(clause.words[at + 1 :])
+    describes = any(word in _LINKS or word.endswith("ing") for word in right)
+    return [(left, right), (right, left)] if left and right and not describes else []
+
+
+def _moves_on(news: Clause, old: Clause) -> bool:
+    """Tell whether one moves on from what the other says: "the site moved to Fly"."""
+    at = next((at for at, word in enumerate(news.words) if word in _MOVES), 0)
+    subject = tuple(word for word in news.words[:at] if word not in _AUXILIARIES)
+    said, target = old.words[len(subject) :], news.words[at + 1 :]
+    if not (subject and target and old.words[: len(subject)] == subject and said):
+        return False
+    return said[0] in _LINKS and target[0] in ("in", "to") and target[-1] not in said
+
+
 def _about_others(a: Clause, b: Clause) -> bool:
-    """Each names its subject, and neither is a longer name for the other."""
+    """Tell whether each names its subject, and neither is a longer name for the other."""
     ours, theirs = set(_subject(a)), set(_subject(b))
     return not (ours <= theirs or theirs <= ours)
 
 
 def _subject(clause: Clause) -> tuple[str, ...]:
-    """The few words before what looks like its verb, if they name something."""
+    """Return the few words before what looks like its verb, if they name something."""
     early = clause.words[1:4]
     verbs = [word for word in early if word in _COPULAS or word == "will"]
     verbs += [word for word in early if word.endswith("s") and word not in _NOT_A_VERB]

@@ -33,12 +33,15 @@ _SPELLINGS = [
         (r"(?<=\d),(?=\d{3})", ""),
         (r",? (?:instead of|rather than) ", ", not "),
         (r"\bno longer\b", "now not"),
+        (r"\b(?:these days|from now on|as of today|going forward)\b", "now"),
+        (r"(?<!\bis )(?<!\bare )\bused to be\b", "is now not"),
+        (r"(?<!\bis )(?<!\bare )\bused to\b", "now not"),
         (r"不要|不能|不得|不可以?|禁止|切勿|请勿|[别勿不没]|ないで?|지 ?(?:마|말|않)", " not "),
     ]
 ]
 _DENIALS = vocabulary("not never no")
 _FILLERS = vocabulary("a always an do does ever just must please should the we")
-_CHANGES = vocabulary("anymore currently instead now")
+_CHANGES = vocabulary("actually anymore current currently instead now nowadays")
 # They deny too, though a sentence with one of them does not repeat a sentence with "not".
 _REFUSALS = vocabulary(
     "avoid banned deprecated disable disabled disallowed dislike forbid forbidden hate prohibited "

@@ -52,3 +52,41 @@ def test_any_words_that_redirect_a_stopped_agent_are_a_correction():
 @pytest.mark.parametrize("text", ["continue", "sorry, go on", "also bump it", "what is that for?"])
 def test_resuming_adding_or_asking_after_an_interrupt_is_not(text):
     assert not is_correction(text, Setting.INTERRUPTION)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A teammate wrote:\n<teammate-message id='a'>It is still broken.</teammate-message>",
+        "In the next phase, could we use Redis instead?",
+        "Add a footer. It should be grey, not black.",
+        "Stop the dev server and run the tests.",
+        "Nope, that's it. Thank you!",
+        "Sorry, my bad, I meant the other branch.",
+        "No final do arquivo, coloque uma nota para o time.",
+        "But du projet : une API pour les clients",
+        "No way! 本当にありがとう",
+    ],
+)
+def test_machines_new_work_own_slips_and_other_languages_words_are_not(text):
+    assert not is_correction(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "That will never work on Windows.",
+        "You misread the spec.",
+        "Your fix breaks the export.",
+        "Stop adding comments",
+        "no use the other one",
+        "Add the test that you forgot.",
+    ],
+)
+def test_plain_fault_finding_is(text):
+    assert is_correction(text)
+
+
+@pytest.mark.parametrize("text", ["继续", "続けて", "这是什么?"])
+def test_resuming_or_asking_in_another_language_is_not(text):
+    assert not is_correction(text, Setting.INTERRUPTION)

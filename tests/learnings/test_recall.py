@@ -114,8 +114,8 @@ def test_injected_output_stays_evidence_and_reaches_no_teammate(team):
     learnings.append(team.agent.record(rule, type="insight", lesson=rule))
     team.review()
 
-    [question] = team.api.escalations()
-    assert (question["learning"], question["proposal"]) == (learnings[0], "")
+    proposals = {one["learning"]: one["proposal"] for one in team.api.escalations()}
+    assert proposals == dict.fromkeys(learnings[:2], "")
     theirs = team.teammate.agent
     assert theirs.briefing() == theirs.recalled(query=rule, mode="push") == []
     for event in (planted[0], invented[0]):
