@@ -15,7 +15,7 @@ from django.db.models import Model
 from learnings.models import Delivery, Event, GroupKey, Learning
 
 _KEY_FIELDS = [field.attname for field in GroupKey._meta.concrete_fields]
-_ADAPTED = ("recovery", "occurred_at", "received_at")
+_ADAPTED = ("recovery", "occurred_at", "received_at", "chosen_at")
 _PLAIN = [
     field.attname
     for field in Event._meta.concrete_fields
@@ -66,7 +66,8 @@ def add(events: Sequence[Event]) -> None:
     for event in events:
         times[event.learning_id].append(event.occurred_at)
         recovery = event.recovery and json.dumps(event.recovery)
-        rows.append((*plain(event), recovery, when(event.occurred_at), when(event.received_at)))
+        moments = map(when, (event.occurred_at, event.received_at, event.chosen_at))
+        rows.append((*plain(event), recovery, *moments))
     for learning, seen in sorted(times.items()):
         first, last = when(min(seen)), when(max(seen))
         counts.append((len(seen), first, first, last, last, learning))

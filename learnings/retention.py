@@ -190,7 +190,7 @@ def _thin_deliveries(project: Project, deadline: datetime) -> None:
         # A session with an event left would otherwise seem never to have been shown the lesson.
         needed = {
             *Event.objects.filter(learning=learning).values_list("session", flat=True).distinct(),
-            *deliveries.exclude(at__lt=deadline, repeated_by=None).values_list(
+            *deliveries.exclude(at__lt=deadline, repeated_by=None, breached_at=None).values_list(
                 "session", flat=True
             ),
         }

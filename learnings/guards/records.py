@@ -11,6 +11,7 @@ from django.db.models import Q
 from learnings import timeline
 from learnings.guards import access, counts, decisions, learned
 from learnings.guards.schemas import RecordIn
+from learnings.lessons import regressions
 from learnings.models import Guard, GuardRecord, Learning, Lesson
 from selfimprove.core import limits
 from selfimprove.projects.access import Actor, Permission
@@ -56,6 +57,9 @@ def _store_one(guard: Guard, record: RecordIn, by: Actor, now: datetime) -> Stor
     stored, is_new = guard.records.get_or_create(user=by.user, uid=record.id, defaults=fields)
     if record.outcome and not stored.outcome:
         guard.records.filter(pk=stored.pk).update(outcome=record.outcome)
+    if is_new and guard.learning and record.session and record.kind != Kind.ALLOW:
+        where = {"session": record.session, "context": record.context}
+        regressions.record_breach(guard.learning, **where, at=record.occurred_at or now, now=now)
     return Stored.NEW if is_new else Stored.DUPLICATE
 
 

@@ -18,7 +18,7 @@ from selfimprove.projects.access import Actor
 from selfimprove.projects.locks import turn
 from selfimprove.projects.models import Project
 
-_NOT_COLUMNS = {"id", "severity", "source", "occurred_at", "fact"}
+_NOT_COLUMNS = {"id", "severity", "source", "occurred_at", "chosen_at", "awaits_scan", "fact"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ def store(incoming: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Rece
     arrivals = [_prepare(event, by, now) for event in incoming]  # before the lock is taken
     receipts = []
     fresh: list[_Arrival] = []
+    timed: list[Event] = []
     with turn(by.project):
         known = _stored(by.project, [event.id for event in incoming])
         thinned = retention.find_thinned(by.project, (event.id for event in incoming))
@@ -55,11 +56,12 @@ def store(incoming: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Rece
                 )
                 event.key_id, event.learning_id = key.pk, key.learning_id
                 fresh.append(arrival)
-            else:
-                _complete(event, arrival.event)
+            elif "chosen_at" in _complete(event, arrival.event):
+                timed.append(event)
             receipts.append(Receipt(event.learning_id, duplicate=event is not arrival.event))
         if fresh:
-            _add(fresh, by.project, now)
+            _add(fresh, now)
+        regressions.record_repeats([*timed, *(one.event for one in fresh)], by.project, now)
     return receipts
 
 
@@ -80,6 +82,8 @@ def _prepare(incoming: EventIn, by: Actor, now: datetime) -> _Arrival:
         received_at=now,
         **incoming.model_dump(mode="json", exclude=_NOT_COLUMNS),
     )
+    if not incoming.awaits_scan:
+        event.chosen_at = incoming.chosen_at or event.occurred_at
     kind = grouping.fingerprint_of(event)
     event.headline, event.subject = kind.headline, kind.subject[: limits.NAME_LENGTH]
     return _Arrival(event, kind, incoming.severity)
@@ -110,22 +114,23 @@ def _create_learning(first: _Arrival, by: Actor) -> Learning:
     return learning
 
 
-def _complete(stored: Event, replay: Event) -> None:
-    """A scan knows more about a call than its hook did. Only the sender may add to an event."""
+def _complete(stored: Event, replay: Event) -> list[str]:
+    """Add what a scan knows and the hook did not, and name those fields. Only the sender may."""
     if stored.user_id != replay.user_id:
-        return
+        return []
     learned = [
         field
-        for field in ("recovery", "source_path", "source_line")
+        for field in ("recovery", "source_path", "source_line", "chosen_at")
         if getattr(replay, field) and not getattr(stored, field)
     ]
     for field in learned:
         setattr(stored, field, getattr(replay, field))
     if stored.pk:
         stored.save(update_fields=learned)
+    return learned
 
 
-def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
+def _add(fresh: list[_Arrival], now: datetime) -> None:
     """Insert the events, and bring their learnings up to date."""
     by_learning: dict[int, list[_Arrival]] = defaultdict(list)
     for arrival in fresh:
@@ -144,7 +149,6 @@ def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
             regressions.escalate_if_recurred(
                 pk, max(one.event.occurred_at for one in arrivals), now
             )
-    regressions.record_repeats(events, project, now)
 
 
 def _has_new_subject(learning: int, arrivals: list[_Arrival]) -> bool:

@@ -86,6 +86,13 @@ class EventIn(Failure):
     session: Id = ""
     repo: Repo = ""
     occurred_at: Moment | None = None
+    context: Id = Field("", description="A subagent's id. Empty: the session's main agent.")
+    chosen_at: Moment | None = Field(
+        None, description="When the agent chose the call. By default, `occurred_at`."
+    )
+    awaits_scan: bool = Field(
+        False, description="A replay will bring `chosen_at`. Until then this is no repeat."
+    )
     call_id: Id = ""
     source: Source = Field(default_factory=Source)
     recovery: Recovery | None = None

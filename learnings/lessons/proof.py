@@ -8,7 +8,16 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from learnings import cache
-from learnings.models import Delivery, Event, Feedback, Learning, Lesson, Subject, ThinnedEvent
+from learnings.models import (
+    Delivery,
+    Event,
+    Feedback,
+    Guard,
+    Learning,
+    Lesson,
+    Subject,
+    ThinnedEvent,
+)
 from selfimprove.core.vocabulary import LearningType
 
 _DAY = timedelta(days=1)
@@ -16,6 +25,7 @@ _DAY = timedelta(days=1)
 _VERDICTS_EACH = 3
 # So much neutral evidence is assumed, which keeps one observation from deciding a rank.
 _DOUBT = 4
+_REPEATED = Q(repeated_by__isnull=False) | Q(breached_at__isnull=False)
 _MISTAKES = (LearningType.ERROR, LearningType.CORRECTION)
 
 
@@ -26,10 +36,15 @@ class Record:
     missed: int = 0  # sessions that had the failure and were never shown it
     helpful: int = 0
     harmful: int = 0
+    is_watched: bool = False  # whether a breach would have been seen
+
+    @property
+    def measured(self) -> bool:
+        return self.is_watched or self.repeated > 0
 
     @property
     def held(self) -> int:
-        return self.sessions - self.repeated
+        return self.sessions - self.repeated if self.measured else 0
 
     @property
     def score(self) -> float:
@@ -49,7 +64,7 @@ def cached(learning: Learning) -> Record:
 
 
 def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dict[int, Record]:
-    """In five queries. A learning of which nothing was observed has an empty record."""
+    """In six queries. A learning of which nothing was observed has an empty record."""
     found: dict[int, Record] = defaultdict(Record)
     present = Q(lesson__learning__in=learnings, lesson__text=F("lesson__learning__lesson__text"))
     present &= Q(at__gte=since) if since else Q()
@@ -57,9 +72,12 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
     given = Delivery.objects.filter(present).values_list("lesson__learning")
     for pk, sessions, repeated in given.annotate(
         sessions=Count("session", distinct=True),
-        repeated=Count("session", distinct=True, filter=Q(repeated_by__isnull=False)),
+        repeated=Count("session", distinct=True, filter=_REPEATED),
     ):
         found[pk].sessions, found[pk].repeated = sessions, repeated
+
+    for pk in _watched(learnings).values_list("pk", flat=True):
+        found[pk].is_watched = True
 
     said = Feedback.objects.filter(present).values_list("lesson__learning", "verdict", "user")
     for pk, verdict, _, times in said.annotate(Count("pk")):
@@ -88,6 +106,15 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
     return found
 
 
+def _watched(learnings: QuerySet[Learning]) -> QuerySet[Learning]:
+    """Those whose breach shows: as a captured failure, one that they quote, or to a guard."""
+    matched = Delivery.objects.filter(lesson__learning=OuterRef("pk")).exclude(key_hash="")
+    guards = Guard.objects.filter(learning=OuterRef("pk"), state=Guard.State.ON)
+    return learnings.exclude(lesson=None).filter(
+        Q(reported=False) | Exists(matched) | Exists(guards)
+    )
+
+
 def update_scores(learnings: QuerySet[Learning]) -> None:
     """Store what ranking reads, so that a recall has nothing to count."""
     found = records(learnings)
@@ -110,7 +137,9 @@ def missed_events(learnings: QuerySet[Learning]) -> QuerySet[Event]:
     )
     written_at = Subquery(worded.order_by("created_at").values("created_at")[:1])
     given = Delivery.objects.filter(
-        lesson__learning=OuterRef("learning"), session=OuterRef("session")
+        lesson__learning=OuterRef("learning"),
+        session=OuterRef("session"),
+        context=OuterRef("context"),
     )
     subjects = Subject.objects.filter(lesson=OuterRef("learning__lesson"))
     return Event.objects.filter(

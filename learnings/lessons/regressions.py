@@ -4,6 +4,8 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime
 
+from django.db.models import Q, QuerySet
+
 from learnings import capture_sql, lifecycle
 from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning
@@ -19,8 +21,35 @@ def record_repeats(events: list[Event], project: Project, now: datetime) -> None
     if not (warned := capture_sql.sessions_with_lessons(sessions)):
         return
     uids = [event.uid for event in events if event.session in warned]
-    failures = project.events.filter(uid__in=uids, type=LearningType.ERROR).select_related("key")
-    for learning in _mark_repeats(list(failures.order_by("pk")), project):
+    find_repeats(project.events.filter(uid__in=uids), project, now)
+
+
+def find_repeats(events: QuerySet[Event], project: Project, now: datetime) -> None:
+    """Mark the deliveries that these events repeated anyway, and reopen what has regressed."""
+    failures = events.filter(type=LearningType.ERROR, chosen_at__isnull=False)
+    _judge(_mark_repeats(list(failures.select_related("key").order_by("pk")), project), now)
+
+
+def record_breach(
+    learning: Learning, *, session: str, context: str, at: datetime, now: datetime
+) -> None:
+    """Count a repeat that left no failure, such as a call that the lesson's guard stopped."""
+    held = Delivery.objects.filter(
+        Q(dropped_at=None) | Q(dropped_at__gt=at),
+        lesson__learning=learning,
+        session=session,
+        context=context,
+        at__lt=at,
+        breached_at=None,
+    )
+    if held.update(breached_at=at):
+        _judge({learning}, now)
+
+
+def _judge(repeated: set[Learning], now: datetime) -> None:
+    if repeated:
+        proof.update_scores(Learning.objects.filter(pk__in=[one.pk for one in repeated]))
+    for learning in (one for one in repeated if one.status in (Status.PROMOTED, Status.RESOLVED)):
         if (repeats := sessions_repeated(learning, learning.status_since)) >= REPEATED_SESSIONS:
             why = f"It was repeated in {repeats} sessions after its lesson was shown."
             _reopen(learning, f"{why} What would work better?", now)
@@ -35,7 +64,7 @@ def escalate_if_recurred(pk: int, happened_at: datetime, now: datetime) -> None:
 
 
 def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
-    """Mark the deliveries that a failure repeated anyway, and give their settled learnings."""
+    """Mark the deliveries that a failure repeated anyway, and give their learnings."""
     by_session: dict[str, list[Event]] = defaultdict(list)
     for failure in failures:
         by_session[failure.session].append(failure)
@@ -49,31 +78,34 @@ def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
             delivery.repeated_by = repeat
             delivery.save(update_fields=["repeated_by"])
             learnings.add(delivery.lesson.learning)
-    if learnings:
-        proof.update_scores(project.learnings.filter(pk__in=[one.pk for one in learnings]))
-    return {one for one in learnings if one.status in (Status.PROMOTED, Status.RESOLVED)}
+    return learnings
 
 
 def _repeats(event: Event, delivery: Delivery) -> bool:
-    lesson = delivery.lesson
-    same_failure = event.learning_id == lesson.learning_id or (
-        lesson.learning.reported
-        and event.key is not None
-        and event.key.key_hash == delivery.key_hash
-    )
+    """Whether the agent made the lesson's mistake, and had the lesson when it chose the call."""
+    assert event.chosen_at
     triggered_it = bool(delivery.call_id) and event.call_id == delivery.call_id
-    return (
-        same_failure
-        and (not event.subject or event.subject in (lesson.subjects or [event.subject]))
-        and event.occurred_at > delivery.at
-        and not triggered_it
+    was_dropped = delivery.dropped_at is not None and delivery.dropped_at < event.chosen_at
+    is_after = event.context == delivery.context and event.chosen_at > delivery.at
+    if triggered_it or was_dropped or not is_after:
+        return False
+    lesson = delivery.lesson
+    has_same_key = event.key is not None and event.key.key_hash == delivery.key_hash
+    same_failure = (
+        event.learning_id == lesson.learning_id
+        or (lesson.learning.reported and has_same_key)
+        or lesson.learning.quotes(event.headline, event.subject)
+    )
+    return same_failure and (
+        not event.subject or event.subject in (lesson.subjects or [event.subject])
     )
 
 
 def sessions_repeated(learning: Learning, since: datetime) -> int:
     """In how many sessions the present lesson was shown and did not help."""
     repeated = Delivery.objects.filter(
-        lesson__current_for=learning, repeated_by__occurred_at__gt=since
+        Q(repeated_by__occurred_at__gt=since) | Q(breached_at__gt=since),
+        lesson__current_for=learning,
     )
     return repeated.values("session").distinct().count()
 

@@ -54,10 +54,18 @@ class Event(models.Model):
     runtime = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
     agent = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
     session = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
+    context = models.CharField(
+        max_length=limits.NAME_LENGTH,
+        blank=True,
+        help_text="A subagent's id. Blank: the main agent.",
+    )
     call_id = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
     repo = models.CharField(max_length=limits.PATH_LENGTH, blank=True)
     source_path = models.CharField(max_length=limits.PATH_LENGTH, blank=True)
     source_line = models.BigIntegerField(null=True)
+    chosen_at = models.DateTimeField(
+        null=True, help_text="When the agent chose the call. None until a scan has told."
+    )
     occurred_at = models.DateTimeField()
     received_at = models.DateTimeField()
 
@@ -65,6 +73,7 @@ class Event(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "uid"], name="stored_once")]
         indexes = [
             models.Index(fields=["learning", "-occurred_at"]),
+            models.Index(fields=["session", "chosen_at"]),
             models.Index(fields=["learning", "subject"]),
             models.Index(fields=["learning", "repo"]),
             models.Index(fields=["user", "project", "runtime", "received_at"]),

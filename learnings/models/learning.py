@@ -3,7 +3,7 @@ from django.db.models import F
 from django.db.models.functions import Lower
 from django.urls import reverse
 
-from selfimprove.core import limits
+from selfimprove.core import limits, quoting
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status
 from selfimprove.projects.choices import choices
 from selfimprove.projects.models import Project, User
@@ -84,6 +84,16 @@ class Learning(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("learning", args=[self.project.slug, self.pk])
+
+    @property
+    def written(self) -> str:
+        """The words in which a report may quote an error."""
+        return f"{self.context} {self.issue} {self.lesson.text if self.lesson else ''}"
+
+    def quotes(self, headline: str, subject: str) -> bool:
+        """Whether this was reported by hand, and is about the failure with that error line."""
+        subjects = self.lesson.subjects if self.lesson and subject else []
+        return self.reported and quoting.quotes_failure(self.written, subjects, headline, subject)
 
 
 class Tag(models.Model):

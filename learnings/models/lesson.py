@@ -78,7 +78,7 @@ class ScopeRepo(models.Model):
 
 
 class Delivery(models.Model):
-    """A lesson was shown in an agent's session."""
+    """A lesson reached one agent's context."""
 
     class Moment(models.TextChoices):
         FAILURE = "failure", "on its failure"
@@ -89,13 +89,20 @@ class Delivery(models.Model):
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="deliveries")
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     session = models.CharField(max_length=limits.NAME_LENGTH, db_index=True)
+    context = models.CharField(
+        max_length=limits.NAME_LENGTH,
+        blank=True,
+        help_text="A subagent's id. Blank: the main agent.",
+    )
     moment = models.CharField(max_length=16, choices=Moment)
     call_id = models.CharField(
         max_length=limits.NAME_LENGTH, blank=True, help_text="The failed call that it answered."
     )
     key_hash = models.CharField(max_length=64, blank=True, help_text="That failure's grouping key.")
     at = models.DateTimeField()
+    dropped_at = models.DateTimeField(null=True, help_text="When compaction emptied that context.")
     repeated_by = models.ForeignKey(Event, models.SET_NULL, null=True, related_name="+")
+    breached_at = models.DateTimeField(null=True, help_text="Of a repeat that left no event.")
 
     class Meta:
         verbose_name_plural = "deliveries"

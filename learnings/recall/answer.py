@@ -1,20 +1,17 @@
 """The text that an agent gets, and the record that it got it."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
-from django.db import IntegrityError, transaction
-
-from learnings.lessons import proof
-from learnings.models import Delivery, Lesson
+from learnings.lessons import deliveries, proof
+from learnings.models import Lesson
 from learnings.recall import blocks
 from learnings.recall.moments import Offer
 from learnings.recall.trust import Moment, RecallRequest
 from selfimprove.core.vocabulary import Trust
 
-_HEADINGS = {
+HEADINGS = {
     Moment.FAILURE: "This failure has happened before. What was learned:",
     Moment.PROMPT: "Lessons from earlier work that match this task:",
     Moment.REQUEST: "Lessons from earlier work that match:",
@@ -31,53 +28,48 @@ _NAME = re.compile(r"[\w@./+-]{1,80}")
 class Answer:
     lessons: list[Lesson]
     text: str
+    receipt: deliveries.Receipt
 
 
 def deliver(offer: Offer, request: RecallRequest, now: datetime) -> Answer:
     answer = compose(offer, request)
-    stored = [lesson for lesson in answer.lessons if lesson.pk]
-    record(replace(offer, lessons=stored), request, now)
+    record(answer, request, now)
     return answer
 
 
 def compose(offer: Offer, request: RecallRequest) -> Answer:
     lessons, text = section(offer, request.limit, blocks.room(request.budget))
-    return Answer(lessons, blocks.join([text]))
+    return Answer(lessons, blocks.join([text]), receipt_for(offer, lessons))
+
+
+def receipt_for(offer: Offer, given: list[Lesson]) -> deliveries.Receipt:
+    ids = [lesson.pk for lesson in given if lesson.pk]  # the catalogue's are not stored
+    return deliveries.Receipt(moment=offer.moment, lessons=ids, key_hash=offer.key_hash)
 
 
 def section(offer: Offer, limit: int, room: int) -> tuple[list[Lesson], blocks.Section]:
     """As many whole lessons as fit, in order."""
     given: list[Lesson] = []
-    lines = blocks.Section(_HEADINGS[offer.moment], room)
+    lines = blocks.Section(HEADINGS[offer.moment], room)
     for lesson in offer.lessons:
         if len(given) == limit:
             break
         is_new = all(lesson.text != other.text for other in given)  # one fix may serve two tools
-        if is_new and lines.add(_line(lesson, offer.subjects.get(lesson.pk, []))):
+        if is_new and lines.add(line(lesson, offer.subjects.get(lesson.pk, []))):
             given.append(lesson)
     return given, lines
 
 
-def record(given: Offer, request: RecallRequest, now: datetime) -> None:
-    proof.note_use(given.lessons, now)
-    if not (request.session and given.lessons):
-        return
-    with suppress(IntegrityError), transaction.atomic():  # a lesson has just been deleted
-        Delivery.objects.bulk_create(
-            Delivery(
-                lesson=lesson,
-                user=request.actor.user,
-                session=request.session,
-                moment=given.moment,
-                call_id=request.call_id,
-                key_hash=given.key_hash,
-                at=now,
-            )
-            for lesson in given.lessons
-        )
+def record(given: Answer, request: RecallRequest, now: datetime) -> None:
+    """Record the deliveries, unless the caller will confirm them."""
+    proof.note_use([lesson for lesson in given.lessons if lesson.pk], now)
+    if request.session and given.receipt.lessons and not request.confirms:
+        where = {"session": request.session, "context": request.context, "call_id": request.call_id}
+        confirmation = deliveries.Confirmation(**given.receipt.model_dump(), **where, at=now)
+        deliveries.record(confirmation, given.receipt.lessons, by=request.actor)
 
 
-def _line(lesson: Lesson, subjects: list[str]) -> str:
+def line(lesson: Lesson, subjects: list[str]) -> str:
     subjects = list(filter(_NAME.fullmatch, subjects))  # anything else could hold an instruction
     notes = [
         f"learning {lesson.learning_id}",

@@ -1,6 +1,6 @@
 """Which lessons suit a failure, a task or the start of a session. Nothing is recorded here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
@@ -9,7 +9,7 @@ from learnings import search
 from learnings.groups import grouping
 from learnings.ingest.schemas import Failure
 from learnings.models import Event, Learning, Lesson
-from learnings.recall import matching, strength
+from learnings.recall import strength
 from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
 from selfimprove.core import repairs
@@ -89,7 +89,7 @@ def about_failure(
     own = [key.learning_id] if key else []
     matches = search.rank(project, reports, Query(kind.headline), request.limit).matches
     found = search.Results(learnings, own + [match.learning for match in matches])[:]
-    return [one for one in found if one.pk in own or matching.quotes_failure(one, kind)]
+    return [one for one in found if one.pk in own or one.quotes(kind.headline, kind.subject)]
 
 
 def on_task(query: Query, request: RecallRequest) -> Offer:
@@ -135,10 +135,10 @@ def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:
 
 def _pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
     """Building its SQL takes longer than running it, so like requests share that."""
-    session = request.session if moment == Moment.PROMPT else ""
-    return _kept_pool(
-        RecallRequest(request.actor, request.push, request.repo, session), moment, subject
-    )
+    alike = RecallRequest(request.actor, request.push, request.repo)
+    if moment == Moment.PROMPT:
+        alike = replace(alike, session=request.session, context=request.context)
+    return _kept_pool(alike, moment, subject)
 
 
 @lru_cache(maxsize=256)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from learnings.lessons import deliveries
 from learnings.models import Delivery, Learning, Lesson, ScopeRepo, Subject
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status, Trust
@@ -25,11 +26,26 @@ class RecallRequest:
     call_id: str = ""
     limit: int = limits.RECALL_LESSONS
     budget: int = limits.RECALL_BUDGET
+    context: str = ""  # a subagent's id
+    shared: bool = False  # others than the token's person read along, so nothing private is given
+    confirms: bool = False  # the caller says later what it gave the agent, so nothing is recorded
 
 
 class Rule(NamedTuple):
     condition: Q
     otherwise: str  # what the preview says of a lesson that does not meet it
+
+
+_IN_USE = (
+    Rule(~Q(status=Status.DISMISSED), "Its learning was dismissed."),
+    Rule(Q(archived_at=None), "It is archived."),
+)
+
+
+def pushed_on_failure(actor: Actor) -> QuerySet[Learning]:
+    """The learnings whose lesson this person's agents get on its failure, in whichever repo."""
+    conditions = [rule.condition for rule in _IN_USE]
+    return with_lessons(actor).filter(*conditions, _pushable(actor, Moment.FAILURE))
 
 
 def allowed(request: RecallRequest, moment: Moment, subject: str = "") -> QuerySet[Learning]:
@@ -44,8 +60,7 @@ def with_lessons(actor: Actor) -> QuerySet[Learning]:
 
 def rules(request: RecallRequest, moment: Moment, subject: str = "") -> Iterator[Rule]:
     """They read nothing until they are run, so their SQL stays right however long it is kept."""
-    yield Rule(~Q(status=Status.DISMISSED), "Its learning was dismissed.")
-    yield Rule(Q(archived_at=None), "It is archived.")
+    yield from _IN_USE
     if request.repo or request.push:
         scopes = ScopeRepo.objects.filter(lesson=OuterRef("lesson"))
         here = Q(~Exists(scopes) | Exists(scopes.filter(repo=request.repo)))
@@ -57,8 +72,7 @@ def rules(request: RecallRequest, moment: Moment, subject: str = "") -> Iterator
     if request.push:
         yield Rule(_pushable(request.actor, moment), "No person has approved it yet.")
     if request.push and request.session and moment != Moment.FAILURE:
-        shown = Delivery.objects.filter(session=request.session, user=request.actor.user)
-        shown = shown.filter(lesson__learning__project=request.actor.project)
+        shown = deliveries.in_context(request.actor, request.session, request.context)
         again = Q(lesson__text__in=shown.values("lesson__text"))
         yield Rule(~again, "It was already shown in this session.")
 

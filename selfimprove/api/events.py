@@ -15,7 +15,7 @@ from learnings.ingest import submit
 from learnings.ingest.schemas import EventIn
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
-from selfimprove.api.recall import Budget, Recalled
+from selfimprove.api.recall import Budget, Confirms, Recalled
 from selfimprove.core import limits
 from selfimprove.inputs import clock
 from selfimprove.inputs.fields import explain
@@ -65,6 +65,7 @@ class Results(Schema):
 class LiveFailure(BaseModel):
     event: OneEvent
     budget: Budget = limits.RECALL_BUDGET
+    confirms: Confirms = False
 
 
 class Reply(Recalled):
@@ -90,11 +91,14 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
         session=event.session,
         call_id=event.call_id,
         budget=failure.budget,
+        context=event.context,
+        confirms=failure.confirms,
     )
     answer = recall.deliver(
         recall.on_failure(event, recall_request), recall_request, timezone.now()
     )
-    return {"result": result, **vars(answer)}
+    receipt = {"receipt": answer.receipt} if failure.confirms else {}
+    return {"result": result, "lessons": answer.lessons, "text": answer.text, **receipt}
 
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:

@@ -11,11 +11,12 @@ from ninja.pagination import paginate
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.api.paging import Paging
-from selfimprove.api.recall import Budget
+from selfimprove.api.recall import Budget, Confirms, Tasks
 from selfimprove.api.schemas import Inline
 from selfimprove.core import limits, timer
 from selfimprove.crons.heartbeats import lookback, timers
 from selfimprove.crons.heartbeats.timers import CheckIn, Entry
+from selfimprove.crons.jobs import handover
 from selfimprove.crons.models import Heartbeat
 from selfimprove.inputs.fields import Id, Name, Repo
 
@@ -27,6 +28,7 @@ class Beat(CheckIn):
     session: Id = ""
     limit: int = Field(timer.REFLECTIONS_SHOWN, ge=0, le=limits.PAGE_ITEMS)
     budget: Budget = limits.RECALL_BUDGET
+    confirms: Confirms = False
 
 
 class Whose(Paging.Input):
@@ -46,6 +48,7 @@ class TimerOut(Schema):
 
 class BeatOut(TimerOut):
     text: str = Field(description="As an agent gets it. May be empty.")
+    tasks: Tasks | None = None
 
 
 class Reflected(TimerOut):
@@ -71,9 +74,17 @@ def beat(request: Request, beat: Beat) -> dict[str, Any]:
     """Check in, and take the tasks that are due and, if a reflection is, the recent learnings."""
     now = timezone.now()
     heartbeat = timers.check_in(beat, by=request.auth, now=now)
-    where = beat.model_dump(include={"repo", "session", "limit", "budget"})
-    text = lookback.for_heartbeat(heartbeat, request.auth, now=now, **where)
-    return _describe(heartbeat, now) | {"text": text}
+    tasks = handover.offer(request.auth, agent=beat.agent, repo=beat.repo, budget=beat.budget)
+    answer = _describe(heartbeat, now) | {"text": "", "tasks": tasks}
+    if heartbeat.timer.is_due(now):
+        room = beat.budget - len(tasks.text) - 1
+        answer["text"] = lookback.compose(heartbeat, request.auth, beat.repo, beat.limit, room)
+    if beat.confirms:
+        return answer
+    taken = handover.claim(
+        request.auth, tasks.jobs, agent=beat.agent, session=beat.session, now=now
+    )
+    return answer | {"text": f"{taken}\n{answer['text']}".strip(), "tasks": None}
 
 
 @router.post("/heartbeat/check", response=TimerOut, auth=auth.RECORD)

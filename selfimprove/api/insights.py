@@ -58,6 +58,7 @@ class InsightsOut(Schema):
     over_time: list[RateOut]
     recurring: list[RecurringOut]
     held: list[ObservedOut]
+    not_measured: list[ObservedOut]
     failed: list[ObservedOut]
     missed: list[ObservedOut]
     by: dict[str, list[RateOut]]

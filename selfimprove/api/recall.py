@@ -2,7 +2,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from django.utils import timezone
 from ninja import Field, Router, Schema
@@ -10,7 +10,10 @@ from pydantic import BeforeValidator, model_validator
 
 from learnings import recall
 from learnings.ingest.schemas import Failure
+from learnings.lessons import deliveries
 from learnings.models import Lesson
+from learnings.recall import local_copy
+from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.briefing import session_start
 from selfimprove.core import limits
@@ -18,10 +21,13 @@ from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Trust
 from selfimprove.crons.jobs import handover
 from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
+from selfimprove.projects.access import Actor
 
 router = Router()
 
-Given = TypeVar("Given", bound=recall.Answer)
+Confirms = Annotated[
+    bool, Field(description="Record nothing yet: the caller sends the receipt to `/deliveries`.")
+]
 Budget = Annotated[int, Field(ge=0, le=limits.RECALL_BUDGET_MAX, description="In characters.")]
 Limit = Annotated[int, Field(ge=0, le=limits.RECALL_LESSONS_MAX)]
 
@@ -31,15 +37,28 @@ def _searchable(query: object) -> object:
     return scrub(query[: limits.TEXT_LENGTH]) if isinstance(query, str) else query
 
 
-class SessionStart(Incoming):
+class Agent(Incoming):
     repo: Repo = ""
     session: Id = Field("", description="Deliveries are recorded only when this is given.")
     agent: Name = Field("", description="Whose due tasks to hand over with a push.")
+    context: Id = Field("", description="A subagent's id. A subagent gets no tasks.")
+    shared: bool = Field(False, description="Others take part: no private memory, and no tasks.")
+    confirms: Confirms = False
+    limit: Limit
+    budget: Budget
+
+    def request(self, actor: Actor, *, push: bool, call_id: str = "") -> recall.RecallRequest:
+        fields = self.model_dump(include=Agent.model_fields.keys() - {"agent"})
+        return recall.RecallRequest(actor, push=push, call_id=call_id, **fields)
+
+
+class SessionStart(Agent):
+    emptied: bool = Field(False, description="The context has just been compacted or cleared.")
     limit: Limit = limits.BRIEFING_LESSONS
     budget: Budget = limits.BRIEFING_BUDGET
 
 
-class Question(SessionStart):
+class Question(Agent):
     query: Annotated[str | None, BeforeValidator(_searchable)] = None
     task_slug: Name = Field("", description="This task's lessons come first.")
     tags: Tags = Field([], description="Lessons with any of these match too.")
@@ -66,9 +85,31 @@ class RecalledLesson(Schema):
         return lesson.learning_id
 
 
+class Tasks(Schema):
+    """Due jobs, for a caller that confirms. They wait until it names them to `/deliveries`."""
+
+    jobs: list[str]
+    text: str
+
+
 class Recalled(Schema):
     lessons: list[RecalledLesson]
     text: str = Field(description="As an agent gets it. May be empty.")
+    receipt: deliveries.Receipt | None = Field(None, description="For a caller that confirms.")
+    tasks: Tasks | None = None
+
+
+class Given(deliveries.Confirmation):
+    agent: Name = ""
+    jobs: list[Id] = Field([], max_length=limits.HANDOVER_JOBS)
+
+
+class AllGiven(Incoming):
+    deliveries: list[Given] = Field(max_length=limits.BATCH_EVENTS)
+
+
+class Confirmed(Schema):
+    tasks: str = Field(description="The text of those jobs that no other session has had.")
 
 
 class Briefed(Recalled):
@@ -76,50 +117,61 @@ class Briefed(Recalled):
     escalations: list[int] = Field(description="The ids of the urgent escalations in the text.")
 
     @staticmethod
-    def resolve_memory(given: session_start.Briefing) -> list[int]:
-        return [entry.pk for entry in given.memory]
+    def resolve_memory(given: dict[str, Any]) -> list[int]:
+        return [entry.pk for entry in given["memory"]]
 
     @staticmethod
-    def resolve_escalations(given: session_start.Briefing) -> list[int]:
-        return [learning.pk for learning in given.escalations]
+    def resolve_escalations(given: dict[str, Any]) -> list[int]:
+        return [learning.pk for learning in given["escalations"]]
 
 
-@router.post("/recall", response=Recalled)
-def recall_lessons(request: Request, question: Question) -> recall.Answer:
+@router.post("/recall", response=Recalled, exclude_none=True)
+def recall_lessons(request: Request, question: Question) -> dict[str, Any]:
     """The lessons for a failure, else for a task. `push` applies the rules for unasked text."""
-    where = question.model_dump(include={"repo", "session", "call_id", "limit", "budget"})
-    recall_request = recall.RecallRequest(request.auth, push=question.mode == "push", **where)
+    asked = question.request(request.auth, push=question.mode == "push", call_id=question.call_id)
     query = recall.Query(question.query or "", question.task_slug, question.tags)
-    offer = recall.on_question(question.failure, query, recall_request)
+    offer = recall.on_question(question.failure, query, asked)
     agent = question.agent if offer.moment == recall.Moment.PROMPT else ""
-    return _with_tasks(partial(recall.deliver, offer), recall_request, agent)
+    return _with_tasks(partial(recall.deliver, offer), asked, agent)
 
 
-@router.post("/briefing", response=Briefed)
-def brief(request: Request, start: SessionStart) -> session_start.Briefing:
-    """What to push when a session starts: memory, lessons and urgent escalations."""
-    recall_request = recall.RecallRequest(
-        request.auth, push=True, **start.model_dump(exclude={"agent"})
-    )
-    return _with_tasks(session_start.deliver, recall_request, start.agent)
+@router.post("/briefing", response=Briefed, exclude_none=True)
+def brief(request: Request, start: SessionStart) -> dict[str, Any]:
+    """What to push into a new or emptied context: memory, lessons and urgent escalations."""
+    if start.emptied:
+        deliveries.drop(request.auth, start.session, start.context, timezone.now())
+    return _with_tasks(session_start.deliver, start.request(request.auth, push=True), start.agent)
+
+
+@router.post("/deliveries", response=Confirmed, auth=auth.RECORD)
+def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
+    """Record what agents were given, oldest first: lessons by their receipt, and due jobs."""
+    now, texts = timezone.now(), []
+    for one in given.deliveries:
+        deliveries.confirm(one, by=request.auth, now=now)
+        texts.append(
+            handover.claim(request.auth, one.jobs, agent=one.agent, session=one.session, now=now)
+        )
+    return {"tasks": "\n".join(filter(None, texts))}
+
+
+@router.get("/lessons/copy", response=local_copy.LocalCopy)
+def copy_lessons(request: Request) -> local_copy.LocalCopy:
+    """The lessons that are pushed on a failure, for a client to use while the server is away."""
+    return local_copy.of(request.auth)
 
 
 def _with_tasks(
-    compose: Callable[[recall.RecallRequest, datetime], Given],
-    recall_request: recall.RecallRequest,
+    compose: Callable[[recall.RecallRequest, datetime], recall.Answer],
+    asked: recall.RecallRequest,
     agent: str,
-) -> Given:
-    """Due tasks take their room first, so that lessons cannot starve them."""
-    now = timezone.now()
-    tasks = handover.take(
-        recall_request.actor,
-        agent=agent,
-        repo=recall_request.repo,
-        session=recall_request.session,
-        budget=recall_request.budget,
-        now=now,
-    )
-    if not tasks:
-        return compose(recall_request, now)
-    answer = compose(replace(recall_request, budget=recall_request.budget - len(tasks) - 1), now)
-    return replace(answer, text=f"{answer.text}\n{tasks}".lstrip())
+) -> dict[str, Any]:
+    """Add the due tasks. They take their room first, and are claimed when all else is done."""
+    now, agent = timezone.now(), "" if asked.shared or asked.context else agent
+    tasks = handover.offer(asked.actor, agent=agent, repo=asked.repo, budget=asked.budget)
+    room = asked.budget - len(tasks.text) - bool(tasks.text)
+    answer = compose(replace(asked, budget=room), now)
+    if asked.confirms:
+        return vars(answer) | {"tasks": tasks}
+    taken = handover.claim(asked.actor, tasks.jobs, agent=agent, session=asked.session, now=now)
+    return vars(answer) | {"text": f"{answer.text}\n{taken}".strip(), "receipt": None}

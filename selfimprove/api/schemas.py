@@ -76,6 +76,11 @@ class Deliveries(Schema):
 
 class LearningDetail(LearningOut):
     deliveries: Deliveries
+    measured: bool = Field(description="False: a breach of its lesson would not have been seen.")
+
+    @staticmethod
+    def resolve_measured(learning: Learning) -> bool:
+        return proof.cached(learning).measured
 
     @staticmethod
     def resolve_deliveries(learning: Learning) -> proof.Record:

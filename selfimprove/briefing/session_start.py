@@ -1,18 +1,19 @@
 """What an agent is told when its session starts."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
 
 from learnings import recall
-from learnings.models import Event, Learning
+from learnings.models import Event, Learning, Lesson
 from learnings.recall import answer, blocks
 from reviews.fixes import catalogue
 from reviews.inbox import escalations
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
-from selfimprove.memory import listing
+from selfimprove.memory import comparison, listing
 from selfimprove.memory.models import Memory
 
 # Memory has the first claim on the budget, except that it cannot crowd these shares out.
@@ -30,7 +31,7 @@ class Briefing(recall.Answer):
 
 def deliver(request: recall.RecallRequest, now: datetime) -> Briefing:
     briefing = compose(request, now)
-    answer.record(recall.Offer(recall.Moment.BRIEFING, briefing.lessons), request, now)
+    answer.record(briefing, request, now)
     return briefing
 
 
@@ -38,16 +39,20 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
     """Memory, lessons and urgent escalations. What one part leaves over, the others may use."""
     room = blocks.room(request.budget)
     offer, waiting = recall.at_session_start(request), _urgent(request, now)
-    _, fewest_lessons = answer.section(offer, request.limit, int(room * _FOR_LESSONS))
+    offer = replace(offer, lessons=_distinct(offer.lessons))
+    certain, fewest_lessons = answer.section(offer, request.limit, int(room * _FOR_LESSONS))
     _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
 
-    entries, memory = _memory(request, room - fewest_lessons.size - fewest_questions.size)
+    entries, memory = _memory(request, room - fewest_lessons.size - fewest_questions.size, certain)
+    told = [one for one in offer.lessons if one not in certain and _is_said(one.text, entries)]
+    offer = replace(offer, lessons=[one for one in offer.lessons if one not in told])
     lessons, advice = answer.section(
         offer, request.limit, room - memory.size - fewest_questions.size
     )
     urgent, questions = _questions(waiting, room - memory.size - advice.size)
     tools = _tool_errors(request, room - memory.size - advice.size - questions.size)
-    return Briefing(lessons, blocks.join([memory, advice, tools, questions]), entries, urgent)
+    text = blocks.join([memory, advice, tools, questions])
+    return Briefing(lessons, text, answer.receipt_for(offer, lessons + told), entries, urgent)
 
 
 def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
@@ -58,11 +63,24 @@ def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
     return section
 
 
-def _memory(request: recall.RecallRequest, room: int) -> tuple[list[Memory], blocks.Section]:
+def _is_said(text: str, others: Iterable[Lesson | Memory]) -> bool:
+    return any(comparison.repeats(text, other.text) for other in others)
+
+
+def _distinct(lessons: list[Lesson]) -> list[Lesson]:
+    return [one for place, one in enumerate(lessons) if not _is_said(one.text, lessons[:place])]
+
+
+def _memory(
+    request: recall.RecallRequest, room: int, lessons: list[Lesson]
+) -> tuple[list[Memory], blocks.Section]:
     """The priority is strict: a short entry does not get in ahead of one that outranks it."""
     section = blocks.Section("Memory, the most important first:", room)
-    entries = []
+    entries: list[Memory] = []
     for entry, line in listing.for_briefing(request.actor, request.repo):
+        is_personal = entry.is_private or not entry.is_approved
+        if (request.shared and is_personal) or _is_said(entry.text, [*lessons, *entries]):
+            continue
         if not section.add(line):
             break
         entries.append(entry)
@@ -71,6 +89,8 @@ def _memory(request: recall.RecallRequest, room: int) -> tuple[list[Memory], blo
 
 def _urgent(request: recall.RecallRequest, now: datetime) -> list[Learning]:
     """Those that happened in this repo, or in none."""
+    if request.shared or request.context:  # neither can pass a question on to an owner
+        return []
     placed = Event.objects.filter(learning=OuterRef("pk")).exclude(repo="")
     here = ~Exists(placed) | Exists(placed.filter(repo=request.repo))
     queue = escalations.queue(request.actor.project, now)

@@ -40,6 +40,8 @@ HOOK_SECONDS = 0.5
 HOOK_WRITE_SECONDS = 0.2
 # So many may wait in a web process's memory. The hook keeps its own copy, and sends it again.
 LATE_WRITES = 1_000
+# A client keeps this many lessons for an outage. Each session's start fetches them.
+COPIED_LESSONS = 500
 # A hook sends no more spooled events than a server stores well within that time.
 HOOK_DRAIN_EVENTS = 20
 # A long outage must not fill the disk. A scan finds dropped events again in the transcripts.
@@ -70,6 +72,8 @@ TASK_SECONDS = 900
 LINE_BYTES = 8 * 1024 * 1024
 # Every runtime gives itself away in its first records; a large stray file is not read to its end.
 RECOGNITION_LINES = 100
+# A compressed transcript is unpacked to disk, which a small file must not be able to fill.
+UNPACKED_BYTES = 1024 * 1024 * 1024
 # A file that is garbage from some point on needs no list of every line.
 SKIPPED_LINES = 100
 # Enough of what the agent had just done to show what a typed message is about.

@@ -69,6 +69,7 @@ class Insights:
     over_time: list[Rate]
     recurring: list[Recurring]
     held: list[Observed]
+    not_measured: list[Observed]
     failed: list[Observed]
     missed: list[Observed]
     by: dict[str, list[Rate]]
@@ -106,7 +107,11 @@ def _count(project: Project, days: int, now: datetime, narrowed: dict[str, str])
         step=step,
         over_time=_over_time(events, thinned, project, start, now, step),
         recurring=_recurring(events, thinned),
-        held=_top(records, lambda it: 0 if it.repeated or it.harmful else it.held + it.helpful),
+        held=_top(
+            records,
+            lambda it: 0 if it.repeated or it.harmful or not it.measured else it.held + it.helpful,
+        ),
+        not_measured=_top(records, lambda it: 0 if it.measured else it.sessions + it.helpful),
         failed=_top(records, lambda it: it.repeated + it.harmful),
         missed=_top(records, lambda it: it.missed),
         by={name: _by(events, thinned, field) for name, field in BREAKDOWNS.items()},

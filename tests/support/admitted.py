@@ -136,6 +136,8 @@ ROUTES = {
     "POST /failures": ANY_WRITER,
     "POST /recall": ANY_READER,
     "POST /briefing": ANY_READER,
+    "POST /deliveries": ANY_WRITER,
+    "GET /lessons/copy": ANY_READER,
     "GET /learnings": ANY_READER,
     "POST /learnings": ANY_WRITER,
     "GET /learnings/{pk}": READERS,

@@ -41,16 +41,18 @@ def hook(machine, sent, *arguments, env=None):
     """Run the hook, hold it to its contract, and give the context that it adds, if any."""
     done = machine.run("hook", *arguments, stdin=json.dumps(sent), env=env)
     assert done.stderr == ""
-    if not done.stdout:
+    replies = json.loads(done.stdout or "{}")
+    replies.pop("systemMessage", None)  # for the person
+    if not replies:
         return None
-    [(name, reply)] = json.loads(done.stdout).items()
+    [(name, reply)] = replies.items()
     assert (name, reply["hookEventName"]) == ("hookSpecificOutput", sent["hook_event_name"])
     return reply["additionalContext"]
 
 
-def teach(site, lesson=LESSON, repo="", command="python migrate.py", output=LOCKED):
+def teach(site, lesson=LESSON, repo="", command="python migrate.py", output=LOCKED, name="taught"):
     """Have an owner write the lesson for a failure, and give its learning's id."""
-    event = {"id": "taught", "type": "error", "tool": "Bash", "session": "earlier", "repo": repo}
+    event = {"id": name, "type": "error", "tool": "Bash", "session": "earlier", "repo": repo}
     sent = site.api().post("/events", {"events": [event | {"command": command, "output": output}]})
     learning = sent["results"][0]["learning"]
     site.api().request("PUT", f"/learnings/{learning}/lesson", {"text": lesson})

@@ -104,6 +104,12 @@ def failure(
     }
 
 
+def choice(context: str, chosen_at: str | None) -> Event:
+    """The fields that say which agent of its session chose a failed call, and when."""
+    fields = {"context": _name(context), "chosen_at": chosen_at}
+    return {name: value for name, value in fields.items() if value}
+
+
 def correction(
     *,
     runtime: str,

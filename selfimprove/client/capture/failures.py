@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 from selfimprove.client.api import Server
 from selfimprove.client.capture import spool
@@ -14,14 +15,14 @@ NOT_CAPTURED = "selfimprove: this failure was not captured"
 _RUN_DID_NOT_CAPTURE = rf"(?m){NOT_CAPTURED}|selfimprove: .*not found|not found: selfimprove$"
 
 
-def report(server: Server, event: Event, *, cwd: str) -> str:
-    """Capture a failure and give its lesson, if any. Spools the event before raising."""
+def report(server: Server, event: Event, *, cwd: str) -> dict[str, Any]:
+    """Capture a failure, and return its lesson's `text` and `receipt`. Spools it before raising."""
     try:
-        match server.post("/failures", {"event": event}):
+        match server.post("/failures", {"event": event, "confirms": True}):
             case {"result": {"error": str(reason)}}:
                 pass
-            case {"result": {"id": _}, "text": str(lesson)}:
-                return lesson
+            case {"result": {"id": _}, "text": str()} as answer:
+                return dict(answer)
             case _:
                 raise Unreachable(f"{server.url} did not acknowledge the event. Check the address.")
     except ClientError:

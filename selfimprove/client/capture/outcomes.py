@@ -16,6 +16,7 @@ class Outcome(StrEnum):
     FAILURE = "failure"
     BENIGN = "benign"  # a question answered with "no", such as grep finding nothing
     REJECTED = "rejected"  # a person refused the call
+    REFUSED = "refused"  # a hook or a permission rule did
     ABORTED = "aborted"  # interrupted, killed or cancelled
     PENDING = "pending"  # still running
     UNKNOWN = "unknown"  # the runtime gives a hook the output, but not whether the call failed
@@ -66,6 +67,15 @@ def is_benign(command: str, output: str, exit_code: int | None) -> bool:
     if not output.strip():
         return any(map(_is_question, invocations))
     return _is_question(invocations[-1]) and not re.search(_COMPLAINT, output)
+
+
+def hides_exit(command: str) -> bool:
+    """Whether a command line can end with 0 although its program failed: `seed 2>&1 | tail`."""
+    if not re.search(r"[|;\n]", command):
+        return False
+    calls = shell.invocations(command)
+    programs = [call for call in shell.principals(calls) if call[0] not in shell.UTILITIES]
+    return bool(programs) and programs[0] is not calls[-1]
 
 
 def judge_exit(command: str, output: str, exit_code: int | None) -> Verdict:

@@ -1,4 +1,4 @@
-"""Events and reflections that wait for the server, already redacted: one private file each.
+"""Events, reflections and receipts that wait for the server, redacted: one private file each.
 
 Nothing is locked. A file appears in one step and goes only when the server has acknowledged it, and
 if two hooks send the same one, its id makes the second copy harmless.
@@ -28,7 +28,7 @@ _FOLDER = "spool"
 _OWNER = "owner"
 _DROPPED = "dropped"  # grows by a byte for each
 # Each kind has its own room: a scan finds a dropped event again, but never a reflection.
-_SUFFIXES = {"event": ".json", "reflection": ".reflection"}
+_SUFFIXES = {"event": ".json", "reflection": ".reflection", "delivery": ".delivery"}
 
 
 def put(event: Event, *, cwd: str, token: str) -> None:
@@ -40,8 +40,12 @@ def put_reflection(reflection: dict[str, Any], *, cwd: str, token: str) -> None:
     _put("reflection", reflection, cwd, token)
 
 
+def put_delivery(delivery: dict[str, Any], *, cwd: str, token: str) -> None:
+    _put("delivery", delivery, cwd, token)
+
+
 def count() -> int:
-    """How many of both wait to be sent with this machine's token."""
+    """How many entries wait to be sent with this machine's token."""
     _, token = config.address_and_token()
     return sum(len(_waiting(kind, token)) for kind in _SUFFIXES)
 
@@ -72,6 +76,7 @@ def reflections() -> list[dict[str, Any]]:
 def drain(server: Server, *, at_most: int | None = None) -> Outbox:
     """Send what waits to a server that has just accepted the token."""
     note_working(server)
+    send_deliveries(server, at_most=at_most)
     outbox = Outbox(server)
     for entry in _waiting("event", server.token, at_most):
         if event := _read(entry, "event"):
@@ -80,6 +85,21 @@ def drain(server: Server, *, at_most: int | None = None) -> Outbox:
     outbox.flush()
     outbox.refused |= send_reflections(server, at_most=at_most)
     return outbox
+
+
+def send_deliveries(server: Server, *, at_most: int | None = None) -> None:
+    entries = _waiting("delivery", server.token, at_most)
+    for start in range(0, len(entries), limits.HOOK_DRAIN_EVENTS):
+        batch = entries[start : start + limits.HOOK_DRAIN_EVENTS]
+        given = list(filter(None, (_read(entry, "delivery") for entry in batch)))
+        try:
+            if given and "tasks" not in server.post("/deliveries", {"deliveries": given}):
+                raise Unreachable(f"{server.url} did not acknowledge it. Check the address.")
+        except Refused as refusal:
+            if refusal.status not in (403, 422):  # a viewer's token is given lessons too
+                raise
+        for entry in batch:
+            entry.unlink(missing_ok=True)
 
 
 def send_reflections(server: Server, *, at_most: int | None = None) -> dict[str, str]:
@@ -157,7 +177,9 @@ def _read(entry: Path, kind: str) -> dict[str, Any] | None:
     except (FileNotFoundError, ValueError):
         return None
     match saved, isinstance(saved, dict) and saved.get(kind):
-        case {"cwd": str(cwd)}, {"id": str(), "repo": str(repo)}:
+        case {"cwd": str(cwd)}, {"repo": str(repo)} as content if (
+            kind == "delivery" or "id" in content
+        ):
             rules = privacy.Rules()
             return None if rules.excludes(cwd) or rules.covering(repo) else dict(saved[kind])
     return None

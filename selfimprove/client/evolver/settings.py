@@ -1,5 +1,6 @@
 """A workspace's commands, limits and opt-ins. They are never read from the server or the repo."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -35,7 +36,10 @@ class Settings(BaseModel):
 
     @property
     def agent_command(self) -> str:
-        return PRESETS.get(self.agent, self.agent)
+        if self.agent not in PRESETS:
+            return self.agent
+        more = runtimes.get(self.agent).evolver_arguments(self.check) if self.check else []
+        return " ".join([PRESETS[self.agent], *map(shlex.quote, more)])
 
 
 def load(workspace: str) -> Settings:

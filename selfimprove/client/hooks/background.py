@@ -18,7 +18,7 @@ from selfimprove.client.api import DeadlineClient, Server
 from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.guards import hooks as guards
-from selfimprove.client.hooks import last_error
+from selfimprove.client.hooks import last_error, local_copy
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.core import home, limits
 
@@ -51,6 +51,8 @@ def serve(lock: int | None) -> None:
     while lock is not None:
         requests = _take(queue)
         if _answers(server):
+            with suppress(ClientError, OSError):
+                local_copy.refresh(server)
             for entry, place in requests.items():
                 try:
                     _scan(server, place)

@@ -13,7 +13,7 @@ from selfimprove.core import facts
 
 def notice(server: Server, payload: Payload) -> None:
     """Spool the prompt's facts, for the hook to send once the agent has its answer."""
-    if payload.agent == "subagent" or payload.is_shared:
+    if payload.context or payload.is_shared:
         return
     try:
         for fact in facts.find(payload.prompt, extraction.triggers(), corrects=True).facts:

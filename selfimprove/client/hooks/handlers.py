@@ -1,71 +1,59 @@
 """What each event of a runtime leads to."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from selfimprove.client.api import DeadlineClient, Server
-from selfimprove.client.capture import events, failures, privacy, secrets
-from selfimprove.client.capture.outcomes import Outcome, is_own_tool
+from selfimprove.client.capture import events, failures, folders, privacy
+from selfimprove.client.capture.outcomes import Outcome, hides_exit, is_own_tool
 from selfimprove.client.errors import ClientError
 from selfimprove.client.git import repos
 from selfimprove.client.guards import hooks as guards
 from selfimprove.client.hooks import last_error
+from selfimprove.client.hooks.lessons import Reply
 from selfimprove.client.hooks.payload import HookEvent, Payload
 from selfimprove.core import limits
-from selfimprove.core.text import clean_name
-
-# Text for the agent: "" when the server had nothing to say, and None when it was not asked.
-Context = str | None
 
 
 def handle(payload: Payload) -> None:
+    if payload.event in (HookEvent.SESSION_START, HookEvent.TURN_END):
+        with suppress(OSError):  # also in an excluded repo, so that its worktrees stay excluded
+            repos.remember_worktrees(payload.cwd)
     rules = privacy.Rules()
     if rules.paused or rules.excludes(payload.cwd):
         return
     guards.handle(payload)
     if payload.event is not HookEvent.BEFORE_CALL:
         with guards.exchanging(payload):
-            _consult_server(payload)
+            _consult_server(payload, rules)
 
 
-def _consult_server(payload: Payload) -> None:
-    # No person waits for a heartbeat, and a task is lost if its answer comes too late.
-    patience = (
-        limits.HOOK_ALARM_SECONDS / 2
-        if payload.event is HookEvent.HEARTBEAT
-        else limits.HOOK_SECONDS
-    )
+def _consult_server(payload: Payload, rules: privacy.Rules) -> None:
+    # No person waits for a heartbeat.
+    is_heartbeat = payload.event is HookEvent.HEARTBEAT
+    patience = limits.HOOK_ALARM_SECONDS / 2 if is_heartbeat else limits.HOOK_SECONDS
     server = DeadlineClient.configured(timeout=patience)
     server.hook = payload.runtime
-    if payload.event is HookEvent.PROMPT:  # first, so that an outage loses no fact
-        from selfimprove.client.hooks import facts
-
-        facts.notice(server, payload)
-    if (context := _dispatch(server, payload)) is None:
-        return
-    if context:
-        payload.add_context(context)
-    last_error.clear()
-    failures.catch_up(server)
-
-
-def _dispatch(server: Server, payload: Payload) -> Context:
+    reply = Reply(server, payload)
     match payload.event:
-        case HookEvent.SESSION_START:
-            return _ask(server, "/briefing", payload)
+        case HookEvent.SESSION_START if payload.takes_context:
+            reply.add_briefing()
         case HookEvent.PROMPT if payload.prompt:
-            query = secrets.clean(payload.prompt, limits.TEXT_LENGTH, cwd=payload.cwd)
-            # Naming the agent takes its due tasks. A session's start may lead to no prompt.
-            agent = clean_name(payload.agent)
-            return _ask(server, "/recall", payload, query=query, mode="push", agent=agent)
-        case HookEvent.HEARTBEAT:
-            return _on_heartbeat(server, payload)
-        case HookEvent.AFTER_CALL:
-            return _after_call(server, payload)
+            from selfimprove.client.hooks import facts
+
+            facts.notice(server, payload)  # first, so that an outage loses no fact
+            if payload.takes_context:
+                reply.add_for_prompt()
+        case HookEvent.HEARTBEAT if not payload.is_shared:
+            reply.add_answered(_on_heartbeat(server, payload))
+        case HookEvent.AFTER_CALL | HookEvent.AFTER_BATCH:
+            for call in payload.calls if payload.event is HookEvent.AFTER_BATCH else [payload]:
+                _after_call(call, reply, rules)
         case HookEvent.TURN_END:  # any reply would make the agent carry on
             from selfimprove.client.hooks import background
 
             background.request(payload, server)
-    return None
+    reply.give()
 
 
 def _on_heartbeat(server: Server, payload: Payload) -> str:
@@ -81,23 +69,23 @@ def _on_heartbeat(server: Server, payload: Payload) -> str:
     return keeper.beat(payload.session)
 
 
-def _after_call(server: Server, payload: Payload) -> Context:
+def _after_call(payload: Payload, reply: Reply, rules: privacy.Rules) -> None:
     """Capture a failed call and fetch its lesson. If the scan will capture it, only fetch."""
     outcome, output, exit_code = payload.adapter.judge(payload)
-    if outcome not in (Outcome.FAILURE, Outcome.UNKNOWN) or is_own_tool(payload.tool):
-        return None
-    if failures.reported_by_run(payload.command, output):
-        return None
-    event = _event(payload, output, exit_code)
-    if outcome is Outcome.UNKNOWN:
-        return _recall(server, payload, event) if event["output"] else None
-    if not payload.call_id:  # under a made-up id, the scan would count this call again
-        return _recall(server, payload, event)
-    return failures.report(server, event, cwd=payload.cwd)
-
-
-def _event(payload: Payload, output: str, exit_code: int | None) -> events.Event:
-    return events.failure(
+    if outcome is Outcome.SUCCESS and payload.is_shell and hides_exit(payload.command):
+        outcome = Outcome.UNKNOWN
+    is_failure = outcome is Outcome.FAILURE
+    if not (is_failure or (outcome is Outcome.UNKNOWN and output.strip())):
+        return
+    if is_own_tool(payload.tool) or failures.reported_by_run(payload.command, output):
+        return
+    named = folders.named_by(
+        payload.command if payload.is_shell else "", folders.given(payload.arguments), payload.cwd
+    )
+    if rules.excludes(named):
+        return
+    folder = folders.settle(named, payload.cwd)
+    event = events.failure(
         runtime=payload.runtime,
         session=payload.session,
         call_id=payload.call_id,
@@ -105,22 +93,14 @@ def _event(payload: Payload, output: str, exit_code: int | None) -> events.Event
         command=payload.command,
         output=output,
         exit_code=exit_code,
-        repo=repos.identify(payload.cwd),
-        occurred_at=datetime.now(UTC).isoformat(),
+        repo=repos.identify(folder),
+        occurred_at=(now := datetime.now(UTC).isoformat()),
         agent=payload.agent,
-        cwd=payload.cwd,
+        cwd=folder,
     )
-
-
-def _recall(server: Server, payload: Payload, event: events.Event) -> str:
-    failure = {name: event[name] for name in ("tool", "command", "output")}
-    return _ask(server, "/recall", payload, failure=failure, call_id=event["call_id"], mode="push")
-
-
-def _ask(server: Server, route: str, payload: Payload, **question: object) -> str:
-    where = {
-        "repo": clean_name(repos.identify(payload.cwd)),
-        "session": clean_name(payload.session),
-    }
-    text = server.post(route, where | question).get("text")
-    return text if isinstance(text, str) else ""
+    # Under a made-up id, the scan would count the call again.
+    if captures := is_failure and bool(payload.call_id):
+        chosen_at = payload.chosen_at()
+        event |= events.choice(payload.context, chosen_at or now)
+        event |= {"awaits_scan": True} if chosen_at is None else {}
+    reply.add_for_failure(event, captures=captures)

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,10 +18,11 @@ Fields = dict[str, Any]
 
 
 class HookEvent(StrEnum):
-    SESSION_START = "session-start"
+    SESSION_START = "session-start"  # or a subagent's, or after compaction
     PROMPT = "prompt"
     BEFORE_CALL = "before-call"
     AFTER_CALL = "after-call"
+    AFTER_BATCH = "after-batch"  # of calls, among which some had no AFTER_CALL of their own
     TURN_END = "turn-end"
     HEARTBEAT = "heartbeat"
     OTHER = "other"
@@ -60,12 +62,21 @@ class Payload:
         self.is_shared = False  # whether others than the token's person take part in the session
         self.context = agent_id  # a subagent's id, or "" for the session's main agent
         self.is_emptied = False  # whether the context has just been compacted or cleared
+        self.is_resumed = False  # whether the context may hold a briefing already
+        self.takes_context = True  # whether a text in the reply reaches the agent
+        self.calls: list[Payload] = []  # the failed calls of a batch
+        # When the agent chose the call, or None if only a scan can tell. "" stands for "just now".
+        self.chosen_at: Callable[[], str | None] = lambda: ""
         self._transcript = transcript
         self.received_at = time.time()
 
     @property
     def adapter(self) -> "HookAdapter":
         return runtimes.hooks(self.runtime)
+
+    @property
+    def is_shell(self) -> bool:
+        return runtimes.is_shell(self.runtime, self.tool)
 
     def transcript(self) -> Path | None:
         if not self._transcript:
@@ -77,9 +88,11 @@ class Payload:
         path = self.transcript()
         return path is not None and os.path.isfile(path) and os.access(path, os.R_OK)  # noqa: PTH113
 
-    def add_context(self, text: str) -> None:
-        """Print the reply that shows a text to the agent."""
-        print(json.dumps(self.adapter.context_reply(self, text)), flush=True)
+    def add_context(self, text: str, notice: str = "") -> None:
+        """Print the reply that shows a text to the agent, and a notice to the person."""
+        reply = self.adapter.context_reply(self, text) if text else {}
+        if reply := reply | ({"systemMessage": notice} if notice else {}):
+            print(json.dumps(reply), flush=True)
 
     def deny(self, reason: str, *, notice: str) -> None:
         """Print the reply that refuses the call and tells the agent why, and the person a line."""

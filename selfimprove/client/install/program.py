@@ -9,6 +9,8 @@ from pathlib import Path
 from selfimprove.client.errors import ClientError
 from selfimprove.core import home
 
+# The MCP tools that change nothing.
+READ_TOOLS = ("recall", "search_learnings", "search_memory", "list_jobs")
 NAME = "selfimprove"
 _HOME = "SELFIMPROVE_HOME"
 

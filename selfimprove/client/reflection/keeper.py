@@ -10,7 +10,7 @@ from typing import Any
 
 from selfimprove.client import config
 from selfimprove.client.api import Server
-from selfimprove.client.capture import privacy, spool
+from selfimprove.client.capture import privacy, spool, tasks
 from selfimprove.client.errors import ClientError, Refused, Unreachable
 from selfimprove.client.git import repos
 from selfimprove.client.reflection import invocation, memory_file, state
@@ -58,9 +58,13 @@ class Keeper:
             "session": clean(session, limits.NAME_LENGTH),
             "limit": self.settings.max_entries_context,
         }
-        answer = self._server().post("/heartbeat", self._check_in() | where)
+        server, agent = self._server(), self.settings.agent
+        spool.send_deliveries(server)
+        answer = server.post("/heartbeat", self._check_in() | where | {"confirms": True})
         self._keep(answer)
-        return "\n".join(filter(None, [answer["text"], answer["due"] and self._how_to_answer()]))
+        due = tasks.claim(server, answer, agent=agent, session=str(where["session"]), cwd=self.cwd)
+        texts = [due, answer["text"], answer["due"] and self._how_to_answer()]
+        return "\n".join(filter(None, texts))
 
     def reset(self) -> State:
         return self._restart({}, datetime.now(UTC))

@@ -47,6 +47,6 @@ def _capture(command: str, ending: process.Ending) -> None:
         occurred_at=datetime.now(UTC).isoformat(),
     )
     server = DeadlineClient.configured(timeout=limits.RUN_REPORT_SECONDS)
-    if lesson := failures.report(server, event, cwd=cwd):
+    if lesson := failures.report(server, event, cwd=cwd)["text"]:
         process.tell(lesson)
     failures.catch_up(server)

@@ -13,6 +13,7 @@ Hooks import `__init__`, `hooks`, `instructions` and `outcomes`, so those use on
 library.
 """
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -42,6 +43,8 @@ class Runtime(NamedTuple):
     evolver_command: str
     # Whether a call's id is unique across sessions. Most leave the id to the model's provider.
     unique_call_ids: bool = False
+    # The further arguments that let the evolver's agent run a repo's check.
+    evolver_arguments: Callable[[str], list[str]] = lambda check: []
     script_tools: tuple[str, ...] = ()  # named like a shell, but running another language
 
 

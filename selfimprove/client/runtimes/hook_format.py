@@ -5,6 +5,7 @@ from selfimprove.core import own_text
 
 EVENTS = {
     "SessionStart": HookEvent.SESSION_START,
+    "SubagentStart": HookEvent.SESSION_START,
     "UserPromptSubmit": HookEvent.PROMPT,
     "PreToolUse": HookEvent.BEFORE_CALL,
     "Stop": HookEvent.TURN_END,
@@ -33,6 +34,7 @@ def parse(
         transcript=text_field(fields, "transcript_path"),
     )
     payload.is_emptied = fields.get("source") in ("compact", "clear")
+    payload.is_resumed = fields.get("source") in ("resume", "fork")
     return payload
 
 

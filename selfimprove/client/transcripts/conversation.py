@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from selfimprove.client.capture import folders
 from selfimprove.client.capture.events import describe, held
 from selfimprove.client.capture.outcomes import Outcome, Verdict, is_own_tool
 from selfimprove.client.transcripts.findings import (
@@ -18,6 +19,7 @@ from selfimprove.client.transcripts.findings import (
     Origin,
     Place,
     Remark,
+    Reply,
 )
 from selfimprove.client.transcripts.records import string
 from selfimprove.client.transcripts.recoveries import Watch
@@ -62,13 +64,33 @@ class Conversation:
         self._pending: dict[str, Call] = {}
         self._watches: list[Watch] = []
         self._turn: _Turn | None = None
+        self._reply: Reply | None = None
 
-    def locate(self, *, session: object = None, cwd: object = None, agent: str = "") -> None:
-        """Take note of whichever of these a record gives."""
+    def locate(
+        self, *, session: object = None, cwd: object = None, agent: str = "", context: str = ""
+    ) -> None:
+        """Take note of whichever of these a record gives. `context` goes with `agent`."""
         old = self.origin
-        new = (string(session) or old.session, agent or old.agent, string(cwd) or old.cwd)
-        if new != (old.session, old.agent, old.cwd):
-            self.origin = Origin(old.runtime, *new, first_cwd=old.first_cwd or string(cwd))
+        session, cwd = string(session) or old.session, string(cwd) or old.cwd
+        agent, context = (agent, context) if agent else (old.agent, old.context)
+        if (session, cwd, agent, context) != (old.session, old.cwd, old.agent, old.context):
+            self.origin = replace(
+                old,
+                session=session,
+                cwd=cwd,
+                agent=agent,
+                context=context,
+                first_cwd=old.first_cwd or cwd,
+            )
+
+    def replying(self, reply_id: str = "") -> None:
+        """A record of the model's reply begins. With no id, it is a new reply."""
+        if not (reply_id and self._reply and self._reply.id == reply_id):
+            self._reply = Reply(reply_id, self._here(), self.time)
+
+    def awaited(self) -> None:
+        """The model's reply is over, in a runtime that does not mark the next one's start."""
+        self._reply = None
 
     def called(self, call_id: object, tool: object, arguments: object) -> Call | None:
         """The agent called a tool."""
@@ -121,19 +143,26 @@ class Conversation:
             self._recover(call, verdict.output)
         elif verdict.outcome is Outcome.REJECTED:
             self.interrupted()
+        elif verdict.outcome is Outcome.REFUSED:
+            self._give_up_watches(call)
 
     def backgrounded(self, call: Call, job: str) -> None:
         """A call stays pending as this job, and its result will come with a poll."""
         call.job = job
 
+    def job(self, job: str) -> Call | None:
+        """Find the call that runs as this job."""
+        running = (call for call in reversed(self._pending.values()) if job and call.job == job)
+        return next(running, None)
+
     def printed(self, job: str, output: str) -> None:
         """A job that still runs gave output, which later polls do not repeat."""
-        if start := self._start_of(job):
+        if start := self.job(job):
             start.printed = held(start.printed + output)
 
     def polled(self, poll: Call, job: str) -> Call | None:
         """A poll found a job ended. Answers the call to judge, or None if that is old news."""
-        if (start := self._start_of(job)) is None:
+        if (start := self.job(job)) is None:
             self._pending.pop(poll.id, None)
             is_first = self.ended_jobs.get(job, poll.id) == poll.id
             return replace(poll, job=job) if is_first else None
@@ -166,11 +195,6 @@ class Conversation:
         self._write_prompt(words, message_id)
         self._prompt(words, message_id, self._triggers)
 
-    def overheard(self, words: str, message_id: str) -> None:
-        """A prompt arrived that anyone in a group may have typed, so it is nobody's memory."""
-        self._write_prompt("", message_id)
-        self._prompt(words, message_id, triggers=())
-
     def objected(self, call: Call, words: str, message_id: str = "") -> None:
         """A person said why they rejected a call."""
         if self.journal:
@@ -183,22 +207,22 @@ class Conversation:
     def restart_place(self) -> Place:
         """Where a later scan has to start, in order to know all that is open now."""
         places = [self._turn.place if self._turn else self._here()]
-        places += [call.place for call in self._pending.values()]
-        places += [watch.failure.call.place for watch in self._watches]
+        places += [call.chosen.place for call in self._pending.values()]
+        places += [watch.failure.call.chosen.place for watch in self._watches]
+        places += [self._reply.place] if self._reply else []
         return min(places, key=lambda place: place.line)
 
     def unrecovered(self) -> list[Failure]:
         return [watch.failure for watch in self._watches]
-
-    def _start_of(self, job: str) -> Call | None:
-        return next((call for call in reversed(self._pending.values()) if call.job == job), None)
 
     def _here(self) -> Place:
         return Place(self.offset, self.line, self.origin)
 
     def _call(self, call_id: str, tool: str, arguments: object) -> Call:
         command = held(describe(tool, arguments))
-        return Call(call_id, tool, command, self._here(), self.time, self._clock)
+        self._reply = reply = self._reply or Reply("", self._here(), self.time)
+        workdir = folders.given(arguments)
+        return Call(call_id, tool, command, self._here(), self.time, self._clock, reply, workdir)
 
     def _step(self, call_id: str, tool: str, arguments: object) -> Call:
         call = self._call(call_id, tool, arguments)
@@ -220,6 +244,12 @@ class Conversation:
                 break
             del self._pending[oldest.id]
 
+    def _give_up_watches(self, refused: Call) -> None:
+        """Settle the failures before a refused call: what works next may be a way round it."""
+        for watch in [watch for watch in self._watches if refused in watch.later]:
+            self._watches.remove(watch)
+            self.findings.append(watch.failure)
+
     def _recover(self, call: Call, output: str) -> None:
         for watch in [watch for watch in self._watches if watch.is_ended_by(call, output)]:
             self._watches.remove(watch)
@@ -232,6 +262,7 @@ class Conversation:
 
     def _prompt(self, words: str, message_id: str, triggers: Collection[Trigger]) -> None:
         self._tick()
+        self._reply = None
         if self.journal:
             return
         if turn := self._turn:

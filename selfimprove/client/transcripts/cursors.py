@@ -14,7 +14,7 @@ from selfimprove.core import home
 Cursor = dict[str, Any]
 
 # Raise this when the readers learn to find more, so that every transcript is read again.
-_VERSION = 3
+_VERSION = 4
 _FOLDER = "cursors"
 
 

@@ -14,6 +14,11 @@ class Origin:
     agent: str = "main"
     cwd: str = ""
     first_cwd: str = ""
+    context: str = ""  # a subagent's id
+    remote: str = ""  # the repo that the transcript records for its first folder
+    # The session whose name its events' ids carry, where that is another: a fork copies its
+    # parent's calls, and a subagent's calls count under the session that started it.
+    id_scope: str = ""
 
 
 @dataclass(slots=True)
@@ -26,6 +31,15 @@ class Place:
 
 
 @dataclass(slots=True)
+class Reply:
+    """The start of one answer of the model, whose calls were all chosen before any result."""
+
+    id: str
+    place: Place
+    time: str
+
+
+@dataclass(slots=True)
 class Call:
     id: str
     tool: str
@@ -33,6 +47,8 @@ class Call:
     place: Place
     time: str
     tick: int  # of the conversation's clock, which counts calls and prompts
+    chosen: Reply
+    workdir: str = ""
     job: str = ""  # the runtime's handle on it, once it runs in the background
     printed: str = ""  # by that job, before the poll that finds it ended
 

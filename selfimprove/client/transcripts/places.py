@@ -10,9 +10,10 @@ from selfimprove.client.transcripts.records import parse
 
 _FIRST_LINE_BYTES = 64 * 1024
 _UNVISITED = frozenset({".git", "node_modules", "tool-results"})
-_TRANSCRIPT_NAME = re.compile(r".*\.jsonl(?:\.(?:reset|deleted)\..*)?")
+_TRANSCRIPT_NAME = re.compile(r".*\.jsonl(?:\.(?:reset|deleted)\..*|\.(?:zst|gz|bz2|xz))?")
 # Near-copies of a transcript, and files that only accompany one.
-_PASSED_OVER = re.compile(r"\.jsonl\.bak|(?:\.trajectory\.jsonl|\.zst|-shm|-wal)\Z")
+_PASSED_OVER = re.compile(r"\.jsonl\.bak|(?:\.trajectory\.jsonl|-shm|-wal)\Z")
+_is_folder = os.path.isdir  # pathlib's own raises inside a folder that we may not enter
 
 
 def usual_places() -> list[Path]:
@@ -22,25 +23,44 @@ def usual_places() -> list[Path]:
 
 
 def find(paths: Iterable[Path]) -> list[Path]:
-    """Every file named, and the likely transcripts in every folder named."""
-    return sorted({found for path in paths for found in (_walk(path) if path.is_dir() else [path])})
+    """List every file named, and the likely transcripts in every folder named, each once.
+
+    A folder that cannot be listed and a link that leads nowhere are included, so that a scan names
+    them.
+    """
+    found = (one for path in paths for one in (_walk(path, set()) if _is_folder(path) else [path]))
+    return sorted({os.path.realpath(one): one for one in sorted(found, reverse=True)}.values())
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = set(subfolders) - _UNVISITED
-        yield from filter(_is_candidate, (Path(folder, name) for name in names))
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Follow links too, except back to a folder that is being read, or to one above it."""
+    real = folder.resolve()
+    if real in visited or (folder.is_symlink() and any(real in it.parents for it in visited)):
+        return
+    visited.add(real)
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError:
+        yield folder
+        return
+    for path in entries:
+        if not _is_folder(path):
+            yield from [path] if _is_candidate(path) else []
+        elif path.name not in _UNVISITED:
+            yield from _walk(path, visited)
 
 
 def _is_candidate(path: Path) -> bool:
     """Whether a file is named like a transcript or, failing that, begins like one."""
     try:
-        if _PASSED_OVER.search(path.name) or not path.is_file():
+        if _PASSED_OVER.search(path.name):
             return False
+        if not path.is_file():
+            return path.is_symlink() and not path.exists() and path.suffix in ("", ".jsonl")
         databases = [reader.database_name for reader in readers.every()]
         if _TRANSCRIPT_NAME.fullmatch(path.name) or path.name in databases:
             return True
         with path.open("rb") as file:
             return readers.recognise(parse(file.readline(_FIRST_LINE_BYTES))) is not None
     except OSError:
-        return False
+        return _TRANSCRIPT_NAME.fullmatch(path.name) is not None

@@ -3,14 +3,23 @@
 import os
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 
-from selfimprove.client.capture import events, privacy
+from selfimprove.client import runtimes
+from selfimprove.client.capture import events, folders, privacy
 from selfimprove.client.capture.events import Event
 from selfimprove.client.git import repos
-from selfimprove.client.transcripts.findings import Correction, Failure, Finding, Origin, Remark
+from selfimprove.client.transcripts.findings import (
+    Call,
+    Correction,
+    Failure,
+    Finding,
+    Origin,
+    Remark,
+)
 from selfimprove.core import limits
 from selfimprove.core.text import clean_name
 
@@ -30,9 +39,17 @@ class Reporter:
         if isinstance(finding, Remark):
             return self._remark(finding, origin)
         if isinstance(finding, Failure):
+            if self._excluded(named := _named_folder(finding.call)):
+                return None
+            if (folder := folders.settle(named, origin.cwd)) != origin.cwd:
+                origin = replace(origin, cwd=folder)
             event = self._failure(finding, origin)
+            event |= events.choice(origin.context, _valid_time(finding.call.chosen.time))
         else:
             event = self._correction(finding, origin)
+        if origin.id_scope:
+            name = finding.call.id if isinstance(finding, Failure) else f"correction:{finding.id}"
+            event["id"] = events.event_id(origin.runtime, origin.id_scope, name)
         if event["id"] in self._reported:
             return None
         self._reported[event["id"]] = None
@@ -93,9 +110,19 @@ class Reporter:
         )
 
 
+def _named_folder(call: Call) -> str:
+    origin = call.place.origin
+    command = call.command if runtimes.is_shell(origin.runtime, call.tool) else ""
+    return folders.named_by(command, call.workdir, origin.cwd)
+
+
 def _repo(origin: Origin) -> str:
-    is_there = os.path.isdir(origin.cwd)  # noqa: PTH112 - Path.is_dir raises on a folder we may not enter
-    return repos.identify(origin.cwd if is_there else origin.first_cwd)
+    """Name the repo. A folder that is gone, and in no known repo, takes the first one's."""
+    if os.path.isdir(origin.cwd):  # noqa: PTH112 - Path.is_dir raises on a folder we may not enter
+        return repos.identify(origin.cwd)
+    if not origin.remote and repos.is_in_one(origin.cwd):
+        return repos.identify(origin.cwd)
+    return repos.identify(origin.first_cwd, origin.remote)
 
 
 def _valid_time(text: str) -> str | None:

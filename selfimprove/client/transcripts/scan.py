@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from selfimprove.client.capture.events import Event
-from selfimprove.client.transcripts import cursors, database, readers
+from selfimprove.client.transcripts import compression, cursors, database, readers
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.cursors import Bookmark, Cursor
 from selfimprove.client.transcripts.findings import Finding, Place
@@ -15,8 +15,6 @@ from selfimprove.client.transcripts.records import Unreadable, string
 from selfimprove.client.transcripts.reporter import Reporter
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trigger
-
-_BUFFER_BYTES = 128 * 1024  # most lines outgrow the default, and would be read in pieces
 
 
 class Scan:
@@ -110,13 +108,15 @@ def open_logs(
     path: Path, on_reach: Callable[[int], None] = lambda offset: None
 ) -> Iterator[tuple[readers.Reader | None, Sequence[Log]]]:
     """Open a file's logs, with their reader if they have records yet. Raises NotATranscript."""
+    if path.is_dir():
+        next(path.iterdir(), None)  # raises with the reason why it was not walked
     if not path.is_file():
         raise NotATranscript("not a regular file")
     if database.is_database(path):
         with database.sessions(path) as sessions:
             yield sessions
     else:
-        with path.open("rb", buffering=_BUFFER_BYTES) as file:
+        with compression.opened(path) as file:
             log = JsonLines(file, on_reach)
             yield log.reader(), [log]
 

@@ -62,7 +62,6 @@ class Journal:
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
-        self.context = ""
         self.branch = ""
         self.remote = ""
         self.scripted = False
@@ -75,11 +74,12 @@ class Journal:
     def call(self, call: Call, arguments: object) -> None:
         if self._turn is None or self._turn[0] != self.reply_id:
             self._turn = self.reply_id, self._advance(call.time)
-        where = call.place.origin, self.context, self.branch, self.remote, call.place.line
+        origin = call.place.origin
+        where = origin, origin.context, self.branch, self.remote, call.place.line
         step = ToolCall(call.id, call.tool, arguments, call.command, *where, self._turn[1])
         self.steps.append(step)
         self._calls[call.place.line, call.tick] = step
-        if not self.context:
+        if not origin.context:
             self._recent.append(step)
 
     def result(self, call: Call, verdict: Verdict, time: str) -> None:
@@ -100,7 +100,7 @@ class Journal:
 
     def compaction(self, origin: Origin, time: str) -> None:
         self._turn = None
-        self.steps.append(Compaction(origin, self.context, self._advance(time)))
+        self.steps.append(Compaction(origin, origin.context, self._advance(time)))
 
     def _advance(self, time: str) -> float:
         self._clock = max(seconds(time), self._clock + _TICK)

@@ -5,8 +5,6 @@ that a hook may push. Any other learning appears as a number, as its title may b
 output.
 """
 
-from datetime import datetime
-
 from django.db.models import Exists, OuterRef
 
 from learnings.models import Learning
@@ -15,7 +13,6 @@ from selfimprove.core import own_text
 from selfimprove.core.text import shorten
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.crons.heartbeats import timers
-from selfimprove.crons.jobs import handover
 from selfimprove.crons.models import Heartbeat, Reflection
 from selfimprove.projects.access import Actor
 
@@ -26,27 +23,7 @@ _MISS_LENGTH = 300
 _UNREVIEWED = "not checked by a person"
 
 
-def for_heartbeat(
-    heartbeat: Heartbeat,
-    actor: Actor,
-    *,
-    repo: str,
-    session: str,
-    limit: int,
-    budget: int,
-    now: datetime,
-) -> str:
-    """Due tasks take their room first, as they are handed over only once."""
-    tasks = handover.take(
-        actor, agent=heartbeat.agent, repo=repo, session=session, budget=budget, now=now
-    )
-    if not heartbeat.timer.is_due(now):
-        return tasks
-    room = budget - len(tasks) - 1
-    return f"{tasks}\n{_compose(heartbeat, actor, repo, limit, room)}".strip()
-
-
-def _compose(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int, budget: int) -> str:
+def compose(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int, budget: int) -> str:
     """A block of as many learnings as fit, or "" if there is no room for any text."""
     lines = _lines(heartbeat, actor, repo, limit)
     shown = ["A self-reflection is due."]

@@ -1,6 +1,7 @@
 """Handing the reminders and tasks that have fired to their own person's agent, once."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -16,27 +17,40 @@ _KINDS = {
 }
 
 
-def take(actor: Actor, *, agent: str, repo: str, session: str, budget: int, now: datetime) -> str:
-    """A block of as many whole jobs as fit, or "". A caller that names no agent takes none."""
-    if not (agent and actor.may(Permission.RECORD)):
-        return ""
-    lines = [_HEADING]
-    for job in waiting(actor, agent, repo)[: limits.HANDOVER_JOBS]:
-        line = _line(job)
-        fits = len(own_text.wrap("\n".join([*lines, line]))) <= budget
-        if fits and _claim(job, agent, session, now):
-            lines.append(line)
-    return own_text.wrap("\n".join(lines)) if lines[1:] else ""
+class Offer(NamedTuple):
+    """Due jobs, which go on waiting until they are claimed."""
+
+    jobs: list[str]  # their slugs
+    text: str
+
+
+def offer(actor: Actor, *, agent: str, repo: str, budget: int) -> Offer:
+    """Find as many whole jobs as fit in a block. A caller that names no agent is offered none."""
+    fitting: list[TempJob] = []
+    if agent and actor.may(Permission.RECORD):
+        for job in waiting(actor, agent, repo)[: limits.HANDOVER_JOBS]:
+            if len(_block([*fitting, job])) <= budget:
+                fitting.append(job)
+    return Offer([job.slug for job in fitting], _block(fitting))
+
+
+def claim(actor: Actor, slugs: list[str], *, agent: str, session: str, now: datetime) -> str:
+    """Mark jobs as handed over, and return the block of those that no other session has had."""
+    jobs = _own(actor).filter(slug__in=slugs) if slugs else []
+    return _block([job for job in jobs if _claim(job, agent, session, now)])
 
 
 def waiting(actor: Actor, agent: str, repo: str) -> QuerySet[TempJob]:
-    return TempJob.objects.filter(
-        awaits_agent=True,
-        owner__project=actor.project,
-        owner__user=actor.user,
-        agent__in=["", agent],
-        repo__in=["", repo],
-    ).order_by("due_at", "pk")
+    return _own(actor).filter(agent__in=["", agent], repo__in=["", repo])
+
+
+def _own(actor: Actor) -> QuerySet[TempJob]:
+    theirs = TempJob.objects.filter(owner__project=actor.project, owner__user=actor.user)
+    return theirs.filter(awaits_agent=True).order_by("due_at", "pk")
+
+
+def _block(jobs: list[TempJob]) -> str:
+    return own_text.wrap("\n".join([_HEADING, *map(_line, jobs)])) if jobs else ""
 
 
 def _claim(job: TempJob, agent: str, session: str, now: datetime) -> bool:

@@ -1,6 +1,5 @@
 """Damaged transcripts, files that are none, and where transcripts are looked for."""
 
-import gzip
 import os
 from codecs import BOM_UTF8
 
@@ -61,11 +60,10 @@ def test_the_list_of_skipped_lines_is_bounded(path):
         b"no newline",
         b'{\n  "name": "shop"\n}\n',
         b'{"dump": "' + b"x" * limits.LINE_BYTES + b'"}',
-        gzip.compress(TRANSCRIPT, mtime=0),
         TRANSCRIPT.decode().encode("utf-16"),
         TRANSCRIPT.replace(b"\n", b"\r"),
     ],
-    ids=["text", "word", "json", "dump", "gzip", "utf-16", "carriage returns"],
+    ids=["text", "word", "json", "dump", "utf-16", "carriage returns"],
 )
 def test_a_file_that_is_not_json_lines_is_named_as_such(path, data):
     path.write_bytes(data)

@@ -5,9 +5,14 @@ import re
 from selfimprove.client.capture.outcomes import Outcome, Verdict, judge_exit
 from selfimprove.core import shell
 
-_REJECTION = (
-    r"The user doesn't want to (?:proceed|take this action)|User rejected"
-    r"|Permission (?:to use|for this) (?s:.*)denied|Claude requested permissions to"
+_REJECTION = r"The user doesn't want to (?:proceed|take this action)|User rejected"
+# Versions that do not yet mark a refused call with `toolDenialKind`.
+_REFUSAL = (
+    r"Permission (?:to use|for this) (?s:.*)denied|Claude requested permissions to"
+    r"|PreToolUse:\S+ hook |Hook PreToolUse:|\w+ operation blocked by hook|Blocked by hook"
+    r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
+    r"|File is in a directory that is denied by your permission settings"
+    r"|\w+ (?:in|to) '.*' was blocked\. For security"
 )
 _ABORT = (
     r"\[Request interrupted by user|Interrupted by user|Cancelled: |Sibling tool call errored"
@@ -16,6 +21,14 @@ _ABORT = (
 # After an exit code comes the program's own text, unless it is one of these whole phrases.
 _EXACT_REJECTION = r"The user doesn't want to (?:proceed with this tool use|take this action)"
 _EXACT_ABORT = r"\[Request interrupted by user(?: for tool use)?\]|Interrupted by user\Z"
+_KILLED = (137, 143, 144)
+
+
+def judge_job(command: str, output: str, exit_code: int) -> Verdict:
+    """Judge a background command that ended. One that a signal stopped is no mistake."""
+    if exit_code in _KILLED:
+        return Verdict(Outcome.ABORTED)
+    return judge_exit(command, output, exit_code)
 
 
 def judge_error(tool: str, command: str, text: str) -> Verdict:
@@ -28,6 +41,8 @@ def judge_error(tool: str, command: str, text: str) -> Verdict:
         output, exit_code = output[header.end() :], int(header[1])
     if re.match(_EXACT_REJECTION if header else _REJECTION, output):
         return Verdict(Outcome.REJECTED, output)
+    if not header and re.match(_REFUSAL, output):
+        return Verdict(Outcome.REFUSED, output)
     if re.match(_EXACT_ABORT if header else _ABORT, output):
         return Verdict(Outcome.ABORTED, output)
     if shell.is_shell(tool) and not refused_by_runtime:

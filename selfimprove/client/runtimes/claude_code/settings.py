@@ -4,11 +4,20 @@ from pathlib import Path
 
 from selfimprove.client.install import program
 from selfimprove.client.install.layout import Layout, Switch, command_hooks, path_from, skill_in
-from selfimprove.client.install.parts import Entry
+from selfimprove.client.install.parts import Entry, Listed
 from selfimprove.client.install.program import NAME
 from selfimprove.client.install.settings import JSON
 
-_INSTALLED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "Stop")
+_INSTALLED = (
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+)
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:
@@ -23,6 +32,13 @@ def layout(repo: Path | None, frame: str | None) -> Layout:
         hooks=command_hooks(settings, "claude-code", _INSTALLED),
         mcp=Entry(servers, JSON, ("mcpServers", NAME), {"type": "stdio"} | program.launch("mcp")),
         skill=skill_in(folder, frame),
+        # With `--print`, Claude Code denies even a tool that only reads, unless it is named here.
+        optional={
+            f"permission for {tool}": Listed(
+                settings, JSON, ("permissions", "allow"), f"mcp__{NAME}__{tool}"
+            )
+            for tool in program.READ_TOOLS
+        },
         hook_switches=[Switch(settings, JSON, ("disableAllHooks",), off=True)],
         next_step="Start a new Claude Code session."
         + (" Approve the MCP server when it asks." if repo else ""),

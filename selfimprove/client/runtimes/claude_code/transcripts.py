@@ -1,14 +1,16 @@
 """Claude Code's session files."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict, text_of
-from selfimprove.client.runtimes.claude_code.outcomes import judge_error
+from selfimprove.client.runtimes.claude_code.outcomes import judge_error, judge_job
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.readers import Reader, folder_from
 from selfimprove.client.transcripts.records import Record, blocks, mapping, string
 from selfimprove.client.transcripts.steps import Journal
+from selfimprove.core import limits
 
 # A file may open with these, or hold nothing else.
 _BOOKKEEPING = (
@@ -23,6 +25,8 @@ _NOT_TYPED = (
     "Implement the following plan:", "This session is being continued from",
 )  # fmt: skip
 _ADDED_CONTEXT = re.compile(r"<(ide_\w+|system[-_]\w+)>.*?(?:</\1>|\Z)", re.DOTALL)
+_NOTIFICATION = "<task-notification>"
+_NOTIFICATION_FIELD = re.compile(r"^<(task-id|output-file|status|summary)>(.*)</\1>$", re.MULTILINE)
 _ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
 # A reason that speaks of "the user" is Claude Code's own.
 _OBJECTION = re.compile(
@@ -42,7 +46,10 @@ def read(record: Record, conversation: Conversation) -> None:
     if kind not in ("assistant", "user", "attachment", "system"):
         return
     agent = "subagent" if record.get("isSidechain") else "main"
-    conversation.locate(session=record.get("sessionId"), cwd=record.get("cwd"), agent=agent)
+    context = (string(record.get("agentId")) or agent) if record.get("isSidechain") else ""
+    conversation.locate(
+        session=record.get("sessionId"), cwd=record.get("cwd"), agent=agent, context=context
+    )
     content = blocks(mapping(record.get("message")).get("content"))
     if conversation.journal:
         _describe_step(record, conversation.journal)
@@ -50,11 +57,10 @@ def read(record: Record, conversation: Conversation) -> None:
         if record.get("subtype") == "compact_boundary":
             conversation.compacted()
     elif kind == "assistant":
+        conversation.replying(string(mapping(record.get("message")).get("id")))
         _read_reply(content, conversation)
     elif kind == "attachment":
-        attachment = mapping(record.get("attachment"))
-        if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
-            _read_prompt(record, blocks(attachment.get("prompt")), conversation)
+        _read_queued(record, conversation)
     elif results := [block for block in content if block.get("type") == "tool_result"]:
         for result in results:
             _read_result(result, record, conversation)
@@ -63,13 +69,21 @@ def read(record: Record, conversation: Conversation) -> None:
 
 
 def _describe_step(record: Record, journal: Journal) -> None:
-    is_subagent = record.get("isSidechain")
-    journal.context = (string(record.get("agentId")) or "subagent") if is_subagent else ""
     journal.branch = string(record.get("gitBranch"))
     is_typed = record.get("promptSource") in ("typed", "queued")
     journal.scripted = string(record.get("entrypoint")).startswith("sdk") and not is_typed
     if record.get("type") == "assistant":
         journal.reply_id = string(mapping(record.get("message")).get("id"))
+
+
+def _read_queued(record: Record, conversation: Conversation) -> None:
+    """Read a message that arrived in the middle of a turn."""
+    if (attachment := mapping(record.get("attachment"))).get("type") != "queued_command":
+        return
+    if attachment.get("commandMode") == "prompt":
+        _read_prompt(record, blocks(attachment.get("prompt")), conversation)
+    else:
+        _read_notification(text_of(attachment.get("prompt")), conversation)
 
 
 def _read_reply(content: list[Record], conversation: Conversation) -> None:
@@ -84,9 +98,15 @@ def _read_result(result: Record, record: Record, conversation: Conversation) -> 
     if not (call := conversation.answered(result.get("tool_use_id"))):
         return
     text, details = text_of(result.get("content")), mapping(record.get("toolUseResult"))
+    if job := string(details.get("backgroundTaskId")):
+        conversation.backgrounded(call, job)
+        return
+    _read_task(mapping(details.get("task")), conversation)
     if result.get("is_error"):
         verdict = judge_error(call.tool, call.command, text)
-    elif details.get("backgroundTaskId") or details.get("interrupted"):
+        if record.get("toolDenialKind") and verdict.outcome is not Outcome.REJECTED:
+            verdict = Verdict(Outcome.REFUSED, verdict.output)
+    elif details.get("interrupted"):
         verdict = Verdict(Outcome.PENDING)
     elif details.get("returnCodeInterpretation"):
         verdict = Verdict(Outcome.BENIGN)
@@ -97,7 +117,41 @@ def _read_result(result: Record, record: Record, conversation: Conversation) -> 
         conversation.objected(call, objection[1], string(record.get("uuid")))
 
 
+def _read_task(task: Record, conversation: Conversation) -> None:
+    """Read what a poll says of a background command."""
+    call = conversation.job(string(task.get("task_id")))
+    if call and type(exit_code := task.get("exitCode")) is int:
+        conversation.finished(call, judge_job(call.command, string(task.get("output")), exit_code))
+
+
+def _read_notification(text: str, conversation: Conversation) -> None:
+    """Read the end of a background command. Its output is in a file, while that lasts."""
+    for notice in text.split(_NOTIFICATION)[1:] if text.startswith(_NOTIFICATION) else []:
+        fields = dict(reversed(_NOTIFICATION_FIELD.findall(notice)))
+        if not (call := conversation.job(fields.get("task-id", ""))):
+            continue
+        if fields.get("status") == "completed":
+            conversation.finished(call, Verdict(Outcome.PENDING))  # what it printed is not known
+        elif code := re.search(r"failed with exit code (\d{1,3})\Z", fields.get("summary", "")):
+            output = _job_output(Path(fields.get("output-file", "")), call.job)
+            output = output or f"Background command {code[0]}"
+            conversation.finished(call, judge_job(call.command, output, int(code[1])))
+        elif "status" in fields:
+            conversation.finished(call, Verdict(Outcome.ABORTED))
+
+
+def _job_output(path: Path, job: str) -> str:
+    with suppress(OSError, ValueError):
+        if path.name == f"{job}.output" and path.is_file() and not path.is_symlink():
+            with path.open("rb") as file:
+                start = file.seek(max(0, path.stat().st_size - limits.HELD_LENGTH))
+                text = file.read(limits.HELD_LENGTH).decode(errors="replace")
+            return (text.partition("\n")[2] if start else text).strip()  # half a secret is missed
+    return ""
+
+
 def _read_prompt(record: Record, content: list[Record], conversation: Conversation) -> None:
+    _read_notification(text_of(content), conversation)
     if record.get("isMeta") or record.get("isCompactSummary") or record.get("isSidechain"):
         return
     text = _ADDED_CONTEXT.sub("", text_of(content)).strip()

@@ -1,5 +1,6 @@
 """Codex's hook payloads and replies."""
 
+import time
 from pathlib import Path
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict
@@ -9,7 +10,11 @@ from selfimprove.client.runtimes import hook_format
 context_reply = hook_format.context_reply
 denial_reply = hook_format.denial_reply
 
-_EVENTS = hook_format.EVENTS | {"PostToolUse": HookEvent.AFTER_CALL}
+_EVENTS = hook_format.EVENTS | {
+    "PostToolUse": HookEvent.AFTER_CALL,
+    "Interrupt": HookEvent.TURN_END,  # an interrupted turn has no `Stop`
+}
+_HEAD_BYTES = 4096
 NOT_TYPED = ("<environment_context>", "<heartbeat>", "<subagent_notification>", "Automation: ")
 
 
@@ -29,4 +34,20 @@ def judge(payload: Payload) -> Verdict:
 
 
 def transcripts(payload: Payload) -> list[Path]:
-    return [transcript] if (transcript := payload.transcript()) else []
+    """List the session's rollout and its subagents', which name it in their first record."""
+    if not (transcript := payload.transcript()):
+        return []
+    days = {transcript.parent}
+    if len(transcript.parents) > 3:  # a long session starts subagents on later days
+        days.add(transcript.parents[3] / time.strftime("%Y/%m/%d"))
+    others = (path for day in days for path in day.glob("rollout-*.jsonl") if path != transcript)
+    return [transcript, *(path for path in others if _is_subagent_of(path, payload.session))]
+
+
+def _is_subagent_of(rollout: Path, session: str) -> bool:
+    try:
+        with rollout.open("rb") as file:
+            head = file.readline(_HEAD_BYTES).decode(errors="replace")
+    except OSError:
+        return False
+    return '"subagent"' in head and f'"{session}"' in head

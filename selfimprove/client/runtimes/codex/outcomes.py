@@ -18,9 +18,15 @@ ABORT = re.compile(r"(?:Wall time.*\n)?aborted(?: by user|\Z)|Script terminated"
 _REJECTION = re.compile(r".{0,200}rejected by user")
 # After an exit code comes the program's own text, unless this is all of it.
 _EXACT_REJECTION = re.compile(r"(?:exec command |patch )?rejected by user")
+# By a hook, an approval policy or a rule.
 _REFUSAL = re.compile(
+    r"(?:Script error:\s*)?(?:Error: )?(?:(?:Command|Tool call) blocked by PreToolUse hook"
+    r"|approval policy is |patch rejected"
+    r"|(?:[\w ]{1,40} failed(?::| for )(?s:.*?)Rejected[( ]|`(?s:.*?)` rejected: ))"
+)
+_TOOL_ERROR = re.compile(
     r"unsupported (?:custom tool )?call|failed to parse function arguments|failed in sandbox"
-    r"|[\w/]+ (?:verification )?failed(?::| for )|execution error:|tool call error:|patch rejected"
+    r"|[\w/]+ (?:verification )?failed(?::| for )|execution error:|tool call error:"
     r"|unable to (?:locate|read|process) image"
 )
 
@@ -40,6 +46,8 @@ def judge_output(command: str, text: str, printed: str = "") -> Verdict:
     if exited := _EXIT.search(header):
         return judge_command(command, printed + body, int(exited[1]))
     if header.startswith("Script failed"):
+        if _REFUSAL.match(body.strip()):
+            return Verdict(Outcome.REFUSED)
         return Verdict(Outcome.FAILURE, printed + body.strip().removeprefix("Script error:"))
     if _JSON_ENVELOPE.match(text):
         wrapped = _parse_object(text)
@@ -48,7 +56,9 @@ def judge_output(command: str, text: str, printed: str = "") -> Verdict:
                 return judge_command(command, text_of(wrapped.get("output")), code)
     if _REJECTION.match(text):
         return Verdict(Outcome.REJECTED)
-    return Verdict(Outcome.FAILURE if _REFUSAL.match(text) else Outcome.SUCCESS, body)
+    if _REFUSAL.match(text):
+        return Verdict(Outcome.REFUSED)
+    return Verdict(Outcome.FAILURE if _TOOL_ERROR.match(text) else Outcome.SUCCESS, body)
 
 
 def judge_command(command: str, output: str, exit_code: int) -> Verdict:

@@ -10,7 +10,15 @@ from selfimprove.client.install.parts import Entry, Hook
 from selfimprove.client.install.program import NAME
 from selfimprove.client.install.settings import JSON, TOML, Settings
 
-_INSTALLED = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop")
+_INSTALLED = (
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "Stop",
+    "Interrupt",
+)
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:

@@ -5,6 +5,7 @@ for the call; whichever comes first settles the call.
 """
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict, text_of
@@ -20,6 +21,7 @@ from selfimprove.client.transcripts.findings import Call
 from selfimprove.client.transcripts.readers import Reader, folder_from
 from selfimprove.client.transcripts.records import Record, mapping, parse, string
 from selfimprove.core import shell
+from selfimprove.core.repos import normalise
 
 _KINDS = ("session_meta", "turn_context", "response_item", "event_msg")
 _POLLS = ("write_stdin", "wait")
@@ -40,9 +42,10 @@ def read(record: Record, conversation: Conversation) -> None:
             _read_event(payload, conversation)
         case "turn_context":
             conversation.locate(cwd=payload.get("cwd"))
-        case "session_meta" if not conversation.origin.first_cwd:  # a fork repeats its parent's
-            agent = "subagent" if "subagent" in mapping(payload.get("source")) else "main"
-            conversation.locate(session=payload.get("id"), cwd=payload.get("cwd"), agent=agent)
+        case "session_meta" if conversation.origin.first_cwd:  # a fork's copy of its parent's
+            conversation.origin = replace(conversation.origin, id_scope=string(payload.get("id")))
+        case "session_meta":
+            _read_start(payload, conversation)
             if journal := conversation.journal:
                 git = mapping(payload.get("git"))
                 journal.branch = string(git.get("branch"))
@@ -50,6 +53,20 @@ def read(record: Record, conversation: Conversation) -> None:
                 journal.scripted = payload.get("source") in ("exec", "mcp")
         case "compacted":
             conversation.compacted()
+
+
+def _read_start(meta: Record, conversation: Conversation) -> None:
+    """Read whose rollout this is. A subagent's belongs to its parent's session, as in a hook."""
+    own, source = string(meta.get("id")), mapping(meta.get("source"))
+    conversation.locate(session=own, cwd=meta.get("cwd"))
+    remote = normalise(string(mapping(meta.get("git")).get("repository_url")))
+    conversation.origin = replace(conversation.origin, remote=remote)
+    if "subagent" in source:
+        spawn = mapping(mapping(source["subagent"]).get("thread_spawn"))
+        sessions = map(string, (meta.get("session_id"), spawn.get("parent_thread_id")))
+        parent = next((session for session in sessions if session not in ("", own)), own)
+        conversation.locate(session=parent, agent="subagent", context=own)
+        conversation.origin = replace(conversation.origin, id_scope=own)
 
 
 def _read_response(item: Record, conversation: Conversation) -> None:
@@ -68,6 +85,7 @@ def _read_response(item: Record, conversation: Conversation) -> None:
         case "function_call_output" | "custom_tool_call_output":
             if call := conversation.answered(call_id):
                 _read_output(call, text_of(item.get("output")), conversation)
+            conversation.awaited()
         case "message" if item.get("role") == "assistant":
             conversation.replied()
 

@@ -39,7 +39,10 @@ def parse(fields: Fields) -> Payload:
     payload = hook_format.parse("openclaw", fields, _EVENTS, NOT_TYPED)
     payload.agent = payload.agent_id or "main"  # its agents have names of their own
     payload.context = ""  # and a subagent has a session of its own
-    payload.is_shared = is_from_group(payload.prompt)
+    payload.is_shared = fields.get("shared") is True or is_from_group(payload.prompt)
+    payload.takes_context = fields.get("capture_only") is not True
+    payload.is_emptied = payload.event is HookEvent.SESSION_START  # it stores no added text
+    payload.chosen_at = lambda: None
     return payload
 
 

@@ -13,6 +13,7 @@ _ABORT = (
     r"|\[openclaw\] missing tool result|(?:Killed|Removed|Termination requested for) session.*"
 )
 _PENDING = ("running", "yielded", "approval-pending")
+_REFUSED = ("blocked", "denied", "approval-unavailable")
 _FAILED = ("error", "failed", "forbidden", "timeout")
 
 
@@ -24,6 +25,8 @@ def judge(tool: str, command: str, result: Mapping[str, object], is_error: bool)
     text = text_of(result.get("content"))
     if status in _PENDING:
         return Verdict(Outcome.PENDING)
+    if status in _REFUSED or details.get("deniedReason"):
+        return Verdict(Outcome.REFUSED)
     if exit_code is None and tool == "exec" and (stated := re.search(_TRAILER, text)):
         exit_code = int(stated[1])
     bad_status = status in _FAILED or (isinstance(status, int) and status >= 400)
@@ -31,6 +34,8 @@ def judge(tool: str, command: str, result: Mapping[str, object], is_error: bool)
         return Verdict(Outcome.SUCCESS, text, exit_code)
 
     body, _, trailer = (output := _error_text(text, details).strip()).rpartition("\n")
+    if exit_code is None and re.match(r"(?i)exec denied\b", output):
+        return Verdict(Outcome.REFUSED)
     if exited := re.fullmatch(_EXIT, trailer):
         output, exit_code = body.strip().removesuffix("(no output)"), int(exited[1])
     says = re.fullmatch if exit_code else re.match  # a program that exited has words of its own

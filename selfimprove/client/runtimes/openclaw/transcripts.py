@@ -68,8 +68,6 @@ def _read_message(message: Record, message_id: str, conversation: Conversation) 
             tool = string(message.get("toolName"))
             if call := conversation.answered(message.get("toolCallId"), tool):
                 _read_result(call, message, message.get("isError") is True, conversation)
-        case "user" if is_from_group(text_of(message.get("content"))):
-            conversation.overheard(_typed_words(message), message_id)
         case "user":
             conversation.prompted(_typed_words(message), message_id)
         case "custom" if message.get("customType") == "openclaw.nested-tool.v1":
@@ -83,6 +81,7 @@ def _read_message(message: Record, message_id: str, conversation: Conversation) 
 
 
 def _read_reply(message: Record, conversation: Conversation) -> None:
+    conversation.replying()
     for block in blocks(message.get("content")):
         if block.get("type") == "toolCall":
             if (tool := block.get("name")) in _OPENCLAW_TOOLS:
@@ -122,7 +121,10 @@ def _read_result(call: Call, result: Record, is_error: bool, conversation: Conve
 
 
 def _typed_words(message: Record) -> str:
-    """What a person typed, without the channel's labels; nothing if a program sent the message."""
+    """What the owner typed, without the channel's labels; nothing if another sent the message."""
+    is_owner = mapping(message.get("__openclaw")).get("senderIsOwner")
+    if is_owner is False or (not is_owner and is_from_group(text_of(message.get("content")))):
+        return ""
     if mapping(message.get("provenance")).get("kind", "external_user") != "external_user":
         return ""
     text = _ADDED_CONTEXT.sub("", text_of(message.get("content")), count=1)

@@ -22,6 +22,7 @@ def test_a_failed_command_becomes_an_event(path):
             "agent": "main",
             "session": "s1",
             "repo": "/srv/api",
+            "chosen_at": "2026-03-06T10:30:01.000Z",
             "occurred_at": "2026-03-06T10:30:02.000Z",
             "source": {"path": str(path), "line": 3},
         }

@@ -7,6 +7,10 @@ import { execFile } from "node:child_process";
 const TIMEOUT_MS = 5000;
 // A gateway runs for months, so whatever it remembers is bounded.
 const REMEMBERED = 500;
+const WAITING = 5;
+const NOT_DIRECT = /:(?:group|channel|room|subagent|cron|hook|acp):/;
+// These read private memory or tasks, or would store another's words as the owner's.
+const OWNERS_TOOLS = /selfimprove__(?:search_memory|remember|list_jobs|schedule_job|cancel_job)$/;
 const FAILED = ["error", "failed", "forbidden", "timeout"];
 
 const sessions = new Map();
@@ -20,7 +24,7 @@ export default {
   register(api) {
     const on = (handler) => async (event, context) => {
       try {
-        return await handler(event, sessionOf(context, api.pluginConfig), context);
+        return await handler(event, sessionOf(context, api.pluginConfig), context, api.config);
       } catch (error) {
         // If middleware throws, OpenClaw withholds the tool's output from the model.
         api.logger?.warn?.(`selfimprove: ${error}`);
@@ -30,30 +34,54 @@ export default {
     api.on("before_tool_call", on((event, session) => beforeToolCall(event, session, api.logger)));
     api.on("before_agent_finalize", on((event, session) => beforeEnd(event, session, api.logger)));
     api.on("after_tool_call", on(afterToolCall));
+    api.on("after_compaction", on(afterCompaction));
     api.on("agent_end", on(endTurn));
     api.registerAgentToolResultMiddleware?.(on(besideResult), { runtimes: ["openclaw"] });
   },
 };
 
-async function beforePrompt(event, session, context) {
+async function beforePrompt(event, session, context, config) {
+  // One session can serve several people, so this is decided anew for each turn.
+  session.shared = !isOwnersDirectTurn(context, config);
   // OpenClaw stores none of what a plugin adds, so the briefing is handed over on every turn.
-  session.briefing ??= hook(session, "SessionStart", { source: "startup" });
-  const briefing = await session.briefing;
+  const audience = session.shared ? "shared" : "owner";
+  const briefing = await (session.briefings[audience] ??= hook(session, "SessionStart"));
   const prompt = event.currentUserMessage ?? event.prompt;
   const added = await onTurn(session, context.trigger ?? "user", prompt);
   return { appendSystemContext: briefing || undefined, prependContext: added || undefined };
 }
 
+// Only such a turn is given private memory and due tasks, and only its words are remembered.
+function isOwnersDirectTurn(context, config) {
+  const { sessionKey, senderId, trigger, inputProvenance } = context;
+  const channel = context.channel ?? context.messageProvider;
+  if (NOT_DIRECT.test(sessionKey ?? "")) return false;
+  if (trigger === "heartbeat") return true;
+  if ((inputProvenance?.kind ?? "external_user") !== "external_user") return false;
+  if (!senderId || channel === "webchat") return true; // from the gateway's own operator
+  const own = config?.channels?.[channel] ?? {};
+  const { allowFrom = [], dmPolicy } = { ...own, ...own.accounts?.[context.accountId] };
+  const named = (list) => list.map((id) => String(id).toLowerCase()).filter((id) => id !== "*");
+  const owners = named(config?.commands?.ownerAllowFrom ?? []);
+  if (!owners.length) owners.push(...named(allowFrom).slice(0, 1));
+  if (!owners.length) return dmPolicy !== "open" && !allowFrom.includes("*");
+  const ids = named([senderId, `${channel}:${senderId}`, `${channel}:user:${senderId}`]);
+  return ids.some((id) => owners.includes(id));
+}
+
 // `heartbeat_prompt_contribution` would do for a heartbeat, but its event names no workspace.
-function onTurn(session, trigger, prompt) {
+async function onTurn(session, trigger, prompt) {
   if (trigger === "heartbeat") return hook(session, "Heartbeat");
   if (trigger !== "user") return "";
-  return joined([...session.waiting.splice(0), hook(session, "UserPromptSubmit", { prompt })]);
+  return joined([await waitingLessons(session), hook(session, "UserPromptSubmit", { prompt })]);
 }
 
 async function beforeToolCall({ toolName, params, toolCallId, toolKind }, session, logger) {
   // A script and `tool_call` only wrap calls that come here by themselves.
   if (toolKind === "code_mode_exec" || toolName === "tool_call") return;
+  if (session.shared && OWNERS_TOOLS.test(toolName)) {
+    return { block: true, blockReason: "This tool is only for the owner's direct sessions." };
+  }
   const call = { tool_name: toolName, tool_input: params, tool_use_id: toolCallId };
   const reply = await ask(session, "PreToolUse", { ...call, reports_on_request: true });
   if (reply.reportResult) remember(watchedCalls, `${session.id}:${toolCallId}`, true);
@@ -73,42 +101,56 @@ async function beforeEnd({ stopHookActive }, session, logger) {
 // Runs before the model sees a result, so the lesson arrives in the turn that needs it.
 async function besideResult({ toolName, args, toolCallId, result, isError, cwd }, session) {
   session.cwd ??= cwd;
+  const call = suspectCall(session, { toolName, args, toolCallId, result, isError });
   // `tool_call` wraps an MCP call, whose failure has just been reported through `afterToolCall`.
   const lesson = await (toolName === "tool_call"
-    ? joined(session.waiting.splice(0))
-    : reportFailure(session, { toolName, args, toolCallId, result, isError }));
+    ? waitingLessons(session)
+    : call && hook(session, "PostToolUse", call));
   if (lesson) {
     return { result: { ...result, content: [...result.content, { type: "text", text: lesson }] } };
   }
 }
 
-// Sees the calls that middleware does not. Their lessons wait for the next chance to be shown.
-function afterToolCall({ toolName, params, toolCallId, result, error }, session) {
+// Sees the calls that middleware does not. Their lessons are asked for once they can be shown.
+async function afterToolCall({ toolName, params, toolCallId, result, error }, session) {
   result ??= { content: [{ type: "text", text: error ?? "" }] };
-  const call = { toolName, args: params, toolCallId, result, isError: Boolean(error) };
-  const lesson = reportFailure(session, call);
-  if (lesson) session.waiting = [...session.waiting, lesson].slice(-REMEMBERED);
+  const isError = Boolean(error);
+  const call = suspectCall(session, { toolName, args: params, toolCallId, result, isError });
+  if (!call) return;
+  session.waiting = [...session.waiting, call].slice(-WAITING);
+  await hook(session, "PostToolUse", { ...call, capture_only: true });
+}
+
+function waitingLessons(session) {
+  return joined(session.waiting.splice(0).map((call) => hook(session, "PostToolUse", call)));
+}
+
+async function afterCompaction(_event, session) {
+  const briefing = hook(session, "SessionStart", { source: "compact" });
+  session.briefings = { [session.shared ? "shared" : "owner"]: briefing };
+  await briefing;
 }
 
 async function endTurn(_event, session) {
   await hook(session, "Stop", { is_over: true });
 }
 
-// Starts the hook once for a call that may have failed. Whether it did is the hook's to judge.
-function reportFailure(session, { toolName, args, toolCallId, result, isError }) {
+// Describes a call that may have failed, once. Whether it did is the hook's to judge.
+function suspectCall(session, { toolName, args, toolCallId, result, isError }) {
   const { content, details } = result;
   const { exitCode, error, status } = details ?? {};
+  const mayHideExit = toolName === "exec" && /[|;\n]/.test(args?.command ?? "");
   const suspect = isError || exitCode || error || FAILED.includes(status) || status >= 400;
   const key = `${session.id}:${toolCallId}`;
-  if (!(suspect || watchedCalls.has(key)) || reportedCalls.has(key)) return;
+  if (!(suspect || mayHideExit || watchedCalls.has(key)) || reportedCalls.has(key)) return;
   remember(reportedCalls, key, true);
-  return hook(session, "PostToolUse", {
+  return {
     tool_name: toolName,
     tool_input: args,
     tool_use_id: toolCallId,
     tool_response: { content, details },
     is_error: Boolean(isError),
-  });
+  };
 }
 
 // Resolves to the hook's text for the model, or to "" whatever goes wrong.
@@ -118,10 +160,10 @@ async function hook(session, name, fields = {}) {
 }
 
 // Resolves to the hook's whole reply, or to an empty one.
-function ask({ id, cwd, agent, launch }, name, fields) {
+function ask({ id, cwd, agent, shared, launch }, name, fields) {
   return new Promise((resolve) => {
-    const payload = { session_id: id, cwd, agent_id: agent, hook_event_name: name, ...fields };
-    const input = JSON.stringify(payload);
+    const payload = { session_id: id, cwd, agent_id: agent, shared, hook_event_name: name };
+    const input = JSON.stringify({ ...payload, ...fields });
     const env = { ...process.env, ...launch.env };
     const options = { env, timeout: TIMEOUT_MS, killSignal: "SIGKILL" };
     const child = execFile(launch.command, launch.args, options, (_, reply) => resolve(reply));
@@ -133,7 +175,7 @@ function ask({ id, cwd, agent, launch }, name, fields) {
 
 function sessionOf({ sessionId, sessionKey, agentId, workspaceDir }, launch) {
   const id = sessionId ?? sessionKey;
-  const session = sessions.get(id) ?? { id, waiting: [] };
+  const session = sessions.get(id) ?? { id, waiting: [], briefings: {} };
   session.launch = launch;
   session.agent = agentId ?? session.agent;
   session.cwd = workspaceDir ?? session.cwd;

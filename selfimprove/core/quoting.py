@@ -1,10 +1,9 @@
 """Whether something that was written down is about a failure."""
 
 import re
+from collections.abc import Collection
 
-from learnings.models import Learning
 from selfimprove.core import search_terms
-from selfimprove.core.fingerprint import Fingerprint
 
 # Countless unrelated errors say these, so each counts as a single word.
 _STOCK_PHRASES = re.compile(
@@ -19,14 +18,13 @@ _CODE = re.compile(r"\b(?:E[A-Z]{5,}|[A-Z]{2,}(?:_[A-Z]+)+|[A-Z]{1,4}\d{4,})\b")
 _STOCK_CODES = frozenset(["EACCES", "EEXIST", "EINVAL", "ENOENT", "ERRORS", "EXCEPTION"])
 
 
-def quotes_failure(report: Learning, kind: Fingerprint) -> bool:
-    """Whether something written by hand names this error, by its code or three words in a row."""
-    written = f"{report.context} {report.issue} {report.lesson and report.lesson.text}"
-    if kind.subject:
-        return report.lesson is not None and kind.subject in report.lesson.subjects
-    codes = set(_CODE.findall(kind.headline)) - _STOCK_CODES
+def quotes_failure(written: str, subjects: Collection[str], headline: str, subject: str) -> bool:
+    """Whether a report names an error: by its subject, its code or three words in a row."""
+    if subject:
+        return subject in subjects
+    codes = set(_CODE.findall(headline)) - _STOCK_CODES
     shares_code = not codes.isdisjoint(_CODE.findall(written))
-    return shares_code or not _phrases(kind.headline).isdisjoint(_phrases(written))
+    return shares_code or not _phrases(headline).isdisjoint(_phrases(written))
 
 
 def _phrases(text: str) -> set[tuple[str, str, str]]:

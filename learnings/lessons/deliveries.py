@@ -1,0 +1,72 @@
+"""Record which lessons are in which agent's context."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from pydantic import Field
+
+from learnings.lessons import regressions
+from learnings.models import Delivery, Lesson
+from selfimprove.core import limits
+from selfimprove.inputs.fields import Id, Incoming, Moment
+from selfimprove.projects.access import Actor
+from selfimprove.projects.locks import turn
+
+
+class Receipt(Incoming):
+    """What a text holds. A client sends it back once it has given that text to the agent."""
+
+    moment: Delivery.Moment = Delivery.Moment.BRIEFING
+    lessons: list[int] = Field([], max_length=limits.LIST_ITEMS, description="Versions' ids.")
+    key_hash: str = Field("", pattern="^[0-9a-f]{0,64}$")
+
+
+class Confirmation(Receipt):
+    """A receipt, and to whom and when its text was given. Sending it again is harmless."""
+
+    session: Id = ""
+    context: Id = ""
+    call_id: Id = ""
+    at: Moment = Field(description="By the clock that dates this agent's events.")
+    emptied: bool = Field(False, description="The context had just been compacted or cleared.")
+
+
+def in_context(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
+    """The deliveries that one of this person's agents still holds."""
+    return _given(actor, session, context).filter(dropped_at=None)
+
+
+def drop(actor: Actor, session: str, context: str, at: datetime) -> None:
+    """Note that a context was emptied, so that its lessons are given again."""
+    in_context(actor, session, context).filter(at__lt=at).update(dropped_at=at)
+
+
+def record(given: Confirmation, lessons: Iterable[int], *, by: Actor) -> None:
+    columns = given.model_dump(include=Confirmation.model_fields.keys() - {"lessons", "emptied"})
+    with suppress(IntegrityError), transaction.atomic():  # a lesson has just been deleted
+        Delivery.objects.bulk_create(
+            Delivery(lesson_id=lesson, user=by.user, **columns) for lesson in lessons
+        )
+
+
+def confirm(given: Confirmation, *, by: Actor, now: datetime) -> None:
+    """Record what a client gave an agent. After an outage, its repeats may be here already."""
+    if not (given.session and (given.lessons or given.emptied)):
+        return
+    with turn(by.project):
+        if given.emptied:
+            drop(by, given.session, given.context, given.at)
+        known = _given(by, given.session, given.context).filter(at=given.at).values("lesson")
+        ours = Lesson.objects.filter(pk__in=given.lessons, learning__project=by.project)
+        record(given, list(ours.exclude(pk__in=known).values_list("pk", flat=True)), by=by)
+        theirs = by.project.events.filter(user=by.user, session=given.session)
+        regressions.find_repeats(theirs.filter(chosen_at__gt=given.at), by.project, now)
+
+
+def _given(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(
+        session=session, context=context, user=actor.user, lesson__learning__project=actor.project
+    )
