@@ -15,6 +15,7 @@ from selfimprove.projects.errors import Conflict
 from selfimprove.projects.forms import ProjectForm
 from selfimprove.projects.models import (
     Area,
+    HookContact,
     Invitation,
     Member,
     Project,

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from learnings.models import Event, PendingCorrection, ThinnedEvent
 from selfimprove.crons import schedules, watchdog
-from selfimprove.projects import links
+from selfimprove.projects import links, tokens
 from selfimprove.projects.models import Project, Submission
 from selfimprove.server.models import Installation
 from tests.support import fake_secrets
@@ -60,6 +60,7 @@ def a_row_of_everything(team):
     Installation.objects.get_or_create(pk=1)
     team.review()
     watchdog.tick()
+    tokens.authenticate(team.agent.token, timezone.now(), "codex")
     cron = team.project.crons.get()
     schedules.claim(cron.pk, cron.next_run_at)
 
