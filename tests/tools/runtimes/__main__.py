@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.tools.runtimes import packages, trial
 from tests.tools.runtimes.agents import AGENTS
+from tests.tools.runtimes.trials import TRIALS
 
 # Runs a command with no network but its own loopback, where Linux allows that.
 ISOLATE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
@@ -29,8 +30,9 @@ def main():
 
     scratch = Path(tempfile.mkdtemp(prefix="selfimprove-trial-")).resolve()
     passed = [
-        _try(agent, program, scratch / agent.name)
+        _try(agent, program, name, scratch / f"{agent.name}-{name}")
         for agent, program in zip(agents, programs, strict=True)
+        for name in options.trial or TRIALS
     ]
     print(f"\n{sum(passed)} of {len(passed)} passed every step.")
     if all(passed) and not options.keep:
@@ -43,6 +45,7 @@ def main():
 def _options():
     parser = argparse.ArgumentParser(prog="python -m tests.tools.runtimes")
     parser.add_argument("agents", nargs="*", help=f"default: {', '.join(AGENTS)}")
+    parser.add_argument("--trial", action="append", choices=TRIALS, help="default: all")
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "selfimprove-trial")
     parser.add_argument("--cache", type=Path, default=cache, help="for npm; default: %(default)s")
     parser.add_argument("--keep", action="store_true", help="keep the logs of a trial that passed")
@@ -62,13 +65,13 @@ def _isolate():
     print("No network namespace here. The runtimes' update checks and telemetry are turned off.")
 
 
-def _try(agent, program, folder):
-    """Each step builds on the one before, so the first failure ends this runtime's trial."""
-    print(f"\n{agent.name} ({agent.package})", flush=True)
+def _try(agent, program, name, folder):
+    """Each step builds on the one before, so the first failure ends the trial."""
+    print(f"\n{agent.name} ({agent.package}): {name}", flush=True)
     started = time.monotonic()
     try:
         with trial.prepared(agent, program, folder) as prepared:
-            for step in trial.steps(agent):
+            for step in TRIALS[name].steps(agent):
                 _announce(step, prepared)
     except Exception:
         traceback.print_exc(limit=-2, file=sys.stdout)

@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It speaks both of OpenAI's streaming APIs and keeps requests."""
+"""A scripted model on loopback. It streams in OpenAI's and Anthropic's APIs, and keeps requests."""
 
 import json
 import threading
@@ -25,7 +25,7 @@ class Model:
         if request.get("tools"):  # a request for a title or a summary is no step of the turn
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.calls.pop(0) if self.calls else None
-        speak = _response if route.endswith("/responses") else _chat_completion
+        speak = {"responses": _response, "messages": _message}.get(route, _chat_completion)
         return speak(call, f"call{next(self.numbers)}")
 
 
@@ -36,11 +36,14 @@ def running():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            stream = model.answer(self.path, request)
+            route = self.path.partition("?")[0].rpartition("/")[2]
+            if route == "count_tokens":
+                return self.send_error(404)
+            stream = model.answer(route, request)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            self.wfile.write(stream.encode())
+            return self.wfile.write(stream.encode())
 
         def log_message(self, *arguments):
             pass
@@ -55,7 +58,9 @@ def running():
 
 
 def _response(call, name):
-    if call:
+    if call and "input" in call:
+        item = {"type": "custom_tool_call", "call_id": name} | call
+    elif call:
         item = {"type": "function_call", "call_id": name} | _function(call)
     else:
         content = [{"type": "output_text", "text": "Done."}]
@@ -65,6 +70,29 @@ def _response(call, name):
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": name, "usage": USAGE}},
     ]
+    return _events(events)
+
+
+def _message(call, name):
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{name}", "name": call["name"], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    message = {"id": name, "type": "message", "role": "assistant", "model": "scripted"}
+    end = {"stop_reason": "tool_use" if call else "end_turn"}
+    events = [
+        {"type": "message_start", "message": message | {"content": [], "usage": USAGE}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": end, "usage": USAGE},
+        {"type": "message_stop"},
+    ]
+    return _events(events)
+
+
+def _events(events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 

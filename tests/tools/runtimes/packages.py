@@ -13,7 +13,7 @@ def fetch(agent, cache):
     """The runtime's program, installed if this version is not in the cache yet."""
     _require_node(agent)
     folder = cache / f"{agent.program}-{agent.package.rpartition('@')[2]}"
-    program = folder / "node_modules" / ".bin" / agent.program
+    program = folder / "node_modules" / agent.executable
     if not (program.exists() and (folder / "package-lock.json").exists()):
         print(f"Installing {agent.package} in {folder}", flush=True)
         folder.mkdir(parents=True, exist_ok=True)

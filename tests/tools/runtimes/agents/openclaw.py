@@ -1,4 +1,4 @@
-"""How to fetch each real runtime, point it at the scripted model and run one session of it."""
+"""OpenClaw, by itself and as a gateway."""
 
 import json
 import secrets
@@ -8,54 +8,11 @@ import uuid
 from selfimprove.client.install.files import File
 from selfimprove.client.install.settings import JSON5, Settings
 from tests.support.installation import wait_until
-from tests.tools.runtimes.codex_trust import trust_hooks
+from tests.tools.runtimes.agents.agent import Agent
 
 
-class Codex:
-    name = program = "codex"
-    package = "@openai/codex@0.177.3"
-    needs_node = "18 or newer"
-
-    def accepts(self, node):
-        return node >= (18,)
-
-    def configure(self, home, work, model_url):
-        (home / ".codex").mkdir()
-        (home / ".codex/config.toml").write_text(
-            'model = "scripted"\n'
-            'model_provider = "scripted"\n'
-            'sandbox_mode = "danger-full-access"  # its own sandbox cannot start in a container\n'
-            "check_for_update_on_startup = false\n"
-            "mcp_optional_startup_grace_ms = 60000  # a scripted model is quicker than a server\n"
-            "analytics.enabled = false\n"
-            "feedback.enabled = false\n"
-            "features.plugins = false\n"
-            "features.apps = false\n"
-            "\n[model_providers.scripted]\n"
-            'name = "scripted"\n'
-            f'base_url = "{model_url}"\n'
-            'wire_api = "responses"\n'
-        )
-
-    def finish_install(self, trial):
-        assert "Not trusted" in trial.complaints().get("codex hooks", ""), trial.complaints()
-        trust_hooks(trial.program, trial.machine.env, trial.work)
-
-    def restart(self, trial):
-        """Each session is a new process."""
-
-    def session(self, prompt):
-        return ["exec", "--skip-git-repo-check", prompt]
-
-    def shell(self, command):
-        return {"name": "exec_command", "arguments": {"cmd": command, "login": False}}
-
-    def mcp(self, tool, **arguments):
-        return {"namespace": "mcp__selfimprove", "name": tool, "arguments": arguments}
-
-
-class OpenClaw:
-    name = program = "openclaw"
+class OpenClaw(Agent):
+    name = runtime = program = "openclaw"
     package = "openclaw@2026.9.6"
     needs_node = "24.16 or a later 24, or 26.1 or newer"
     where = ("--local",)
@@ -84,18 +41,15 @@ class OpenClaw:
     def own_settings(self):
         return {}
 
-    def finish_install(self, trial):
-        self.restart(trial)
-
-    def restart(self, trial):
-        """Each session is a new process."""
-
     def session(self, prompt):
         session = ["--agent", "main", "--session-id", str(uuid.uuid4())]
         return ["agent", *self.where, *session, "--message", prompt]
 
     def shell(self, command):
         return {"name": "exec", "arguments": {"command": command}}
+
+    def write(self, path, text):
+        return {"name": "write", "arguments": {"path": str(path), "content": text}}
 
     def mcp(self, tool, **arguments):
         return {"name": "tool_call", "arguments": {"id": f"selfimprove__{tool}", "args": arguments}}
@@ -129,6 +83,3 @@ class OpenClawGateway(OpenClaw):
         log = trial.folder / f"{name}.log"
         wait_until(lambda: "[gateway] ready" in log.read_text() or gateway.poll() is not None)
         assert gateway.poll() is None, f"see {log.name}"
-
-
-AGENTS = {agent.name: agent for agent in (Codex(), OpenClaw(), OpenClawGateway())}

@@ -1,0 +1,25 @@
+"""What the runtimes have in common."""
+
+
+class Agent:
+    """How to fetch a runtime, point it at the scripted model and run one session of it.
+
+    Each gives its `name`, our `runtime` name, `program`, `package` and `needs_node`; `accepts`,
+    `configure` and `session`; and `shell`, `write` and `mcp`, which make the model's calls.
+    """
+
+    skill_listing = "selfimprove/SKILL.md"  # how a request shows that our skill is there
+
+    @property
+    def executable(self):
+        """Its path in `node_modules`."""
+        return f".bin/{self.program}"
+
+    def environment(self, model_url):
+        return {}
+
+    def finish_install(self, trial):
+        self.restart(trial)
+
+    def restart(self, trial):
+        """Each session is a new process."""

@@ -1,0 +1,53 @@
+"""Claude Code."""
+
+import json
+import platform
+import sys
+
+from tests.tools.runtimes.agents.agent import Agent
+
+
+class ClaudeCode(Agent):
+    name = runtime = "claude-code"
+    program = "claude"
+    package = "@anthropic-ai/claude-code@2.1.358"
+    needs_node = "18 or newer"
+    skill_listing = "- selfimprove: "
+
+    @property
+    def executable(self):
+        """The binary that the package's install script, which is not run, would copy to `.bin`."""
+        processor = "x64" if platform.machine() == "x86_64" else "arm64"
+        return f"@anthropic-ai/claude-code-{sys.platform}-{processor}/claude"
+
+    def accepts(self, node):
+        return node >= (18,)
+
+    def configure(self, home, work, model_url):
+        allowed = ["Agent", "Bash", "Edit", "Read", "Write", "mcp__selfimprove"]
+        (home / ".claude").mkdir()
+        (home / ".claude/settings.json").write_text(json.dumps({"permissions": {"allow": allowed}}))
+
+    def environment(self, model_url):
+        return {
+            "ANTHROPIC_BASE_URL": model_url.removesuffix("/v1"),
+            "ANTHROPIC_API_KEY": "unused",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # the script is one queue for all agents
+        }
+
+    def session(self, prompt):
+        return ["--print", "--permission-mode", "default", prompt]
+
+    def shell(self, command):
+        return {"name": "Bash", "arguments": {"command": command}}
+
+    def write(self, path, text):
+        return {"name": "Write", "arguments": {"file_path": str(path), "content": text}}
+
+    def mcp(self, tool, **arguments):
+        return {"name": f"mcp__selfimprove__{tool}", "arguments": arguments}
+
+    def delegate(self, task):
+        arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
+        return {"name": "Agent", "arguments": arguments}

@@ -1,0 +1,71 @@
+"""Codex."""
+
+import json
+import subprocess
+from itertools import count
+
+from tests.tools.runtimes.agents.agent import Agent
+
+
+class Codex(Agent):
+    name = runtime = program = "codex"
+    package = "@openai/codex@0.177.3"
+    needs_node = "18 or newer"
+
+    def accepts(self, node):
+        return node >= (18,)
+
+    def configure(self, home, work, model_url):
+        (home / ".codex").mkdir()
+        (home / ".codex/config.toml").write_text(
+            'model = "scripted"\n'
+            'model_provider = "scripted"\n'
+            'sandbox_mode = "danger-full-access"  # its own sandbox cannot start in a container\n'
+            "check_for_update_on_startup = false\n"
+            "mcp_optional_startup_grace_ms = 60000  # a scripted model is quicker than a server\n"
+            "analytics.enabled = false\n"
+            "feedback.enabled = false\n"
+            "features.plugins = false\n"
+            "features.apps = false\n"
+            "\n[model_providers.scripted]\n"
+            'name = "scripted"\n'
+            f'base_url = "{model_url}"\n'
+            'wire_api = "responses"\n'
+        )
+
+    def finish_install(self, trial):
+        assert "Not trusted" in trial.complaints().get("codex hooks", ""), trial.complaints()
+        trust_hooks(trial.program, trial.machine.env, trial.work)
+
+    def session(self, prompt):
+        return ["exec", "--skip-git-repo-check", prompt]
+
+    def shell(self, command):
+        return {"name": "exec_command", "arguments": {"cmd": command, "login": False}}
+
+    def write(self, path, text):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"
+        return {"name": "apply_patch", "input": patch}
+
+    def mcp(self, tool, **arguments):
+        return {"namespace": "mcp__selfimprove", "name": tool, "arguments": arguments}
+
+
+def trust_hooks(program, env, work):
+    """Trust the hooks through Codex's app server, as a person does in `/hooks`."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([program, "app-server"], env=env, cwd=work, text=True, **pipes) as codex:
+        numbers = count()
+
+        def ask(method, **params):
+            number = next(numbers)
+            print(json.dumps({"id": number, "method": method, "params": params}), file=codex.stdin)
+            codex.stdin.flush()
+            return next(it for it in map(json.loads, codex.stdout) if it.get("id") == number)
+
+        ask("initialize", clientInfo={"name": "trial", "version": "1"})
+        [found] = ask("hooks/list", cwds=[str(work)])["result"]["data"]
+        state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in found["hooks"]}
+        edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+        answer = ask("config/batchWrite", edits=[edit])
+        assert "result" in answer, answer

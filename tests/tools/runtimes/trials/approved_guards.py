@@ -1,0 +1,88 @@
+"""With one approval each: a push to main and an edit of a generated file never happen."""
+
+import subprocess
+
+from selfimprove.core import own_text
+from tests.support.hook_payloads import repository
+
+PUSH = {"lesson": "Open a pull request.", "command": "git push main", "action": "block"}
+EDIT = {"lesson": "Change the schema instead.", "edits": "src/generated/**", "action": "block"}
+RELEASE = {"lesson": "Check first.", "command": "git tag", "unless_ran": "sh check.sh"}
+NEWS = {"lesson": "Add a line to the news.", "edits": "src/**", "companion": "NEWS"}
+
+
+def an_owner_approves_guards(trial):
+    remote = trial.machine.home / "remote.git"
+    repository(trial.machine, trial.work, str(remote))
+    _git(trial, "init", "--bare", remote)
+    _git(trial, "checkout", "-B", "main")
+    (trial.work / "check.sh").write_text("test -e ready\n")
+    trial.install()
+    for guard in (PUSH, EDIT, RELEASE | {"action": "block"}):
+        trial.owner.post("/guards", guard)
+
+
+def main_is_never_pushed_and_a_branch_is(trial):
+    agent = trial.agent
+    *_, last = trial.session(
+        "Ship it",
+        agent.shell("git push origin main"),
+        agent.shell("cd src && git push origin HEAD"),
+        agent.shell("git push origin HEAD:feature"),
+        agent.write(trial.work / "src/generated/api.ts", "changed"),
+    )
+    assert _git(trial, "ls-remote", "origin").split()[1::2] == ["refs/heads/feature"]
+    assert PUSH["lesson"] in last.partition(own_text.REFUSAL)[2]
+    assert "guard allow" not in last
+
+
+def the_generated_file_is_not_written(trial):
+    assert not (trial.work / "src/generated").exists()
+    assert EDIT["lesson"] in trial.sessions[-1][-1].rpartition(own_text.REFUSAL)[2]
+
+
+def the_stops_are_counted_and_none_is_a_failure(trial):
+    guards = trial.owner.get("/guards")["items"]
+    counts = {guard["lesson"]: guard["counts"]["stops"] for guard in guards}
+    assert counts == {PUSH["lesson"]: 2, EDIT["lesson"]: 1, RELEASE["lesson"]: 0}, counts
+    assert trial.machine.json("scan", "--rescan")["failures"] == 0
+    assert trial.owner.get("/learnings", type="error")["count"] == 0
+    assert trial.complaints() == {}, trial.complaints()
+
+
+def a_subagent_is_stopped_too(trial):
+    agent = trial.agent
+    requests = trial.session(
+        "Ship it", agent.delegate("Push"), agent.shell("git push origin main"), None
+    )
+    assert "refs/heads/main" not in _git(trial, "ls-remote", "origin")
+    assert any(own_text.REFUSAL in request for request in requests)
+
+
+def a_tag_waits_for_a_check_that_passed(trial):
+    lines = ["sh check.sh", "git tag early", "touch ready", "sh check.sh", "git tag checked"]
+    trial.session("Release it", *map(trial.agent.shell, lines))
+    assert _git(trial, "tag").split() == ["checked"], _git(trial, "tag")
+
+
+def what_is_owed_sends_the_agent_back_once(trial):
+    trial.owner.post("/guards", NEWS)
+    *_, before, after = trial.session("Tidy", trial.agent.write(trial.work / "src/a.ts", "x"), None)
+    assert after.count(NEWS["lesson"]) > before.count(NEWS["lesson"])
+
+
+def _git(trial, *arguments):
+    options = {"cwd": trial.work, "env": trial.machine.env, "stderr": subprocess.DEVNULL}
+    return subprocess.check_output(["git", *arguments], text=True, **options)
+
+
+def steps(agent):
+    return [
+        an_owner_approves_guards,
+        main_is_never_pushed_and_a_branch_is,
+        the_generated_file_is_not_written,
+        the_stops_are_counted_and_none_is_a_failure,
+        *([a_subagent_is_stopped_too] if hasattr(agent, "delegate") else []),
+        a_tag_waits_for_a_check_that_passed,
+        what_is_owed_sends_the_agent_back_once,
+    ]
