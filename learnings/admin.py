@@ -20,6 +20,7 @@ from learnings.models import (
     GroupKey,
     Learning,
     Lesson,
+    Merge,
     Passage,
     PendingCorrection,
     ScopeRepo,
@@ -179,3 +180,10 @@ class PassageAdmin(RecordAdmin):
     list_filter = ["learning__project", "field"]
     list_select_related = ["learning", "author"]
     search_fields = ["text"]
+
+
+@admin.register(Merge)
+class MergeAdmin(RecordAdmin):
+    list_display = ["title", "source_id", "into"]
+    list_filter = ["into__project"]
+    search_fields = ["title", "slug"]

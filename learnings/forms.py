@@ -21,6 +21,9 @@ class EditForm(StaleCheck, forms.ModelForm[Learning]):
     details: Details
     tags = forms.CharField(required=False, help_text="Separated by commas.")
     error_type = forms.ChoiceField(choices=[("", "Not known"), *choices(ErrorType)], required=False)
+    repo = forms.CharField(
+        required=False, help_text="A git remote. Leave it empty for a lesson that holds everywhere."
+    )
 
     class Meta:
         model = Learning
@@ -40,6 +43,15 @@ class EditForm(StaleCheck, forms.ModelForm[Learning]):
         super().__init__(*args, **kwargs)
         if self.instance.pk:
             self.initial["tags"] = ", ".join(tag.name for tag in self.instance.tags.all())
+            self._offer_repo(self.instance)
+
+    def _offer_repo(self, learning: Learning) -> None:
+        """A repo that somebody typed can be corrected. One where a failure was captured cannot."""
+        repos = learning.lesson.repos if learning.lesson else sorted(Scope.seen(learning).repos)
+        if learning.keys.exists() or len(repos) > 1:
+            del self.fields["repo"]
+        else:
+            self.initial["repo"] = "".join(repos)
 
     def clean(self) -> None:
         self.details = take_in(self, Details, self._changes())
@@ -55,9 +67,6 @@ class AddForm(EditForm):
     title = forms.CharField(required=False, help_text="By default, what happened.")
     lesson = forms.CharField(
         required=False, widget=_PROSE, help_text="What an agent should know next time."
-    )
-    repo = forms.CharField(
-        required=False, help_text="A git remote. Leave it empty for a lesson that holds everywhere."
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

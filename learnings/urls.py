@@ -14,6 +14,5 @@ urlpatterns = [
     ),
     path("learnings/<int:pk>/edit/", editing.edit, name="learning-edit"),
     path("learnings/<int:pk>/lesson/", lesson.write, name="lesson"),
-    path("learnings/<int:pk>/split/<int:event>/", editing.split, name="learning-split"),
     *guards.urlpatterns,
 ]

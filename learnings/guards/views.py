@@ -13,6 +13,7 @@ from django.utils import timezone
 from learnings.guards import access, counts, decisions, trial, writing
 from learnings.guards.forms import GuardForm, TrialForm
 from learnings.models import Guard, Learning
+from learnings.views.finding import find_learning
 from selfimprove.core.guards import fields as guard_fields
 from selfimprove.core.guards import wording
 from selfimprove.projects.access import Permission
@@ -66,7 +67,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 def add(request: Request, pk: int | None = None) -> HttpResponse:
     learning: Learning | None = None
     if pk is not None:
-        learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+        learning = find_learning(request, pk)
     lesson = learning.lesson if learning else None
     initial = {"lesson": lesson.text if lesson else ""}
     form = GuardForm(posted(request), initial=initial, has_scope=lesson is not None)

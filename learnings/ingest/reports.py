@@ -118,7 +118,14 @@ def _check_retyping(learning: Learning, wanted: LearningType) -> None:
 
 def _edit_lesson(learning: Learning, details: Details, by: Actor, now: datetime) -> None:
     own_event = learning.events.filter(key=None)
+    quoted = frozenset(own_event.values_list("subject", flat=True)) - {""}
     own_event.update(subject=_subject(learning))
+    if (lesson := learning.lesson) and quoted and Scope.of(lesson).subjects == quoted:
+        # It was about what the text quoted, and so follows the text.
+        subjects = frozenset([_subject(learning)]) - {""} or quoted
+        versions.copy_with_scope(
+            lesson, learning, replace(Scope.of(lesson), subjects=subjects), now
+        )
     scope = Scope.usual(learning, details.lesson)
     if moves := "repo" in details.model_fields_set:
         own_event.update(repo=details.repo)

@@ -40,7 +40,7 @@ class Scope:
     def __or__(self, other: "Scope") -> "Scope":
         """Wherever either applies."""
         return Scope(
-            self.subjects and self.subjects | other.subjects,
+            self.subjects and other.subjects and self.subjects | other.subjects,
             self.repos and other.repos and self.repos | other.repos,
         )
 

@@ -2,6 +2,7 @@ from learnings.models.event import Event, GroupKey, PendingCorrection
 from learnings.models.guard import Guard, GuardRecord, GuardTest
 from learnings.models.learning import Activity, Learning, SearchEntry, Tag
 from learnings.models.lesson import Delivery, Feedback, Lesson, ScopeRepo, Subject
+from learnings.models.merge import Merge
 from learnings.models.passage import Passage
 from learnings.models.thinned import ThinnedEvent
 
@@ -16,6 +17,7 @@ __all__ = [
     "GuardTest",
     "Learning",
     "Lesson",
+    "Merge",
     "Passage",
     "PendingCorrection",
     "ScopeRepo",

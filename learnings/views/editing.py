@@ -1,15 +1,14 @@
-"""Adding, editing and splitting learnings."""
+"""Adding and editing learnings."""
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from learnings.forms import AddForm, EditForm
-from learnings.groups import regrouping
 from learnings.ingest import reports
+from learnings.views.finding import find_learning
 from selfimprove.projects.access import Permission
-from selfimprove.projects.pages import FORM, POST, Request, page, posted
+from selfimprove.projects.pages import FORM, Request, page, posted
 
 
 @page(Permission.DECIDE, FORM)
@@ -22,19 +21,9 @@ def add(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, FORM)
 def edit(request: Request, pk: int) -> HttpResponse:
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     form = EditForm(posted(request), instance=learning)
     if not form.is_valid():
         return render(request, "learnings/form.html", {"form": form, "learning": learning})
     reports.edit(learning, form.details, by=request.actor, now=timezone.now())
-    return redirect(learning)
-
-
-@page(Permission.DECIDE, POST)
-def split(request: Request, pk: int, event: int) -> HttpResponse:
-    example = get_object_or_404(request.actor.project.events, learning=pk, pk=event)
-    learning = regrouping.split(
-        example, by=request.actor, now=timezone.now(), whole_kind="whole_kind" in request.POST
-    )
-    messages.success(request, "Split off. Later events like these will come here.")
     return redirect(learning)

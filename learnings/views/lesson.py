@@ -1,9 +1,10 @@
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from learnings.forms import ScopedLessonForm
 from learnings.lessons import versions
+from learnings.views.finding import find_learning
 from selfimprove.projects.access import Permission
 from selfimprove.projects.pages import FORM, Request, page, posted
 
@@ -11,7 +12,7 @@ from selfimprove.projects.pages import FORM, Request, page, posted
 @page(Permission.DECIDE, FORM)
 def write(request: Request, pk: int) -> HttpResponse:
     """Saving approves the text in the form, and not whatever an agent has written since."""
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     text = learning.lesson.text if learning.lesson else ""
     form = ScopedLessonForm(posted(request), learning=learning, text=text)
     if not form.is_valid():

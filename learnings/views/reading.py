@@ -10,6 +10,7 @@ from learnings.guards import access, counts
 from learnings.lessons import proof
 from learnings.models import Delivery, Feedback, Learning
 from learnings.views import markdown, spread
+from learnings.views.finding import find_learning
 from selfimprove.projects import links
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Invalid
@@ -22,19 +23,19 @@ SIMILAR = 4
 
 @page(Permission.READ, GET)
 def detail(request: Request, pk: int) -> HttpResponse:
-    return _render(request, _learning(request, pk))
+    return _render(request, find_learning(request, pk))
 
 
 @page(Permission.READ, GET)
 def as_markdown(request: Request, pk: int) -> HttpResponse:
-    learning = _learning(request, pk)
+    learning = find_learning(request, pk)
     text = markdown.of(learning, links.absolute(learning.get_absolute_url(), request))
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 
 @page(Permission.READ, POST)
 def comment(request: Request, pk: int) -> HttpResponse:
-    learning, typed = _learning(request, pk), request.POST.get("text", "")
+    learning, typed = find_learning(request, pk), request.POST.get("text", "")
     try:
         comments.add(learning, typed, by=request.actor, now=timezone.now())
     except Invalid as refusal:
@@ -44,13 +45,9 @@ def comment(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def delete_comment(request: Request, pk: int, comment: int) -> HttpResponse:
-    learning = _learning(request, pk)
+    learning = find_learning(request, pk)
     comments.delete(get_object_or_404(comments.of(learning), pk=comment), by=request.actor)
     return redirect(f"{learning.get_absolute_url()}#comments")
-
-
-def _learning(request: Request, pk: int) -> Learning:
-    return get_object_or_404(request.actor.project.learnings.select_related("lesson"), pk=pk)
 
 
 def _render(

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
@@ -21,6 +21,7 @@ from selfimprove.projects.locks import lock_project
 log = logging.getLogger(__name__)
 Kind = Draft.Kind
 
+_LIVE = [Draft.Status.DRAFT, Draft.Status.APPROVED]
 # Nothing is to be taught about these.
 _CLOSED = [Status.DISMISSED, Status.RESOLVED]
 
@@ -45,11 +46,36 @@ def draft_all(review: Review, now: datetime) -> None:
                 log.warning("Learning %s got no %s: %s", learning.pk, kind, refusal)
             except Exception:  # one learning's odd data must not end the night for the rest
                 log.exception("Drafting a %s for learning %s failed", kind, learning.pk)
-    needless = project.drafts.filter(
+    _retract_needless(project.drafts.all(), now)
+
+
+def follow_lessons(drafts: QuerySet[Draft], now: datetime) -> None:
+    """Make again, or withdraw, those whose lesson has changed, before anybody reads them."""
+    live = drafts.filter(status__in=_LIVE, is_edited=False)
+    behind = live.filter(learning__isnull=False, cycle=None).exclude(
+        Q(lesson=F("learning__lesson")) | Q(lesson=None, learning__lesson=None)
+    )
+    for draft in behind.select_related("learning__project"):
+        assert draft.learning
+        with suppress(Refusal):  # it was deleted or decided meanwhile
+            if draft.learning.lesson:
+                _keep_up(draft.learning, Kind(draft.kind), None, now)
+            _retract_needless(drafts.filter(pk=draft.pk), now)
+
+
+def approve(draft: Draft, *, revision: int, by: Actor, now: datetime) -> None:
+    """Approve it at the gate, which refuses a revision that its lesson has left behind."""
+    by.require(Permission.DECIDE)
+    follow_lessons(Draft.objects.filter(pk=draft.pk), now)
+    gate.approve(draft, revision=revision, by=by, now=now)
+
+
+def _retract_needless(drafts: QuerySet[Draft], now: datetime) -> None:
+    needless = drafts.filter(
         Q(learning__status__in=_CLOSED, status=Draft.Status.DRAFT)
         | Q(lesson__isnull=False, learning__archived_at__isnull=False, status=Draft.Status.DRAFT)
         | Q(lesson__isnull=False, learning__lesson=None),  # an owner has rejected or retired it
-        status__in=[Draft.Status.DRAFT, Draft.Status.APPROVED],
+        status__in=_LIVE,
         is_edited=False,
     )
     for draft in needless:
@@ -73,18 +99,33 @@ def pick_rule(learning: Learning, *, by: Actor, now: datetime) -> Draft:
 
 
 @transaction.atomic
-def _keep_up(learning: Learning, kind: Draft.Kind, review: Review, now: datetime) -> None:
-    lock_project(review.project)
+def _keep_up(learning: Learning, kind: Draft.Kind, review: Review | None, now: datetime) -> None:
+    lock_project(learning.project)
     lock_learning(learning)
     draft = learning.drafts.filter(kind=kind).first()
+    if draft and draft.status in _LIVE and _says_it_already(draft, learning):
+        Draft.objects.filter(pk=draft.pk).update(lesson=learning.lesson)
+        return
     if draft and not _is_outdated(draft, learning):
         return
-    if kind == Kind.SKILL and not (
-        _qualify(learning.events.all()) and skills.Material(learning).is_enough
+    if (
+        review
+        and kind == Kind.SKILL
+        and not (_qualify(learning.events.all()) and skills.Material(learning).is_enough)
     ):
         return
     written = _write(learning, kind, draft, None, now)
-    Draft.objects.filter(pk=written.pk).update(drafted_in=review)
+    if review:
+        Draft.objects.filter(pk=written.pk).update(drafted_in=review)
+
+
+def _says_it_already(draft: Draft, learning: Learning) -> bool:
+    """Say whether the lesson is the one that the draft teaches, accepted unchanged."""
+    if (lesson := learning.lesson) is None or lesson.repos != draft.repos:
+        return False
+    if draft.lesson:
+        return (draft.lesson.text, draft.lesson.subjects) == (lesson.text, lesson.subjects)
+    return f"\n\n{lesson.text}\n\n" in draft.content
 
 
 def _is_outdated(draft: Draft, learning: Learning) -> bool:
@@ -92,7 +133,7 @@ def _is_outdated(draft: Draft, learning: Learning) -> bool:
     is_new = (draft.lesson and draft.lesson.text) != (lesson and lesson.text)
     # Only a lesson that a person stands behind may reopen what a person has decided.
     is_approved = lesson is not None and lesson.trust == Trust.APPROVED
-    has_moved = lesson and draft.lesson and lesson.repos != draft.lesson.repos
+    has_moved = lesson and draft.lesson and Scope.of(lesson) != Scope.of(draft.lesson)
     is_superseded = is_approved and (is_new or bool(has_moved))
     match draft.status:
         case Draft.Status.DRAFT:

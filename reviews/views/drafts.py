@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from markdown_it import MarkdownIt
 
+from learnings.views.finding import find_learning
 from reviews.drafts import drafting, gate, quoted
 from reviews.inbox import queues
 from reviews.models import Draft, DraftStep
@@ -40,6 +41,7 @@ class DecisionForm(forms.Form):
 
 @page(Permission.READ, GET)
 def show(request: Request, pk: int | None = None) -> HttpResponse:
+    drafting.follow_lessons(request.actor.project.drafts.all(), timezone.now())
     if pk is not None:
         draft = get_object_or_404(request.actor.project.drafts, pk=pk)
         return _render(request, draft.status, draft)
@@ -86,7 +88,7 @@ def undo(request: Request, pk: int, revision: int) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def pick_rule(request: Request, pk: int) -> HttpResponse:
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     return redirect(drafting.pick_rule(learning, by=request.actor, now=timezone.now()))
 
 
@@ -115,7 +117,7 @@ def _carry_out(draft: Draft, form: DecisionForm, by: Actor, now: datetime) -> st
     is_edited = "everywhere" in form.data or (content and _differs(content, draft))
     if is_edited and revision == draft.revision:
         raise Invalid("You have edited it. Save it first, then approve what was saved.")
-    gate.approve(draft, revision=revision, by=by, now=now)
+    drafting.approve(draft, revision=revision, by=by, now=now)
     if is_patch:
         return "Approved. `selfimprove sync` in its repo applies it as a commit."
     return "Approved. `selfimprove sync` writes it to a workspace."

@@ -8,13 +8,14 @@ from urllib.parse import urlencode
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
 from learnings import lifecycle, timeline
 from learnings.forms import ScopedLessonForm
 from learnings.models import Learning
+from learnings.views.finding import find_learning
 from reviews.inbox import decisions, escalations, queues
 from reviews.models import Review
 from selfimprove.core.text import scrub
@@ -39,7 +40,7 @@ QUICK = {
 @page(Permission.READ, GET)
 def show(request: Request, pk: int | None = None) -> HttpResponse:
     if pk is not None:
-        return _render(request, get_object_or_404(request.actor.project.learnings, pk=pk))
+        return _render(request, find_learning(request, pk))
     first = _queue(request).first()
     # An empty inbox keeps asking whether it still stands as it is shown.
     if first is None and request.headers.get("X-Why-Empty") == _why_empty(request):
@@ -49,7 +50,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     form = ScopedLessonForm(request.POST, learning=learning)
     following = queues.following(_queue(request), pk)
     button, now = _pressed(request), timezone.now()
@@ -83,7 +84,7 @@ def decide_ticked(request: Request) -> HttpResponse:
 @page(Permission.DECIDE, POST)
 def undo(request: Request, pk: int) -> HttpResponse:
     """Anybody's decision, from its learning's page."""
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     try:
         read = queues.line_read(request.POST)
         decisions.undo(learning, by=request.actor, now=timezone.now(), read=read)

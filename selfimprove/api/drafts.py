@@ -77,6 +77,7 @@ class SkillVerdict(Decision):
 @router.get("/drafts", response=list[DraftOut])
 @paginate(Paging)
 def list_drafts(request: Request, selection: Query[Selection]) -> QuerySet[Draft]:
+    drafting.follow_lessons(request.auth.project.drafts.all(), timezone.now())
     chosen = selection.model_dump(mode="json", include={"status", "kind"}, exclude_defaults=True)
     drafts = request.auth.project.drafts.filter(**chosen).select_related("cycle")
     return drafts.order_by("pk")
@@ -96,6 +97,7 @@ def draft_rule(request: Request, pk: int) -> Draft:
 
 @router.get("/drafts/{int:pk}", response=DraftOut)
 def get_draft(request: Request, pk: int) -> Draft:
+    drafting.follow_lessons(request.auth.project.drafts.filter(pk=pk), timezone.now())
     return _own(request, pk)
 
 
@@ -117,7 +119,7 @@ def edit_draft(request: Request, pk: int, edit: Edit) -> Draft:
 @router.post("/drafts/{int:pk}/approve", response=DraftOut, auth=auth.DECIDE)
 def approve_draft(request: Request, pk: int, decision: Decision) -> Draft:
     draft = _own(request, pk)
-    gate.approve(draft, revision=decision.revision, by=request.auth, now=timezone.now())
+    drafting.approve(draft, revision=decision.revision, by=request.auth, now=timezone.now())
     return draft
 
 

@@ -2,18 +2,18 @@ from datetime import datetime
 from typing import Any, Literal
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_list_or_404, get_object_or_404
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja import Status as Answer
 from ninja.pagination import paginate
 
-from learnings.groups import regrouping
 from learnings.ingest import reports, submit
 from learnings.ingest.schemas import Details, Report
 from learnings.lessons import feedback, versions
 from learnings.lessons.scope import Scope
 from learnings.models import Feedback, Learning
+from learnings.models import Merge as MergeRecord
 from learnings.search.filters import LearningFilter, Sort
 from reviews.inbox import approvals
 from selfimprove.api import auth
@@ -24,7 +24,7 @@ from selfimprove.core import limits
 from selfimprove.core.vocabulary import ErrorType, LearningType, Severity, Status, Trust
 from selfimprove.erasure import learnings as erasure
 from selfimprove.inputs.fields import Id, Incoming, LessonText, Name, Repo, Text
-from selfimprove.merging import merges
+from selfimprove.merging import merges, unmerging
 
 router = Router()
 
@@ -194,10 +194,17 @@ def merge_learning(request: Request, pk: int, merge: Merge) -> Learning:
     return into
 
 
+@router.post("/learnings/{int:pk}/unmerge", response=LearningDetail, auth=auth.DECIDE)
+def unmerge_learning(request: Request, pk: int) -> Learning:
+    """Bring back a learning that was merged into another, by the id that it had."""
+    made = get_list_or_404(MergeRecord, into__project=request.auth.project, source_id=pk)[0]
+    return unmerging.unmerge(made, by=request.auth, now=timezone.now())
+
+
 @router.post("/learnings/{int:pk}/split", response=LearningDetail, auth=auth.DECIDE)
 def split_learning(request: Request, pk: int, split: Split) -> Learning:
     """Give an event, and those with its subject or error line, a learning of their own."""
     example = get_object_or_404(own_learning(request, pk).events, uid=split.event)
-    return regrouping.split(
+    return unmerging.split(
         example, by=request.auth, now=timezone.now(), whole_kind=split.whole_kind
     )

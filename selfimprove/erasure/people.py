@@ -15,7 +15,7 @@ from learnings.groups import grouping, regrouping, slugs
 from learnings.guards import moving as guards
 from learnings.lessons import proof, versions
 from learnings.locks import lock_for_deletion
-from learnings.models import Activity, Delivery, Feedback, Learning, Lesson, Passage
+from learnings.models import Activity, Delivery, Feedback, Learning, Lesson, Merge, Passage
 from reviews.models import Attempt, Draft, DraftStep
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.erasure import learnings, residue
@@ -73,6 +73,7 @@ def _shaped_by(person: User, project: Project) -> set[int]:
     return {
         *project.events.filter(user=person).values_list("learning", flat=True).distinct(),
         *project.learnings.filter(author=person).values_list("pk", flat=True),
+        *ownership.rows(Merge, project).filter(author=person).values_list("into", flat=True),
         *ownership.rows(Passage, project).filter(author=person).values_list("learning", flat=True),
     }
 
@@ -90,6 +91,7 @@ def _erase_from(learning: Learning, person: User, now: datetime) -> None:
         tried="", lesson="", root_cause="", correct_version="", behaviour_change="", flag=""
     )
     _erase_lessons(learning, person, now)
+    _erase_from_merges(learning, person)
     theirs = learning.events.filter(user=person)
     erased = retention.count(theirs)
     theirs.only("pk").delete()
@@ -127,6 +129,15 @@ def _not_adopted(drafts: QuerySet[Draft], person: User) -> QuerySet[Draft]:
     edits = DraftStep.objects.filter(action=DraftStep.Action.EDITED, by__isnull=False)
     edited = Q(is_edited=True, pk__in=edits.exclude(by=person).values("draft"))
     return drafts.exclude(Q(status=Draft.Status.APPROVED) | edited)
+
+
+def _erase_from_merges(learning: Learning, person: User) -> None:
+    """Drop what would undo its merges, which quotes both learnings, and the titles they began."""
+    learning.merges.update(changes=None)
+    for merge in learning.merges.filter(author=person):
+        learnings.rename_in_timelines(Learning(project=learning.project, slug=merge.slug), "one")
+        Activity.objects.filter(pk=merge.line_id or 0).update(note="Merged in another learning.")
+    learning.merges.filter(author=person).update(title="An erased title", slug="", author=None)
 
 
 def _erase_lessons(learning: Learning, person: User, now: datetime) -> None:

@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
 from learnings import retention
+from learnings.views.finding import find_learning
 from selfimprove.erasure import learnings, people, projects, purge
 from selfimprove.erasure.forms import ConfirmationForm, PurgeForm, RetentionForm, TermsForm
 from selfimprove.projects.access import Permission
@@ -71,7 +72,7 @@ def delete_project(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, FORM)
 def delete_learning(request: Request, pk: int) -> HttpResponse:
-    learning = get_object_or_404(request.actor.project.learnings, pk=pk)
+    learning = find_learning(request, pk)
     if request.method != "POST":
         return render(request, "learnings/delete.html", {"learning": learning})
     learnings.delete(learning, by=request.actor)

@@ -29,16 +29,22 @@ class FactForm(forms.ModelForm[Memory]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial.setdefault("category", Category.RULES)
         tag, category = self.fields["tag"], self.fields["category"]
         assert isinstance(tag, forms.ChoiceField)
         assert isinstance(category, forms.ChoiceField)
-        tag.required = False
+        tag.required = category.required = False
         tag.choices = [("", "As the category"), *list(tag.choices)[1:]]  # type: ignore[arg-type]
-        category.choices = list(category.choices)[1:]  # type: ignore[arg-type]
+        category.choices = [("", "As the tag, else rules"), *list(category.choices)[1:]]  # type: ignore[arg-type]
 
     def clean(self) -> None:
-        self.fact = take_in(self, Fact, {k: v for k, v in self.cleaned_data.items() if v})
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        if "tag" not in given:
+            given.setdefault("category", Category.RULES)
+        elif (
+            self.instance.pk and "tag" in self.changed_data and "category" not in self.changed_data
+        ):
+            given.pop("category", None)  # the entry moves with its tag
+        self.fact = take_in(self, Fact, given)
 
     def _post_clean(self) -> None:
         """Leave the instance as it is: only `history` writes an entry."""

@@ -33,7 +33,8 @@ def save(
         entry.save()
         entry.versions.create(change=change, revision=entry.revision, **entry.state())
     for entry in entries:
-        _flag(entry)
+        if _is_reworded(entry):  # what a person has found compatible is not flagged again
+            _flag_contradictions(entry)
     return change
 
 
@@ -62,7 +63,10 @@ def undo(change: MemoryChange, *, by: Actor, now: datetime) -> MemoryChange:
         for name, value in (before.state() if before else {"is_deleted": True}).items():
             setattr(entry, name, value)
         restored.append(entry)
-    return save(restored, Kind.UNDONE, by=by, now=now)
+    undoing = save(restored, Kind.UNDONE, by=by, now=now)
+    for entry in restored if change.kind == Kind.CONFIRMED else []:
+        _flag_contradictions(entry)
+    return undoing
 
 
 def may_undo(change: MemoryChange, actor: Actor) -> bool:
@@ -89,12 +93,13 @@ def _is_own(change: MemoryChange, actor: Actor) -> bool:
     return actor.may_decide and change.by_id == actor.user.pk and not change.by_agent
 
 
-def _flag(entry: Memory) -> None:
-    """What a person has found compatible is flagged again only if its words change."""
+def _is_reworded(entry: Memory) -> bool:
     before = entry.versions.filter(revision=entry.revision - 1).first()
     compared = ("text", "repo", "is_private", "is_deleted")
-    if before and all(getattr(before, name) == getattr(entry, name) for name in compared):
-        return
+    return not before or any(getattr(before, name) != getattr(entry, name) for name in compared)
+
+
+def _flag_contradictions(entry: Memory) -> None:
     # A flag shows only to those who see both ends, so a shared entry is held against private ones.
     near = access.overlapping_for_author(entry) if entry.is_private else access.overlapping(entry)
     others = [] if entry.is_deleted else near.values_list("pk", "text")

@@ -47,6 +47,7 @@ MADE_FROM_REDACTED_TEXT = {
     "GroupKey": "variant signature",
     "Activity": "note",
     "Passage": "text",
+    "Merge": "slug title changes",
     "SearchEntry": "about evidence labels",
     "Attempt": "tried lesson root_cause correct_version behaviour_change flag",
     "Guard": "note",

@@ -36,6 +36,7 @@ def a_row_of_everything(team):
     team.agent.post(f"/guards/{guard}/history", calls=9, failures=1, good=0)
     team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
     pk = team.escalated(repo="example.com/a/b")
+    team.api.post(f"/learnings/{team.api.record()}/merge", into=pk)
     Submission.objects.create(key_hash="a", at=timezone.now())
     team.api.expect(200, "PATCH", f"/learnings/{pk}", {"lesson": "Stop it.", "tags": ["db"]})
     team.api.teach(pk, "Stop it.", subjects=["sqlite3"])

@@ -160,6 +160,7 @@ LEFT_OUT = {
     "projects.SignInLink": _ACCESS,
     "projects.Submission": "It belongs to a browser's session with this server.",
     "learnings.PendingCorrection": "It waits for its person's consent.",
+    "learnings.Merge": "It is an undo, by this server's ids. What was merged is exported.",
     "learnings.SearchEntry": "It is made again from the learnings.",
     "reviews.Channel": "Its address is a secret.",
     "reviews.Digest": "It is a message to a channel.",
