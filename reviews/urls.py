@@ -21,6 +21,7 @@ urlpatterns = [
     path("corrections/<int:pk>/", corrections.show, name="correction"),
     path("corrections/<int:pk>/decide/", corrections.decide, name="correction-decide"),
     path("corrections/decide/", corrections.decide_ticked, name="corrections-decide"),
+    path("corrections/undo/", corrections.undo, name="corrections-undo"),
     path("corrections/automatic/", corrections.automatic, name="corrections-automatic"),
     path("reviews/", log.show, name="reviews"),
     path("reviews/<int:pk>/", log.show, name="review"),

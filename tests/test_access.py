@@ -50,7 +50,7 @@ class World:
         self.other = team.agent.send(failure())
         self.review = team.review().pk
         team.agent.teach(self.learning, "A guess.")
-        team.api.post(f"/escalations/{self.other}/dismiss")
+        team.api.post(f"/escalations/{self.other}/resolve", lesson="Wait.")
         team.viewer.agent.send({"id": "c", "type": "correction", "text": "No"})
         self.invitation = links.invitation_path(
             Role.VIEWER, by=team.admin.actor, now=timezone.now()
@@ -70,11 +70,15 @@ class World:
         team.owner.browser.post(team.url("comment", self.learning), FORM)
         self.comment = Activity.objects.get(is_comment=True).pk
         self.guard = team.agent.post("/guards", **GUARD)["id"]
+        self.merged, self.joined = team.api.record(), team.api.record()
+        team.api.post(f"/learnings/{self.merged}/merge", into=self.joined)
         self.rows = self._rows(team.project)
 
     def _rows(self, project):
         """A path's `pk` is that of the first of these words that it has."""
         return {
+            "unmerge/": self.joined,
+            "unmerge": self.merged,
             "guards": self.guard,
             "imports": self.batch,
             "/history": project.memory_changes.last().pk,
@@ -101,6 +105,7 @@ class World:
             project=self.team.project.slug,
             pk=next((pk for word, pk in self.rows.items() if word in path), self.learning),
             into=self.other,
+            source=self.merged,
             job=self.job,
             comment=self.comment,
             revision=1,

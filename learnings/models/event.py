@@ -102,6 +102,8 @@ class PendingCorrection(models.Model):
     # stays only so that a later scan does not ask again.
     event = models.JSONField(null=True)
     report = models.JSONField(null=True)
+    sealed = models.BinaryField(null=True, help_text="What undo restores, encrypted.")
+    decided_at = models.DateTimeField(null=True, help_text="Set while it can be undone.")
     received_at = models.DateTimeField()
 
     class Meta:

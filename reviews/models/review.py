@@ -30,6 +30,9 @@ class Review(models.Model):
     promoted = models.PositiveIntegerField(default=0)
     postponed = models.PositiveIntegerField(default=0, help_text="For want of the model.")
     consolidated = models.PositiveIntegerField(default=0, help_text="Memory entries joined.")
+    # Set when it ends, as a later review may take a pattern or draft over.
+    patterns_found = models.PositiveIntegerField(null=True)
+    drafts_written = models.PositiveIntegerField(null=True)
     memory_trouble = models.TextField(blank=True, help_text="Why a model's merge was not taken.")
 
     model_calls = models.PositiveIntegerField(default=0)

@@ -3,7 +3,8 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Func, OuterRef, QuerySet, Subquery
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from reviews.models import Draft, Pattern, Review
@@ -42,7 +43,13 @@ def run_review(review_id: int, now: datetime) -> None:
         raise
     finally:
         review.finished_at = timezone.now()
-        review.save(update_fields=["state", "error", "finished_at"])
+        review.patterns_found, review.drafts_written = (
+            review.patterns.count(),
+            review.drafts.count(),
+        )
+        review.save(
+            update_fields=["state", "error", "finished_at", "patterns_found", "drafts_written"]
+        )
 
 
 def close_stale(now: datetime) -> None:
@@ -59,4 +66,7 @@ def counted(reviews: QuerySet[Review]) -> QuerySet[Review]:
     how_many = Func("pk", function="COUNT")
     found = Pattern.objects.filter(found_in=OuterRef("pk")).order_by().values(total=how_many)
     drafted = Draft.objects.filter(drafted_in=OuterRef("pk")).order_by().values(total=how_many)
-    return reviews.annotate(new_patterns=Subquery(found), new_drafts=Subquery(drafted))
+    return reviews.annotate(
+        new_patterns=Coalesce("patterns_found", Subquery(found), output_field=IntegerField()),
+        new_drafts=Coalesce("drafts_written", Subquery(drafted), output_field=IntegerField()),
+    )

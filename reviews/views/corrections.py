@@ -1,5 +1,6 @@
 """The consent tab. It shows each person their own corrections, whatever their role."""
 
+import secrets
 from functools import partial
 
 from django.contrib import messages
@@ -9,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from learnings.forms import ConsentForm
-from learnings.ingest import consent
+from learnings.ingest import consent, consent_undo
 from learnings.models import PendingCorrection
 from reviews.inbox import queues
 from selfimprove.core import limits
@@ -35,15 +36,15 @@ def decide(request: Request, pk: int) -> HttpResponse:
     by, now = request.actor, timezone.now()
     correction = get_object_or_404(by.member.corrections, pk=pk)
     following = queues.following(consent.waiting(by, now), pk)
-    form = ConsentForm(request.POST)
+    form, key = ConsentForm(request.POST), secrets.token_urlsafe()
     try:
         if "refuse" in request.POST:
-            consent.refuse(correction, by=by, now=now)
-            messages.success(request, "Erased.")
+            consent_undo.refuse(correction, key, by=by, now=now)
+            _tell(request, "Erased.", [pk], key)
         elif form.is_valid():
             lesson = form.cleaned_data["lesson"]
-            kept = consent.keep(correction, lesson, by=by, now=now)
-            messages.success(request, "Kept. It is now one of the project's learnings.")
+            kept = consent_undo.keep(correction, lesson, key, by=by, now=now)
+            _tell(request, "Kept. It is now one of the project's learnings.", [pk], key)
             if lesson and not (kept.lesson and kept.lesson.text == lesson):
                 messages.warning(request, f"Only an owner can change its lesson. Yours: {lesson}")
         else:
@@ -58,11 +59,23 @@ def decide(request: Request, pk: int) -> HttpResponse:
 @page(Permission.READ, POST)
 def decide_ticked(request: Request) -> HttpResponse:
     by, now, refuses = request.actor, timezone.now(), "refuse" in request.POST
-    act = partial(consent.refuse if refuses else partial(consent.keep, lesson=""), by=by, now=now)
+    key = secrets.token_urlsafe()
+    decide_one = consent_undo.refuse if refuses else partial(consent_undo.keep, lesson="")
+    act = partial(decide_one, key=key, by=by, now=now)
     wanted = queues.ticked(request.POST, "correction")
     if done := queues.each(request, consent.waiting(by, now), wanted, act):
         verb = "Erased" if refuses else "Kept"
-        messages.success(request, f"{verb} {len(done)} correction{pluralize(len(done))}.")
+        _tell(request, f"{verb} {len(done)} correction{pluralize(len(done))}.", done, key)
+    return redirect("corrections", by.project.slug)
+
+
+@page(Permission.READ, POST)
+def undo(request: Request) -> HttpResponse:
+    by, wanted = request.actor, queues.ticked(request.GET, "correction")
+    act = partial(consent_undo.undo, key=request.GET.get("key", ""), by=by, now=timezone.now())
+    if done := queues.each(request, by.member.corrections.all(), wanted, act):
+        messages.success(request, "Undone. Only you see it again.")
+        return redirect("correction", by.project.slug, done[0])
     return redirect("corrections", by.project.slug)
 
 
@@ -70,6 +83,10 @@ def decide_ticked(request: Request) -> HttpResponse:
 def automatic(request: Request) -> HttpResponse:
     consent.keep_from_now_on("keep" in request.POST, by=request.actor)
     return redirect("corrections", request.actor.project.slug)
+
+
+def _tell(request: Request, outcome: str, done: list[int], key: str) -> None:
+    queues.done(request, outcome, "corrections-undo", correction=done, key=key)
 
 
 def _render(

@@ -127,6 +127,8 @@ BRIEFING_TOOL_ERRORS = 3
 
 # A correction holds a person's words, so it is erased if they have not said to keep it by then.
 CONSENT_DAYS = 30
+# How long keeping or erasing a correction can be undone. Its words stay, encrypted, for that long.
+CONSENT_UNDO_MINUTES = 10
 # A briefing is paid for in every session, whether it helps or not.
 BRIEFING_BUDGET = 3_000
 BRIEFING_LESSONS = 10

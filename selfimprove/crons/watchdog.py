@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 from django_q.models import Schedule
 
-from learnings.ingest import consent
+from learnings.ingest import consent, consent_undo
 from reviews.evolver import cycles
 from reviews.models import Review
 from reviews.nightly import attempts, runner
@@ -40,6 +40,7 @@ def tick() -> None:
     runner.close_stale(now)
     cycles.close_stale(now)
     consent.erase_expired(now)
+    consent_undo.forget_old(now)
     submissions.forget_old(now)
     firing.finish_reviews(now)
     firing.give_up_waiting(now)

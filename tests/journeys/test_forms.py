@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.erasure.test_files import copies
 from tests.journeys.test_inbox import TITLES, is_open, press, questions  # noqa: F401
+from tests.support.installation import POSTGRESQL
 
 pytestmark = pytest.mark.slow
 
@@ -84,3 +86,17 @@ def test_a_comment_is_kept_until_it_is_sent_and_a_reload_makes_no_second_token(s
     page.reload()
     expect(page.locator("#secret")).to_have_text(secret)
     expect(tokens).to_have_count(before + 1)
+
+
+def test_a_double_click_erases_one_correction_from_the_files_and_undo_brings_it_back(site, sign_in):
+    words = ["zqnarwhalqz", "zqwalrusqz"]
+    events = [{"id": word, "type": "correction", "text": f"No, not {word}"} for word in words]
+    site.api("agent").post("/events", {"events": events})
+    page = sign_in()
+    page.goto(f"{site.url}/p/{site.slug}/corrections/")
+    page.locator(".detail").get_by_role("button", name="Erase").dblclick(delay=100)
+    expect(page.locator(".detail blockquote")).to_contain_text(words[0])
+    assert (copies(site, words[0]) > 0, copies(site, words[1])) == (not POSTGRESQL, 0)
+    press(page, "Undo")
+    expect(page.locator(".detail blockquote")).to_contain_text(words[1])
+    expect(page.locator(".item")).to_have_count(2)

@@ -1,12 +1,16 @@
+import html
+import re
 from datetime import timedelta
 
 import pytest
 import time_machine
 from django.utils import timezone
 
+from learnings.ingest import consent_undo
 from learnings.models import PendingCorrection
 from selfimprove.core import limits
 from selfimprove.crons import watchdog
+from tests.learnings.test_secrets import everything_stored
 
 WORDS = "No, we use pnpm here"
 EVENT = {"id": "c1", "type": "correction", "text": WORDS, "tool": "Bash", "command": "npm install"}
@@ -81,3 +85,37 @@ def test_a_person_may_keep_their_own_automatically(team):
     team.owner.browser.post(team.url("corrections-automatic"), {"keep": ""})
     assert send(team.teammate.agent)["waiting"]
     assert send(team.agent)["learning"]
+
+
+def undo_link(response):
+    return html.unescape(re.search(r'action="([^"]*/corrections/undo/[^"]*)"', response.text)[1])
+
+
+@pytest.mark.parametrize("button", [{"refuse": ""}, {"lesson": "Use pnpm."}], ids=["erase", "keep"])
+def test_a_decision_can_be_undone_for_a_while_by_its_person_alone(team, button):
+    said = {"id": "c", "type": "correction", "text": "No, walrus", "fact": "I like walruses."}
+    team.agent.send(said)
+    browser, url = (
+        team.owner.browser,
+        team.url("correction-decide", PendingCorrection.objects.get().pk),
+    )
+    link = undo_link(browser.post(url, button, follow=True))
+    assert ("walrus" in everything_stored()) == ("lesson" in button)
+    team.teammate.browser.post(link)
+    assert PendingCorrection.objects.get().event is None
+    assert "No, walrus" in browser.post(link, follow=True).text
+    assert (team.api.found(), team.api.memory()) == ([], [])
+
+    link = undo_link(browser.post(url, button, follow=True))
+    assert len(team.api.memory()) == ("lesson" in button)
+    consent_undo.forget_old(timezone.now() + timedelta(minutes=limits.CONSENT_UNDO_MINUTES))
+    assert "can be undone only for" in browser.post(link, follow=True).text
+
+
+def test_a_keep_is_not_undone_under_a_teammates_comment(team):
+    team.agent.send({"id": "c", "type": "correction", "text": "No, walrus"})
+    url = team.url("correction-decide", PendingCorrection.objects.get().pk)
+    link = undo_link(team.owner.browser.post(url, follow=True))
+    [pk] = team.api.found()
+    team.teammate.browser.post(team.url("comment", pk), {"text": "Agreed."})
+    assert "Nothing was undone" in team.owner.browser.post(link, follow=True).text

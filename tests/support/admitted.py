@@ -44,6 +44,7 @@ PAGES = {
     f"POST {P}corrections/decide/": MEMBERS,
     f"GET {P}corrections/{{pk}}/": {"viewer"},  # it is the viewer's own
     f"POST {P}corrections/{{pk}}/decide/": {"viewer"},
+    f"POST {P}corrections/undo/": MEMBERS,
     f"POST {P}corrections/automatic/": MEMBERS,
     f"GET {P}learnings/": MEMBERS,
     f"POST {P}learnings/new/": OWNERS,
