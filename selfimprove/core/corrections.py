@@ -87,7 +87,8 @@ _SIGNS = "|".join((_COMPLAINT, *_REPLACEMENT))
 
 _GO_ON = rf"""{_FILLER}(?:
     continue | go\ (?:on|ahead) | carry\ on | keep\ going | proceed | resume | retry | try\ again
-    | contin[uú]a\w* | weiter | sigue | prossiga | 继续 | 繼續 | 続け\w* | 続き\w* | 계속\w* | продолж\w+
+    | contin[uú]a\w* | weiter | sigue | prossiga
+    | 继续 | 繼續 | 続け\w* | 続き\w* | 계속\w* | продолж\w+
     | yes | yep | ok(?:ay)? | sure | thanks | thank\ you | never\ ?mind | nvm
 )\b"""
 _ORDER = (
@@ -104,7 +105,8 @@ _ENQUIRY = (
 _NEW_WORK = rf"""
       {_FILLER}(?:(?:now|next|then|also|let'?s|can\ you|could\ you|i\ want\ you\ to)\W+)*
           (?:add|create|implement|build|write|design|plan|draft|set\ up|compare|explain)\s
-    | .*?\b(?:(?:next|new|another|separate|future|later)\ (?:feature|task|milestone|phase|sprint|step
+    | .*?\b(?:(?:next|new|another|separate|future|later)
+          \ (?:feature|task|milestone|phase|sprint|step
           |release|version|project|ticket|topic|story)\b | in\ the\ future\b | ^next\ ?[:,])
 """
 _OWN_SLIP = (
