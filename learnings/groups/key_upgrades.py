@@ -26,6 +26,7 @@ def _upgrade(learning: Learning) -> None:
     for old in list(learning.keys.all()):
         kinds = [grouping.fingerprint_of(e) for e in old.events.order_by("-pk")[:_SAMPLED_EVENTS]]
         seen += kinds
+        _renew(old, kinds)
         keys = grouping.Keys(learning.project, kinds)
         for kind in kinds:
             variant = old.variant and (kind.subject or kind.headline)
@@ -33,3 +34,11 @@ def _upgrade(learning: Learning) -> None:
                 keys.create(kind, learning.pk, variant)
     if seen and not learning.churn and all(kind.churn for kind in seen):
         Learning.objects.filter(pk=learning.pk).update(churn=True)
+
+
+def _renew(old: GroupKey, kinds: list[Fingerprint]) -> None:
+    """Mark a key as current if today's rules make the same one, and no other learning has it."""
+    same = GroupKey.objects.filter(project=old.project, key_hash=old.key_hash, variant=old.variant)
+    is_taken = same.filter(version=fingerprint.VERSION).exists()
+    if not is_taken and any(kind.key == old.key_hash for kind in kinds):
+        same.filter(pk=old.pk).update(version=fingerprint.VERSION)

@@ -35,9 +35,12 @@ def load() -> None:
 def prepare() -> None:
     """Load Django and bring the database up to date. The first run also fills it."""
     load()
+    from django.utils import timezone
+
     from learnings.groups.key_upgrades import upgrade_keys
     from learnings.models import Learning
     from learnings.search import index
+    from reviews.nightly import withdrawals
     from selfimprove.server import first_run, schema, secret_key
 
     with locks.alone():
@@ -47,6 +50,7 @@ def prepare() -> None:
         secret_key.share()
         first_run.ensure_admin()
         upgrade_keys()
+        withdrawals.withdraw(Learning.objects.filter(churn=True), timezone.now())
         index.refresh_all(index.outdated(Learning.objects.all()))
 
 

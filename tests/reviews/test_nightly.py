@@ -4,6 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from learnings.groups.key_upgrades import upgrade_keys
 from learnings.models import GroupKey, Learning
 from reviews import fixes
 from reviews.models import Attempt, Review
@@ -91,6 +92,7 @@ def test_what_an_older_release_drew_from_a_refusal_is_withdrawn(team, is_fixed):
     kept = team.escalated(output="fatal: bad object")
     team.project.events.filter(learning=pk).update(output="PreToolUse:Bash hook error: [a]: no")
     GroupKey.objects.update(version=1)
+    upgrade_keys()
     team.review()
     assert (team.status(pk), team.api.learning(pk)["lesson"]) == ("reviewed", None)
     assert [question["learning"] for question in team.api.escalations()] == [kept]

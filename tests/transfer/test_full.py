@@ -12,7 +12,7 @@ from django_q.models import Schedule
 from hypothesis import HealthCheck, Phase, given, settings
 
 from learnings.models import Learning, SearchEntry
-from selfimprove.core import limits
+from selfimprove.core import fingerprint, limits
 from selfimprove.core.vocabulary import Role
 from selfimprove.crons.models import TempJob
 from selfimprove.formats.exports import full
@@ -119,6 +119,8 @@ def test_tables_and_columns_that_an_earlier_version_lacked_get_their_defaults(ad
 def test_a_file_of_version_1_loads_whole_however_it_was_saved(admin, sample, saved):
     assert load(saved(VERSION_1.read_text()), admin).notes == []
     now = document(admin)["tables"]
+    for key in sample["tables"]["grouping_keys"]:
+        key["version"] = fingerprint.VERSION
     for name, rows in sample["tables"].items():
         change = CHANGED_AFTER[1].get(name, Change())
         for old, new in zip(rows, now[name], strict=True):
