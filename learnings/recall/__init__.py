@@ -1,7 +1,7 @@
 """Handing lessons back to an agent, under the trust rules."""
 
 from learnings.recall.answer import Answer, deliver
-from learnings.recall.moments import Offer, at_session_start, on_failure, on_question
+from learnings.recall.moments import Offer, at_session_start, on_failure, on_question, unrecovered
 from learnings.recall.trust import Moment, RecallRequest
 from learnings.search import Query
 
@@ -15,4 +15,5 @@ __all__ = [
     "deliver",
     "on_failure",
     "on_question",
+    "unrecovered",
 ]

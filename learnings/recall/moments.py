@@ -7,14 +7,15 @@ from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
 
 from learnings import search
 from learnings.groups import grouping
-from learnings.ingest.schemas import Failure
+from learnings.ingest.schemas import EventIn, Failure
 from learnings.models import Event, Learning, Lesson
 from learnings.recall import strength
 from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
-from selfimprove.core import repairs
+from selfimprove.core import repairs, shell
 from selfimprove.core.fingerprint import Fingerprint, fingerprint
 from selfimprove.core.vocabulary import Severity, Status, Trust
+from selfimprove.projects.access import Actor
 
 # How many more than asked for are looked at, since some will be too long or say the same.
 _SPARE = 20
@@ -78,6 +79,19 @@ def _worked_earlier(kind: Fingerprint, request: RecallRequest) -> list[Lesson]:
         if advice := repairs.for_repeat(evidence, kind):
             return [Lesson(learning_id=event.learning_id, text=advice, trust=Trust.OBSERVED)]
     return []
+
+
+def unrecovered(event: EventIn, learning: int | None, actor: Actor) -> list[str]:
+    """List the session's earlier commands that failed this way and have no recovery yet."""
+    if not (event.session and shell.is_shell(event.tool)):
+        return []
+    latest = Event.objects.filter(learning=learning or 0, learning__churn=False)
+    rows = latest.order_by("-occurred_at").values_list("uid", "session", "user", "recovery")
+    return [
+        uid
+        for uid, *rest in rows[:_SPARE]
+        if uid != event.id and rest == [event.session, actor.user.pk, None]
+    ]
 
 
 def about_failure(

@@ -70,6 +70,11 @@ class LiveFailure(BaseModel):
 
 class Reply(Recalled):
     result: EventResult
+    unrecovered: list[str] = Field(
+        [],
+        description="With no lesson: this session's earlier events of this kind that have no "
+        "recovery yet. Send theirs, and a recall may have what worked.",
+    )
 
 
 @router.post("/events", response=Results, exclude_unset=True)
@@ -98,7 +103,12 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
         recall.on_failure(event, recall_request), recall_request, timezone.now()
     )
     receipt = {"receipt": answer.receipt} if failure.confirms else {}
-    return {"result": result, "lessons": answer.lessons, "text": answer.text, **receipt}
+    reply = {"result": result, "lessons": answer.lessons, "text": answer.text, **receipt}
+    if not answer.lessons and (
+        earlier := recall.unrecovered(event, result["learning"], request.auth)
+    ):
+        reply["unrecovered"] = earlier
+    return reply
 
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:

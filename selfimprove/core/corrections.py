@@ -136,7 +136,7 @@ _FOREIGN = frozenset(
 def is_correction(text: str, setting: Setting = Setting.REPLY) -> bool:
     """Tell whether these words, said to an agent that has done something, tell it that it erred."""
     words = _own_words(text)
-    if not words or re.match(r"/[\w:-]*(?:\s|\Z)", words) or _MACHINE.search(text):
+    if not words or re.match(r"/[\w:-]*(?:\s|\Z)", words) or is_relayed(text):
         return False
     if re.search(rf"\b(?:{'|'.join(_BLAME)})", words):
         return True
@@ -150,6 +150,11 @@ def is_correction(text: str, setting: Setting = Setting.REPLY) -> bool:
     is_a_task = is_new_work or len(words) == _OPENING_LENGTH
     is_stopped = setting is Setting.REJECTION or (setting is Setting.INTERRUPTION and not is_a_task)
     return is_stopped and _redirects(words)
+
+
+def is_relayed(text: str) -> bool:
+    """Tell whether a runtime wrote this message, to pass on what another agent or a job said."""
+    return _MACHINE.search(text[:_OPENING_LENGTH]) is not None
 
 
 def is_rebuke(text: str) -> bool:

@@ -68,11 +68,21 @@ class Reply:
     def add_for_failure(self, event: Event, *, captures: bool) -> None:
         """Add a failure's lesson. Unless it `captures` the event, that is left to the scan."""
 
-        def ask() -> Answer:
-            if captures:
-                return failures.report(self._server, event, cwd=self._payload.cwd)
+        def recall() -> Answer:
             failure = {name: event[name] for name in ("tool", "command", "output")}
             return self._ask("/recall", repo=event["repo"], failure=failure, mode="push")
+
+        def ask() -> Answer:
+            if not captures:
+                return recall()
+            answer = failures.report(self._server, event, cwd=self._payload.cwd)
+            if earlier := answer.get("unrecovered"):
+                from selfimprove.client.hooks import repeats
+
+                if repeats.send_recoveries(self._payload, earlier):
+                    self._server = DeadlineClient.configured(timeout=limits.HOOK_SECONDS)
+                    return recall()
+            return answer
 
         answer = self._fetch(ask, lambda: local_copy.on_failure(self._server.token, event))
         self._add(answer, repo=event["repo"], call_id=event["call_id"])

@@ -28,6 +28,9 @@ from selfimprove.core import facts, limits, own_text
 from selfimprove.core.corrections import Setting, is_correction
 from selfimprove.core.vocabulary import Trigger
 
+# A correction is about a failure if at most two calls came between them.
+_CORRECTED_WITHIN = 3
+
 
 @dataclass(slots=True)
 class _Turn:
@@ -286,9 +289,16 @@ class Conversation:
         self._note(found.facts)
         if corrects:
             name = message_id or f"{self.time}:{zlib.crc32(said.encode(errors='replace')):08x}"
+            failed = self._last_failure()
+            where = self.origin, self.line, self.time
             self.findings.append(
-                Correction(name, said, found.with_consent, call, self.origin, self.line, self.time)
+                Correction(name, said, found.with_consent, failed or call, *where, bool(failed))
             )
+
+    def _last_failure(self) -> Call | None:
+        """Return the call that failed just before a person spoke, unless it has been mended."""
+        recent = (one for one in self._watches if self._clock - one.tick <= _CORRECTED_WITHIN)
+        return next((watch.failure.call for watch in reversed(list(recent))), None)
 
     def _note(self, found: list[facts.Fact]) -> None:
         self.findings += [Remark(fact, self.origin, self.line, self.time) for fact in found]

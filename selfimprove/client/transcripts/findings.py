@@ -83,6 +83,7 @@ class Correction:
     origin: Origin
     line: int
     time: str
+    follows_failure: bool = False  # of that call
 
     @property
     def last_line(self) -> int:

@@ -86,7 +86,8 @@ class Reporter:
         call = correction.call
         if call and not self._allows(call.place.origin):
             call = None
-        return events.correction(
+        link = {"call_id": clean_name(call.id)} if call and correction.follows_failure else {}
+        return link | events.correction(
             runtime=origin.runtime,
             session=origin.session,
             agent=origin.agent,

@@ -239,3 +239,11 @@ def test_a_hook_whose_input_never_ends_gives_up_and_exits_with_0(machine):
 
 def test_help_lists_the_hook(machine):
     assert "--runtime" in machine.run("hook", "--help").stdout
+
+
+def test_a_second_failure_gets_what_worked_earlier_in_the_same_turn(site, tmp_path):
+    missing = {"output": "bash: python: command not found", "exit_code": 127}
+    session = ClaudeSession().bash("python a.py", call_id="toolu_1", **missing).bash("python3 a.py")
+    where = {"transcript_path": str(session.write(tmp_path / "s1.jsonl"))}
+    assert hook(site, failed("toolu_1", "python a.py", **missing, **where)) is None
+    assert "Use `python3`" in hook(site, failed("toolu_3", "python b.py", **missing, **where))

@@ -23,6 +23,8 @@ def test_a_recovery_comes_with_the_steps_between(session, path):
     [
         ("python x.py", 127, "python3 x.py"),
         ("yarn install", 127, "pnpm install"),
+        ("npm install", 1, "pnpm install"),
+        ("pip install rich", 1, "uv add rich"),
         ("npm install", 1, "npm install --legacy-peer-deps"),
         ("pytest tests/a.py", 2, "cd api && uv run pytest tests/a.py"),
         ("git commit -m 'Add a thing'", 1, "git add . && git commit -m 'Add another'"),
@@ -38,6 +40,7 @@ def test_a_command_with_the_same_goal_is_the_recovery(path, failed, exit_code, l
     ("failed", "later", "output"),
     [
         ("git push", "git status", ""),
+        ("npm install", "pnpm test", ""),
         ("pytest tests/a.py", "pytest tests/b.py", ""),
         ("python x.py", "cat x.py", ""),
         ("terraform apply", "terraform apply --help", ""),
@@ -89,3 +92,11 @@ def test_of_too_many_steps_those_that_changed_something_are_kept(path):
     steps = recovery(session.bash("make"), path)["steps"]
 
     assert (len(steps), steps[0]["tool"]) == (limits.RECOVERY_STEPS, "Edit")
+
+
+def test_a_correction_names_the_failure_just_before_it(path):
+    session = ClaudeSession().bash("npm install", "broken", 1, "failed").bash("cat package.json")
+    session.say("No, use pnpm.").bash("pnpm install").say("You forgot the tests.")
+    first, second = (one for one in scanned(session.write(path)) if one["type"] == "correction")
+    assert (first["call_id"], first["command"]) == ("failed", "npm install")
+    assert "call_id" not in second

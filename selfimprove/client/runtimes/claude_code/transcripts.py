@@ -11,6 +11,7 @@ from selfimprove.client.transcripts.readers import Reader, folder_from
 from selfimprove.client.transcripts.records import Record, blocks, mapping, string
 from selfimprove.client.transcripts.steps import Journal
 from selfimprove.core import limits
+from selfimprove.core.corrections import is_relayed
 
 # A file may open with these, or hold nothing else.
 _BOOKKEEPING = (
@@ -163,7 +164,7 @@ def _read_prompt(record: Record, content: list[Record], conversation: Conversati
     if sender == "human" and text.startswith("<command-") and (words := _ARGUMENTS.search(text)):
         conversation.commanded(words[1], string(record.get("uuid")))
     else:
-        typed = sender == "human" and not text.startswith(_NOT_TYPED)
+        typed = sender == "human" and not (text.startswith(_NOT_TYPED) or is_relayed(text))
         conversation.prompted(text if typed else "", string(record.get("uuid")))
 
 
