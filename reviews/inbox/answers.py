@@ -1,0 +1,133 @@
+"""One decision about one mistake: its lesson, guards and drafts together, or none of them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db import transaction
+
+from learnings import lifecycle
+from learnings.guards import decisions as guard_decisions
+from learnings.lessons import versions
+from learnings.lessons.scope import Scope
+from learnings.locks import lock_learning
+from learnings.models import Guard, Learning, Lesson
+from reviews.drafts import gate
+from reviews.inbox import decisions, mistakes
+from reviews.inbox.mistakes import Kind, Offer
+from reviews.models import Draft
+from selfimprove.core.vocabulary import Status, Trust
+from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.errors import Invalid
+from selfimprove.projects.locks import lock_project
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a person said to a guard or a draft that was on their screen."""
+
+    revision: int
+    is_wanted: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    lesson: str
+    scope: Scope
+    guards: dict[int, Choice] = field(default_factory=dict)
+    drafts: dict[int, Choice] = field(default_factory=dict)
+
+    @classmethod
+    def as_offered(cls, offer: Offer, lesson: str = "", *, only_lesson: bool = False) -> "Answer":
+        text = lesson or offer.proposal
+        guards = {
+            one.guard.pk: Choice(one.guard.revision, one.is_ticked and not only_lesson)
+            for one in offer.guards
+            if not (only_lesson and one.guard.is_approved)
+        }
+        is_quoted = text == offer.proposal and not only_lesson
+        drafts = {
+            one.draft.pk: Choice(one.draft.revision, one.is_ticked and is_quoted)
+            for one in offer.drafts
+        }
+        return cls(text, offer.scope(text), guards, drafts)
+
+
+@transaction.atomic
+def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> None:
+    """Approve the lesson and what was ticked. If any part has changed, nothing is approved."""
+    offer = _take(learning, by)
+    if not answer.lesson:
+        raise Invalid("Nothing is proposed for this one. Write the lesson.")
+    guards = _as_read(learning, answer)
+    old = learning.lesson
+    had_repos = bool(Scope.usual(learning, answer.lesson).repos)
+    is_kept = old and (old.text, old.trust) == (answer.lesson, Trust.APPROVED)
+    if not (offer.kind == Kind.GUARD and old and is_kept and Scope.of(old) == answer.scope):
+        decisions.settle(learning, Status.RESOLVED, by=by, now=now)
+    lesson = versions.write(learning, answer.lesson, by=by, now=now, scope=answer.scope)
+    for guard, follows in [(one, one.reason == offer.proposal) for one in guards]:
+        guard.learning = learning
+        if not answer.guards[guard.pk].is_wanted:
+            guard_decisions.leave_out(guard, by=by, now=now)
+            continue
+        changes: dict[str, object] = {"follows_lesson": True} if follows else {}
+        if had_repos and not answer.scope.repos:
+            changes["repo"] = ""
+        guard_decisions.lock(guard)  # an earlier one of these may have replaced it
+        if guard.revision == answer.guards[guard.pk].revision:
+            guard_decisions.approve(guard, revision=guard.revision, by=by, now=now, **changes)
+    for draft in learning.drafts.filter(pk__in=answer.drafts):
+        _decide_draft(draft, answer.drafts[draft.pk], lesson, by, now)
+
+
+@transaction.atomic
+def decline(learning: Learning, *, by: Actor, now: datetime) -> Kind:
+    """Say no to what it asks, and return what that was. An approved lesson is not at stake."""
+    offer = _take(learning, by)
+    if offer.kind == Kind.GUARD:
+        for guard in learning.guards.filter(asks=True):
+            guard_decisions.switch_off(guard, by=by, now=now)
+    elif learning.status == Status.PROMOTED:
+        decisions.settle(learning, Status.DISMISSED, by=by, now=now)
+    else:
+        decisions.dismiss(learning, by=by, now=now)
+    return offer.kind
+
+
+def _take(learning: Learning, by: Actor) -> Offer:
+    by.require(Permission.DECIDE)
+    lock_project(by.project)
+    lock_learning(learning)
+    if learning.status not in lifecycle.OPEN and not mistakes.asks(learning):
+        raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
+    return mistakes.offer(learning)
+
+
+def _as_read(learning: Learning, answer: Answer) -> list[Guard]:
+    guards = list(learning.guards.filter(pk__in=answer.guards))
+    if {one.pk: one.revision for one in guards} != {
+        pk: choice.revision for pk, choice in answer.guards.items()
+    }:
+        raise guard_decisions.Stale
+    for guard in guards:  # as it stands now, before its lesson is written anew
+        guard.text = guard.reason
+    return guards
+
+
+def _decide_draft(draft: Draft, choice: Choice, lesson: Lesson, by: Actor, now: datetime) -> None:
+    if not choice.is_wanted:
+        # A skill asks nothing by itself, and stays among the drafts. A rule would ask again.
+        if draft.kind != Draft.Kind.SKILL and draft.status == Draft.Status.DRAFT:
+            gate.reject(draft, "", revision=choice.revision, by=by, now=now)
+        return
+    if not draft.is_edited and (draft.lesson and draft.lesson.text) != lesson.text:
+        raise Invalid(
+            f"The {draft.kind} quotes the lesson as it was. Untick it, and the next review drafts "
+            "it again with your words."
+        )
+    if draft.revision != choice.revision:
+        raise gate.Stale
+    if draft.repos != lesson.repos:
+        gate.edit(draft, draft.content, revision=draft.revision, by=by, now=now, repos=lesson.repos)
+    gate.approve(draft, revision=draft.revision, by=by, now=now)
+    Draft.objects.filter(pk=draft.pk).update(lesson=lesson)

@@ -1,0 +1,191 @@
+"""The learnings that ask for a decision, each with all that is offered for it in one form."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from django.db.models import Q, QuerySet
+
+from learnings.guards import access, counts
+from learnings.lessons.scope import Scope
+from learnings.models import Guard, Learning
+from reviews.drafts import quoted, skills
+from reviews.inbox import approvals, escalations
+from reviews.models import Draft, RepoQuestion
+from selfimprove.core import limits, safety
+from selfimprove.core.vocabulary import Status, Trust
+from selfimprove.projects import members
+from selfimprove.projects.access import Actor
+from selfimprove.projects.models import Project
+
+
+class Kind(StrEnum):
+    REGRESSION = "regression"
+    ESCALATION = "escalation"
+    OTHER_REPO = "other-repo"
+    LESSON = "lesson"
+    GUARD = "guard"
+
+
+@dataclass(frozen=True)
+class OfferedGuard:
+    counted: counts.Counted
+    follows_lesson: bool  # it will say whatever lesson is approved with it
+    warning: str
+
+    @property
+    def guard(self) -> Guard:
+        return self.counted.guard
+
+    @property
+    def is_ticked(self) -> bool:
+        return self.guard.is_approved or not self.warning
+
+
+@dataclass(frozen=True)
+class OfferedDraft:
+    draft: Draft
+    content: str  # as it would reach a workspace
+    is_ticked: bool
+
+
+@dataclass(frozen=True)
+class Offer:
+    kind: Kind
+    escalation: escalations.Escalation
+    question: str
+    proposal: str
+    warning: str
+    other_repos: list[str]  # those that it asks to apply the lesson in
+    guards: list[OfferedGuard]
+    drafts: list[OfferedDraft]
+
+    @property
+    def learning(self) -> Learning:
+        return self.escalation.learning
+
+    def scope(self, text: str) -> Scope:
+        """Give the scope that a lesson gets unless its owner chooses another."""
+        lesson = self.learning.lesson
+        is_as_read = lesson and lesson.text == text and self.kind == Kind.LESSON
+        usual = Scope.of(lesson) if lesson and is_as_read else Scope.usual(self.learning, text)
+        return Scope(usual.subjects, usual.repos and usual.repos | frozenset(self.other_repos))
+
+
+def undecided(project: Project) -> QuerySet[Learning]:
+    """Those that are escalated, or have a lesson or a guard that waits."""
+    escalated = project.learnings.filter(status=Status.ESCALATED).values("pk")
+    lessons = approvals.waiting(project).order_by().values("learning")
+    guards = project.guards.filter(asks=True).exclude(access.LAPSED).order_by().values("learning")
+    return Learning.objects.filter(Q(pk__in=escalated) | Q(pk__in=lessons) | Q(pk__in=guards))
+
+
+def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet[Learning]:
+    asleep = Q(snoozed_until__gt=now)
+    return undecided(project).filter(asleep if snoozed else ~asleep)
+
+
+def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
+    """The queue without what has been handed to somebody else who can still answer it."""
+    others = members.deciders(actor.project).exclude(pk=actor.user.pk)
+    return queue(actor.project, now).exclude(assignee__in=others)
+
+
+def asks(learning: Learning) -> bool:
+    return undecided(learning.project).filter(pk=learning.pk).exists()
+
+
+def offer(learning: Learning) -> Offer:
+    return offers([learning])[0]
+
+
+def offers(learnings: Sequence[Learning]) -> list[Offer]:
+    """Describe them in the same few queries, however many they are."""
+    guards: dict[int | None, list[counts.Counted]] = defaultdict(list)
+    waiting = access.undecided(Guard.objects.filter(learning__in=learnings))
+    for counted in counts.count(access.with_lessons(waiting).order_by("-asks", "pk")):
+        guards[counted.guard.learning_id].append(counted)
+    drafts: dict[int | None, list[Draft]] = defaultdict(list)
+    for draft in offered_drafts(Draft.objects.filter(learning__in=learnings)):
+        drafts[draft.learning_id].append(draft)
+    repos: dict[int, list[str]] = defaultdict(list)
+    for asked in RepoQuestion.objects.filter(learning__in=learnings, answered_at=None):
+        repos[asked.learning_id].append(asked.repo)
+    return [
+        _offer(one, guards[one.learning.pk], drafts[one.learning.pk], repos[one.learning.pk])
+        for one in escalations.describe_all(learnings)
+    ]
+
+
+def offered_drafts(drafts: QuerySet[Draft]) -> QuerySet[Draft]:
+    """Those that the review made from a lesson, and that wait."""
+    return drafts.filter(status=Draft.Status.DRAFT, lesson__isnull=False)
+
+
+def _offer(
+    escalation: escalations.Escalation,
+    guards: list[counts.Counted],
+    drafts: list[Draft],
+    other_repos: list[str],
+) -> Offer:
+    learning, guards = escalation.learning, _distinct(guards)[: limits.OFFERED_GUARDS]
+    kind = _kind(learning, guards, other_repos)
+    sound = (one.guard.reason for one in guards if not _warning(one.guard))
+    proposal = escalation.proposal or next(sound, "")
+    is_unread = kind == Kind.LESSON or not escalation.proposal
+    return Offer(
+        kind=kind,
+        escalation=escalation,
+        question=_question(kind, escalation, guards),
+        proposal=proposal,
+        warning=safety.objection(proposal) if is_unread and proposal else escalation.flag,
+        other_repos=other_repos if kind == Kind.OTHER_REPO else [],
+        guards=[
+            OfferedGuard(one, one.guard.reason == proposal, _warning(one.guard)) for one in guards
+        ],
+        drafts=[
+            OfferedDraft(draft, quoted.synced_text(draft), _says_more(draft)) for draft in drafts
+        ],
+    )
+
+
+def _distinct(guards: list[counts.Counted]) -> list[counts.Counted]:
+    """Leave out what a teammate's machine has learned as well. One approval replaces both."""
+    first: dict[object, counts.Counted] = {}
+    for one in guards:
+        guard = one.guard
+        same = (guard.matcher, guard.repo) if guard.source == Guard.Source.LEARNED else guard.pk
+        first.setdefault(same, one)
+    return list(first.values())
+
+
+def _kind(learning: Learning, guards: list[counts.Counted], other_repos: list[str]) -> Kind:
+    is_approved = learning.lesson and learning.lesson.trust == Trust.APPROVED
+    if learning.status == Status.ESCALATED:
+        if other_repos and is_approved:
+            return Kind.OTHER_REPO
+        return Kind.REGRESSION if learning.regressed else Kind.ESCALATION
+    if learning.lesson and not is_approved:
+        return Kind.LESSON
+    return Kind.GUARD if any(one.guard.asks for one in guards) else Kind.ESCALATION
+
+
+def _question(kind: Kind, escalation: escalations.Escalation, guards: list[counts.Counted]) -> str:
+    if kind == Kind.LESSON:
+        return "No person has read this lesson yet. Should every member's agents get it?"
+    if kind != Kind.GUARD:
+        return escalation.question
+    if guards[0].guard.is_approved:
+        return "This guard is mostly overridden. Should it stay on?"
+    return "Should every member's agents get this guard?"
+
+
+def _warning(guard: Guard) -> str:
+    return guard.note or ("" if guard.is_approved else safety.objection(guard.reason))
+
+
+def _says_more(draft: Draft) -> bool:
+    is_more = draft.kind != Draft.Kind.SKILL or draft.is_edited or skills.says_more(draft.content)
+    return is_more and not safety.objection(draft.content)
