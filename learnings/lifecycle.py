@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from learnings import timeline
 from learnings.models import Activity, Learning
@@ -46,6 +46,11 @@ def move(
     _change(learning, to, timeline.entry(learning.pk, note, by=by, now=now), fields)
 
 
+def decide_promoted(learning: Learning, to: Status, *, by: Actor, now: datetime) -> None:
+    """Resolve or dismiss a promoted learning whose lesson or guard still waited for a person."""
+    _change(learning, to, timeline.entry(learning.pk, "", by=by, now=now), {"promoted_to": "", "snoozed_until": None})
+
+
 def promote(learning: Learning, now: datetime) -> None:
     """Shelve a learning that has its lesson."""
     shelf = promotion_target(learning)
@@ -59,11 +64,12 @@ def promotion_target(learning: Learning) -> Learning.PromotedTo:
 
 
 def revert(learning: Learning, to: Status, note: str, *, by: Actor | None, now: datetime) -> None:
-    """Go back to an open status, and so to the place in the queue that it had."""
+    """Go back to an earlier status, and so to the place in the queue that it had."""
     reached = learning.timeline.filter(to_status=to, by=None).first()
     undone = timeline.entry(learning.pk, note, by=by, now=now)
+    shelf = promotion_target(learning).value if to == Status.PROMOTED else ""
     _change(
-        learning, to, undone, {"promoted_to": "", "status_since": reached.at if reached else now}
+        learning, to, undone, {"promoted_to": shelf, "status_since": reached.at if reached else now}
     )
 
 
@@ -78,7 +84,8 @@ def ask_again(learning: Learning, question: str, now: datetime) -> bool:
 
 def last_decision(learning: Learning) -> Activity | None:
     """The decision that the learning's status still rests on, if a person made one."""
-    moves = learning.timeline.exclude(to_status__in=["", Status.PROMOTED])
+    shelving = Q(to_status=Status.PROMOTED, by=None)  # with a person, it is an undo
+    moves = learning.timeline.exclude(Q(to_status="") | shelving)
     last = moves.first()
     return last if last and last.to_status in DECISIONS else None
 

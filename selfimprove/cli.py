@@ -24,6 +24,7 @@ COMMANDS = {
     "scan": "selfimprove.client.commands.scan:scan",
     "review": "selfimprove.client.commands.review:review",
     "guard": "selfimprove.client.commands.guard:guard",
+    "inbox": "selfimprove.client.commands.inbox:inbox",
     "recall": "selfimprove.client.commands.recall:recall",
     "remember": "selfimprove.client.commands.remember:remember",
     "extraction": "selfimprove.client.commands.remember:extraction",

@@ -106,6 +106,7 @@ class World:
             pk=next((pk for word, pk in self.rows.items() if word in path), self.learning),
             into=self.other,
             source=self.merged,
+            item="nothing-1",
             job=self.job,
             comment=self.comment,
             revision=1,

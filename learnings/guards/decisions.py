@@ -57,6 +57,17 @@ def switch_off(guard: Guard, *, by: Actor, now: datetime) -> None:
 
 
 @transaction.atomic
+def leave_out(guard: Guard, *, by: Actor, now: datetime) -> None:
+    """Do not approve it with its lesson. One that reminds its own person's agents goes on."""
+    _require_decider(guard, by)
+    lock(guard)
+    if guard.trust == Trust.OBSERVED and guard.state == State.ON:
+        _decide(guard, "Did not share", by, now)
+    else:
+        switch_off(guard, by=by, now=now)
+
+
+@transaction.atomic
 def delete(guard: Guard, *, by: Actor, now: datetime) -> None:
     """Delete one that is off. A machine may learn it again, which switching it off prevents."""
     _require_decider(guard, by)
@@ -68,11 +79,13 @@ def delete(guard: Guard, *, by: Actor, now: datetime) -> None:
     guard.delete()
 
 
-def undo_decided_with(learning: Learning, at: datetime) -> None:
-    """Restore the guards that were decided together with their learning, and not since."""
-    for guard in learning.guards.filter(decided_at=at, before_decision__isnull=False):
+def undo_decided_with(learning: Learning, at: datetime) -> int:
+    """Restore the guards that were decided at that moment and not since, and return how many."""
+    decided = learning.guards.filter(decided_at=at, before_decision__isnull=False)
+    for guard in decided:
         restored = guard.before_decision | {"revision": guard.revision + 1, "before_decision": None}
         Guard.objects.filter(pk=guard.pk).update(decided_at=None, decided_by=None, **restored)
+    return len(decided)
 
 
 def may_decide(guard: Guard, by: Actor) -> bool:

@@ -81,7 +81,7 @@ def _react(guard: Guard, now: datetime) -> None:
             guard.save()
     elif records.filter(kind=Kind.OVERRIDE, outcome=Outcome.WORKED).exists():
         learned.retire(guard, now)
-    elif since.stops and not guard.asks:  # now that it has been of use, it is worth sharing
+    elif since.stops and not (guard.asks or guard.decided_at):  # it has been of use: share it?
         guard.asks = True
         guard.save()
 

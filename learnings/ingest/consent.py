@@ -40,6 +40,11 @@ def waiting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
     )
 
 
+def lasting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
+    """Those that ask for a decision. The rest were about the task at hand, and can only be found."""
+    return waiting(actor, now).filter(Q(report__isnull=False) | Q(event__fact__regex="."))
+
+
 @transaction.atomic
 def keep(correction: PendingCorrection, lesson: str, *, by: Actor, now: datetime) -> Learning:
     """Make it a learning. A viewer's lesson is no more trusted than their agent's would be."""

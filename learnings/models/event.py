@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.db import models
 
 from learnings.models.learning import Learning
@@ -115,6 +117,11 @@ class PendingCorrection(models.Model):
     @property
     def words(self) -> str:
         return str(self.event["text"] if self.event else self.report["context"])
+
+    @property
+    def said_at(self) -> datetime:
+        said = self.event and self.event.get("occurred_at")
+        return min(datetime.fromisoformat(said), self.received_at) if said else self.received_at
 
     @property
     def suggested_lesson(self) -> str:

@@ -17,7 +17,7 @@ from reviews.inbox.mistakes import Kind, Offer
 from reviews.models import Draft
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.projects.access import Actor, Permission
-from selfimprove.projects.errors import Invalid
+from selfimprove.projects.errors import Conflict, Invalid
 from selfimprove.projects.locks import lock_project
 
 
@@ -60,18 +60,18 @@ def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> N
         raise Invalid("Nothing is proposed for this one. Write the lesson.")
     guards = _as_read(learning, answer)
     old = learning.lesson
-    had_repos = bool(Scope.usual(learning, answer.lesson).repos)
     is_kept = old and (old.text, old.trust) == (answer.lesson, Trust.APPROVED)
     if not (offer.kind == Kind.GUARD and old and is_kept and Scope.of(old) == answer.scope):
         decisions.settle(learning, Status.RESOLVED, by=by, now=now)
     lesson = versions.write(learning, answer.lesson, by=by, now=now, scope=answer.scope)
-    for guard, follows in [(one, one.reason == offer.proposal) for one in guards]:
+    followers = {one.guard.pk for one in offer.guards if one.follows_lesson}
+    for guard in guards:
         guard.learning = learning
         if not answer.guards[guard.pk].is_wanted:
             guard_decisions.leave_out(guard, by=by, now=now)
             continue
-        changes: dict[str, object] = {"follows_lesson": True} if follows else {}
-        if had_repos and not answer.scope.repos:
+        changes: dict[str, object] = {"follows_lesson": True} if guard.pk in followers else {}
+        if offer.repos and not answer.scope.repos:
             changes["repo"] = ""
         guard_decisions.lock(guard)  # an earlier one of these may have replaced it
         if guard.revision == answer.guards[guard.pk].revision:
@@ -94,6 +94,18 @@ def decline(learning: Learning, *, by: Actor, now: datetime) -> Kind:
     return offer.kind
 
 
+@transaction.atomic
+def fix_at_source(learning: Learning, *, by: Actor, now: datetime) -> None:
+    """Resolve it with no lesson. That answers no question about an approved lesson's reach."""
+    if _take(learning, by).kind in (Kind.GUARD, Kind.OTHER_REPO):
+        raise Conflict("Its question is about a guard or another repo. Open it to answer that.")
+    if learning.status == Status.PROMOTED:
+        decisions.settle(learning, Status.RESOLVED, by=by, now=now)
+        versions.set_current(learning, None)
+    else:
+        decisions.resolve(learning, "", by=by, now=now)
+
+
 def _take(learning: Learning, by: Actor) -> Offer:
     by.require(Permission.DECIDE)
     lock_project(by.project)
@@ -109,8 +121,6 @@ def _as_read(learning: Learning, answer: Answer) -> list[Guard]:
         pk: choice.revision for pk, choice in answer.guards.items()
     }:
         raise guard_decisions.Stale
-    for guard in guards:  # as it stands now, before its lesson is written anew
-        guard.text = guard.reason
     return guards
 
 

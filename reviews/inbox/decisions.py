@@ -1,14 +1,19 @@
 """What an owner can decide about an open learning."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
 from learnings import lifecycle, timeline
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
 from learnings.models import Learning
+from learnings.guards import decisions as guard_decisions
+from reviews.drafts import gate
+from reviews.inbox import mistakes
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects import members
@@ -30,8 +35,24 @@ def resolve(
 
 @transaction.atomic
 def dismiss(learning: Learning, *, by: Actor, now: datetime) -> None:
-    """It goes on counting, but asks nothing and teaches nothing."""
-    _decide(learning, Status.DISMISSED, "", by, now)
+    """It goes on counting, but asks nothing and teaches nothing.
+
+    If the question was whether its lesson applies in another repo, the lesson stays as it is.
+    """
+    lock_learning(learning)
+    if mistakes.offer(learning).kind == mistakes.Kind.OTHER_REPO:
+        _decide(learning, Status.RESOLVED, "Left the lesson where it applied.", by, now)
+        lifecycle.promote(learning, now)
+    else:
+        _decide(learning, Status.DISMISSED, "", by, now)
+
+
+def settle(learning: Learning, status: Status, *, by: Actor, now: datetime) -> None:
+    """Record a decision on a locked learning that asks for one, even if it is promoted."""
+    if learning.status == Status.PROMOTED:
+        lifecycle.decide_promoted(learning, status, by=by, now=now)
+    else:
+        _decide(learning, status, "", by, now)
 
 
 @transaction.atomic
@@ -45,6 +66,11 @@ def undo(learning: Learning, *, by: Actor, now: datetime, read: int | None = Non
     lifecycle.revert(learning, Status(decision.from_status), "Undid the decision.", by=by, now=now)
     if decision.to_status == Status.RESOLVED:
         versions.set_current(learning, decision.lesson_before)
+    guard_decisions.undo_decided_with(learning, decision.at)
+    learning.repo_questions.filter(answered_at=decision.at).update(answered_at=None)
+    for draft in learning.drafts.filter(decided_at=decision.at):
+        with suppress(Conflict):  # somebody else decided on it, and the next review sees to it
+            gate.reopen(draft, revision=draft.revision, by=by, now=now)
 
 
 @transaction.atomic
@@ -54,11 +80,15 @@ def take_back(learning: Learning, *, by: Actor, now: datetime, read: int | None 
     timeline.require_unchanged(learning, read)
     decision = lifecycle.last_decision(learning)
     changes = learning.timeline.filter(is_comment=False, by_agent=False).exclude(by=None)
-    is_theirs = changes.values_list("by", flat=True).first() == by.user.pk
-    if is_theirs and decision and decision.by == by.user:
-        undo(learning, by=by, now=now)
-    elif is_theirs and learning.snoozed_until and not decision:
+    last = changes.first()
+    is_theirs = last is not None and last.by == by.user
+    is_guards_alone = last and not (decision and decision.at == last.at)
+    if last and is_theirs and is_guards_alone and guard_decisions.undo_decided_with(learning, last.at):
+        timeline.add(learning, "Undid the decision on its guard.", by=by, now=now)
+    elif is_theirs and learning.snoozed_until:
         snooze(learning, None, by=by, now=now)
+    elif is_theirs and decision and decision.by == by.user:
+        undo(learning, by=by, now=now)
     else:
         raise Conflict("There is nothing of yours to undo.")
 
@@ -87,13 +117,15 @@ def _decide(learning: Learning, status: Status, note: str, by: Actor, now: datet
     by.require(Permission.DECIDE)
     lock_learning(learning)
     lifecycle.move(learning, status, note, by=by, now=now, snoozed_until=None)
+    learning.repo_questions.filter(answered_at=None).update(answered_at=now)
 
 
 def _set_while_open(
     learning: Learning, note: str, by: Actor, now: datetime, **fields: object
 ) -> None:
     by.require(Permission.DECIDE)
-    if not Learning.objects.filter(pk=learning.pk, status__in=lifecycle.OPEN).update(**fields):
+    is_open = Q(status__in=lifecycle.OPEN) | Q(pk__in=mistakes.undecided(by.project))
+    if not Learning.objects.filter(is_open, pk=learning.pk).update(**fields):
         raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
     timeline.add(learning, note, by=by, now=now)
     learning.refresh_from_db()

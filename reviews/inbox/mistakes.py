@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from learnings.guards import access, counts
 from learnings.lessons.scope import Scope
-from learnings.models import Guard, Learning
+from learnings.models import Event, Guard, Learning
 from reviews.drafts import quoted, skills
 from reviews.inbox import approvals, escalations
 from reviews.models import Draft, RepoQuestion
@@ -58,7 +59,7 @@ class Offer:
     question: str
     proposal: str
     warning: str
-    other_repos: list[str]  # those that it asks to apply the lesson in
+    repos: list[str]  # where the lesson would apply. Empty: everywhere.
     guards: list[OfferedGuard]
     drafts: list[OfferedDraft]
 
@@ -71,7 +72,7 @@ class Offer:
         lesson = self.learning.lesson
         is_as_read = lesson and lesson.text == text and self.kind == Kind.LESSON
         usual = Scope.of(lesson) if lesson and is_as_read else Scope.usual(self.learning, text)
-        return Scope(usual.subjects, usual.repos and usual.repos | frozenset(self.other_repos))
+        return Scope(usual.subjects, frozenset(self.repos))
 
 
 def undecided(project: Project) -> QuerySet[Learning]:
@@ -110,12 +111,14 @@ def offers(learnings: Sequence[Learning]) -> list[Offer]:
     drafts: dict[int | None, list[Draft]] = defaultdict(list)
     for draft in offered_drafts(Draft.objects.filter(learning__in=learnings)):
         drafts[draft.learning_id].append(draft)
-    repos: dict[int, list[str]] = defaultdict(list)
-    for asked in RepoQuestion.objects.filter(learning__in=learnings, answered_at=None):
-        repos[asked.learning_id].append(asked.repo)
+    asked = _repos(RepoQuestion.objects.filter(learning__in=learnings, answered_at=None))
+    seen = _repos(Event.objects.filter(learning__in=learnings, repo__gt=""))
+    described = escalations.describe_all(learnings)
+    prefetch_related_objects(learnings, "lesson__scopes")
     return [
-        _offer(one, guards[one.learning.pk], drafts[one.learning.pk], repos[one.learning.pk])
-        for one in escalations.describe_all(learnings)
+        _offer(one, guards[pk], drafts[pk], asked[pk], seen[pk])
+        for one in described
+        if (pk := one.learning.pk)
     ]
 
 
@@ -124,16 +127,34 @@ def offered_drafts(drafts: QuerySet[Draft]) -> QuerySet[Draft]:
     return drafts.filter(status=Draft.Status.DRAFT, lesson__isnull=False)
 
 
+def drafts_that_ask(project: Project) -> QuerySet[Draft]:
+    """A lesson's skill is no decision of its own, and its rule is none while the lesson asks."""
+    with_lesson = Q(kind=Draft.Kind.SKILL) | Q(learning__in=undecided(project))
+    waiting = project.drafts.filter(status=Draft.Status.DRAFT)
+    return waiting.exclude(pk__in=offered_drafts(waiting).filter(with_lesson))
+
+
+def _repos(rows: QuerySet[Any]) -> dict[int, list[str]]:
+    found: dict[int, list[str]] = defaultdict(list)
+    for learning, repo in rows.values_list("learning", "repo").distinct():
+        found[learning].append(repo)
+    return found
+
+
 def _offer(
     escalation: escalations.Escalation,
     guards: list[counts.Counted],
     drafts: list[Draft],
     other_repos: list[str],
+    seen_in: list[str],
 ) -> Offer:
     learning, guards = escalation.learning, _distinct(guards)[: limits.OFFERED_GUARDS]
     kind = _kind(learning, guards, other_repos)
     sound = (one.guard.reason for one in guards if not _warning(one.guard))
     proposal = escalation.proposal or next(sound, "")
+    lesson, repos = learning.lesson, seen_in
+    if lesson and (lesson.trust == Trust.APPROVED or kind == Kind.LESSON):
+        repos = lesson.repos and lesson.repos + (other_repos if kind == Kind.OTHER_REPO else [])
     is_unread = kind == Kind.LESSON or not escalation.proposal
     return Offer(
         kind=kind,
@@ -141,7 +162,7 @@ def _offer(
         question=_question(kind, escalation, guards),
         proposal=proposal,
         warning=safety.objection(proposal) if is_unread and proposal else escalation.flag,
-        other_repos=other_repos if kind == Kind.OTHER_REPO else [],
+        repos=sorted(set(repos)),
         guards=[
             OfferedGuard(one, one.guard.reason == proposal, _warning(one.guard)) for one in guards
         ],

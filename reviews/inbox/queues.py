@@ -18,9 +18,10 @@ from selfimprove.projects.pages import Request, wants_fragment
 LISTED = 100
 
 
-def following(queue: QuerySet[Any], pk: int) -> int | None:
+def following(queue: QuerySet[Any] | list[int], pk: int) -> int | None:
     """The item to open once this one has left the queue."""
-    order = list(queue.values_list("pk", flat=True)[: LISTED + 1])
+    ids = queue if isinstance(queue, list) else queue.values_list("pk", flat=True)
+    order = list(ids[: LISTED + 1])
     later = order[order.index(pk) + 1 :] if pk in order else []
     return later[0] if later else None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from learnings.guards import access
@@ -58,21 +58,9 @@ def _mistakes(actor: Actor, now: datetime) -> QuerySet[Learning]:
     return mistakes.queue_for(actor, now) if actor.may_decide else Learning.objects.none()
 
 
-def list_mistakes(learnings: QuerySet[Learning], actor: Actor, most: int) -> list[Item]:
-    return _mistake_items(learnings, actor, most, is_whole=False)
-
-
 def _describe_mistakes(learnings: QuerySet[Learning], actor: Actor, most: int) -> list[Item]:
-    return _mistake_items(learnings, actor, most, is_whole=True)
-
-
-def _mistake_items(
-    learnings: QuerySet[Learning], actor: Actor, most: int, *, is_whole: bool
-) -> list[Item]:
-    """A list on a page shows no scope, which takes queries of its own for each item."""
     ranks = {pk: (rank, paid) for pk, rank, paid in cost.ranked(actor.project, learnings)[:most]}
     listed = cost.fetch(ranks)
-    prefetch_related_objects(listed, "lesson__scopes", "lesson__subject_set")
     return [
         Item(
             id=f"mistake-{offer.learning.pk}",
@@ -85,7 +73,7 @@ def _mistake_items(
             at=offer.learning.last_seen,
             cost=str(ranks[offer.learning.pk][1]),
             warning=offer.warning,
-            repos=sorted(offer.scope(offer.proposal).repos) if is_whole else None,
+            repos=offer.repos,
             parts=_parts(offer),
             learning=offer.learning,
         )
@@ -115,12 +103,7 @@ def _decide_mistake(learning: Learning, reply: Reply, by: Actor, now: datetime) 
 
 
 def _drafts(actor: Actor, now: datetime) -> QuerySet[Draft]:
-    """A lesson's skill is no decision of its own, and its rule is none while the lesson asks."""
-    if not actor.may_decide:
-        return Draft.objects.none()
-    with_lesson = Q(kind=Draft.Kind.SKILL) | Q(learning__in=mistakes.undecided(actor.project))
-    waiting = actor.project.drafts.filter(status=Draft.Status.DRAFT)
-    return waiting.exclude(pk__in=mistakes.offered_drafts(waiting).filter(with_lesson))
+    return mistakes.drafts_that_ask(actor.project) if actor.may_decide else Draft.objects.none()
 
 
 def _describe_drafts(drafts: QuerySet[Draft], actor: Actor, most: int) -> list[Item]:
@@ -211,7 +194,7 @@ def _describe_memory(entries: QuerySet[Memory], actor: Actor, most: int) -> list
             title=entry.text[: limits.TITLE_LENGTH],
             proposal=entry.text,
             question="This contradicts another entry. Which holds?"
-            if entry.contradicts_id
+            if entry.is_approved or entry.is_private
             else "Should every member's agents remember this?",
             path=f"{reverse('memory', args=[actor.project.slug])}#entry-{entry.pk}",
             rank=cost.rank(entry.updated_at),

@@ -1,6 +1,7 @@
 from reviews.models.cycle import Cycle, EvolverPause
 from reviews.models.draft import Draft, DraftStep
 from reviews.models.pattern import Pattern
+from reviews.models.repo_question import RepoQuestion
 from reviews.models.review import Attempt, Review
 
 __all__ = [
@@ -10,5 +11,5 @@ __all__ = [
     "DraftStep",
     "EvolverPause",
     "Pattern",
-    "Review",
+    "RepoQuestion", "Review",
 ]

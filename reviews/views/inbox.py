@@ -1,22 +1,25 @@
-"""The escalation queue."""
+"""The inbox's first tab: all that asks for a decision, and a mistake's one form."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 
 from learnings import lifecycle, timeline
-from learnings.forms import ScopedLessonForm
 from learnings.models import Learning
 from learnings.views.finding import find_learning
-from reviews.inbox import decisions, escalations, queues
+from reviews.inbox import answers, cost, decisions, escalations, mistakes, queues, sources
+from reviews.inbox.forms import AnswerForm
+from reviews.inbox.items import Item
+from reviews.inbox.mistakes import Kind
 from reviews.models import Review
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Status
@@ -35,39 +38,46 @@ QUICK = {
     "snooze": "Snoozed.",
     "assign": "Assigned to {}.",
 }
+_OUTCOMES = {
+    (Kind.OTHER_REPO, "dismiss"): "The lesson stays where it applied. You will not be asked again.",
+    (Kind.GUARD, "dismiss"): "The guard is off.",
+    (Kind.GUARD, ""): "Done. Machines have the change by their next prompt.",
+}
 
 
 @page(Permission.READ, GET)
 def show(request: Request, pk: int | None = None) -> HttpResponse:
     if pk is not None:
         return _render(request, find_learning(request, pk))
-    first = _queue(request).first()
+    items = _items(request)
+    if items and not any(item.learning for item in items):
+        return _render(request, None, items=items)
+    first = next((item.learning for item in items if item.learning), None)
     # An empty inbox keeps asking whether it still stands as it is shown.
     if first is None and request.headers.get("X-Why-Empty") == _why_empty(request):
         return HttpResponse(status=204)
-    return _render(request, first)
+    return _render(request, first, items=items)
 
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
     learning = find_learning(request, pk)
-    form = ScopedLessonForm(request.POST, learning=learning)
-    following = queues.following(_queue(request), pk)
+    form = AnswerForm(request.POST, offer=mistakes.offer(learning))
+    following = queues.following(cost.in_order(request.actor.project, _queue(request)), pk)
     button, now = _pressed(request), timezone.now()
     try:
         if button:
             _quickly(request, button, now, learning)
         elif form.is_valid():
-            lesson = form.cleaned_data["lesson"]
-            decisions.resolve(learning, lesson, by=request.actor, now=now, scope=form.scope)
+            answers.accept(learning, form.answer, by=request.actor, now=now)
         else:
             raise Invalid("It is not resolved yet. See the note in the form.")
     except (Conflict, Invalid) as refusal:
         with suppress(Learning.DoesNotExist):
             learning.refresh_from_db()
         messages.error(request, _explained(refusal, learning))
-        return _render(request, learning, form, refusal.status)
-    _tell(request, button, [pk])
+        return _render(request, learning, request.POST, refusal.status)
+    _tell(request, button, [pk], _OUTCOMES.get((form.offer.kind, button), ""))
     return _open(request, following)
 
 
@@ -113,9 +123,9 @@ def _quickly(request: Request, button: str, now: datetime, learning: Learning) -
     by, value = request.actor, request.POST.get(button, "")
     match button:
         case "dismiss":
-            decisions.dismiss(learning, by=by, now=now)
+            answers.decline(learning, by=by, now=now)
         case "at_source":
-            decisions.resolve(learning, "", by=by, now=now)
+            answers.fix_at_source(learning, by=by, now=now)
         case "snooze":
             until = now + timedelta(days=int(value)) if value in SNOOZES else None
             decisions.snooze(learning, until, by=by, now=now)
@@ -123,22 +133,23 @@ def _quickly(request: Request, button: str, now: datetime, learning: Learning) -
             decisions.assign(learning, scrub(value), by=by, now=now)
 
 
-def _tell(request: Request, button: str, done: list[int]) -> None:
+def _tell(request: Request, button: str, done: list[int], outcome: str = "") -> None:
     value = scrub(request.POST.get(button, ""))
     if button == "assign":
         messages.success(request, QUICK[button].format(value or "any owner"))
     elif button == "snooze" and value not in SNOOZES:
         messages.success(request, "It is back in the queue.")
     else:
-        outcome = QUICK.get(button, "Resolved. Agents get this lesson from now on.")
+        outcome = outcome or QUICK.get(button, "Resolved. Agents get this lesson from now on.")
         if len(done) > 1:
-            outcome = f"{outcome.partition('.')[0]} {len(done)} escalations."
+            outcome = f"{outcome.partition('.')[0]} {len(done)} items."
         query = {"learning": done, "view": _view(request), "read": timeline.latest_line()}
         queues.done(request, outcome, "escalations-undo", **query)
 
 
 def _explained(refusal: Exception, learning: Learning) -> str:
-    if isinstance(refusal, Conflict) and (decision := lifecycle.last_decision(learning)):
+    is_decided = isinstance(refusal, Conflict) and not mistakes.asks(learning)
+    if is_decided and (decision := lifecycle.last_decision(learning)):
         who = decision.by or "Somebody"
         return f"{who} {decision.to_status} this first, so your answer was not saved."
     return str(refusal)
@@ -154,8 +165,15 @@ def _query(request: Request) -> str:
 
 def _queue(request: Request) -> QuerySet[Learning]:
     if view := _view(request):
-        return escalations.queue(request.actor.project, timezone.now(), snoozed=view == "snoozed")
-    return escalations.queue_for(request.actor, timezone.now())
+        return mistakes.queue(request.actor.project, timezone.now(), snoozed=view == "snoozed")
+    return mistakes.queue_for(request.actor, timezone.now())
+
+
+def _items(request: Request) -> list[Item]:
+    """List the view's mistakes, which a viewer may read too, and what else asks this person."""
+    in_view = replace(sources.MISTAKES, waiting=lambda actor, now: _queue(request))
+    others = [] if _view(request) else [one for one in sources.SOURCES if one != sources.MISTAKES]
+    return sources.items(request.actor, timezone.now(), queues.LISTED, [in_view, *others])
 
 
 def _why_empty(request: Request) -> str:
@@ -177,12 +195,13 @@ def _open(request: Request, pk: int | None) -> HttpResponse:
 def _render(
     request: Request,
     learning: Learning | None,
-    form: ScopedLessonForm | None = None,
+    sent: QueryDict | None = None,
     status: int = 200,
+    items: list[Item] | None = None,
 ) -> HttpResponse:
     project = request.actor.project
     context: dict[str, object] = {
-        "items": _queue(request).select_related("assignee")[: queues.LISTED],
+        "items": _items(request) if items is None else items,
         "views": VIEWS,
         "view": _view(request),
         "query": _query(request),
@@ -190,16 +209,17 @@ def _render(
         "snoozes": SNOOZES,
     }
     if learning:
-        escalation = escalations.describe(learning)
+        offer = mistakes.offer(learning)
         context |= {
             "learning": learning,
-            "escalation": escalation,
-            "is_open": learning.status in lifecycle.OPEN,
+            "offer": offer,
+            "escalation": offer.escalation,
+            "is_open": learning.status in lifecycle.OPEN or mistakes.asks(learning),
             "decision": lifecycle.last_decision(learning),
             "events": escalations.evidence(learning, EVIDENCE),
-            "form": form or ScopedLessonForm(learning=learning, text=escalation.proposal),
+            "form": AnswerForm(sent, offer=offer),
         }
-    else:
+    elif not context["items"]:
         context |= {
             "why_empty": _why_empty(request),
             "unreviewed": project.learnings.filter(status=Status.RAW).count(),

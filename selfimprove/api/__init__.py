@@ -18,6 +18,7 @@ from selfimprove.api import (
     guards,
     heartbeat,
     imports,
+    inbox,
     insights,
     keenlycat,
     learnings,
@@ -45,7 +46,7 @@ errors.install(api)
 api.add_decorator(auth.with_late_writes, mode="view")
 api.add_decorator(data.with_project_terms, mode="view")
 for module in (
-    me, events, learnings, guards, recall, memory, escalations, drafts, reviews, insights, crons,
+    me, events, learnings, guards, recall, memory, inbox, escalations, drafts, reviews, insights, crons,
     heartbeat, cycles, imports, exports, keenlycat, data, demo,
 ):  # fmt: skip
     api.add_router("/v1", module.router, tags=[module.__name__.rpartition(".")[2]])

@@ -1,5 +1,6 @@
 """An escalation has the id of its learning."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +11,7 @@ from ninja.pagination import paginate
 from pydantic import AwareDatetime, model_validator
 
 from learnings.models import Learning
-from reviews.inbox import decisions, escalations
+from reviews.inbox import cost, decisions, escalations, mistakes
 from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.cycles import CycleOut
@@ -64,17 +65,24 @@ class Assignment(Incoming):
 
 
 @router.get("/escalations", response=list[EscalationOut])
-@paginate(Paging, describe=lambda _, page: [_flat(one) for one in escalations.describe_all(page)])
-def list_escalations(request: Request, queue: Query[Queue]) -> QuerySet[Any]:
-    """The open ones: regressions first, then by severity, then by age."""
-    return escalations.queue(request.auth.project, timezone.now(), snoozed=queue.snoozed)
+@paginate(Paging, describe=lambda _, ids: [_flat(one) for one in mistakes.offers(cost.fetch(ids))])
+def list_escalations(request: Request, queue: Query[Queue]) -> list[int]:
+    """The open ones: regressions first, then critical ones, then what has cost most of late."""
+    project = request.auth.project
+    return cost.in_order(project, escalations.queue(project, timezone.now(), snoozed=queue.snoozed))
 
 
 @router.post("/escalations/{int:pk}/resolve", response=LearningDetail, auth=auth.DECIDE)
 def resolve(request: Request, pk: int, resolution: Resolution) -> Learning:
-    """Resolve it, and promote it if there is a lesson. 409 if somebody else decided first."""
+    """Resolve it, and promote it if there is a lesson. 409 if somebody else decided first.
+
+    It approves no guard or draft. `POST /inbox/{item}/accept` does.
+    """
     learning = own_learning(request, pk)
     scope = resolution.scope(learning, resolution.lesson)
+    offer = mistakes.offer(learning)
+    if resolution.repos is None and offer.kind == mistakes.Kind.OTHER_REPO:
+        scope = replace(scope, repos=frozenset(offer.repos))
     decisions.resolve(learning, resolution.lesson, by=request.auth, now=timezone.now(), scope=scope)
     return learning
 
@@ -107,9 +115,10 @@ def assign(request: Request, pk: int, assignment: Assignment) -> Learning:
     return learning
 
 
-def _flat(escalation: escalations.Escalation) -> dict[str, Any]:
-    learning = escalation.learning
-    return vars(escalation) | {
+def _flat(offer: mistakes.Offer) -> dict[str, Any]:
+    learning = offer.learning
+    return vars(offer.escalation) | {
+        "proposal": offer.proposal,
         "id": learning.pk,
         "learning": learning.pk,
         "title": learning.title,

@@ -264,6 +264,11 @@ GUARD_RETURN_OVERRIDES = 3
 # Every machine of a person loads all of theirs, and an agent in a loop must not fill the inbox.
 UNAPPROVED_GUARDS = 1_000
 
+# In the inbox's order, what a mistake has cost counts half as much this long after it last happened.
+COST_HALF_LIFE_DAYS = 30
+# Nobody reads more in one form. Further guards that ask come up once these are decided.
+OFFERED_GUARDS = 8
+
 # A learning's page shows all of its comments, whole.
 COMMENT_LENGTH = 4_000
 COMMENTS = 200

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from django.urls import reverse
 
 from learnings.models import Learning
-from reviews.inbox import escalations
+from reviews.inbox import escalations, mistakes
 from reviews.models import Draft, Review
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
@@ -68,7 +68,7 @@ def _patterns(project: Project) -> Iterator[Notification]:
 
 
 def _drafts(project: Project) -> Iterator[Notification]:
-    for draft in project.drafts.filter(status=Draft.Status.DRAFT).defer("content"):
+    for draft in mistakes.drafts_that_ask(project).defer("content"):
         yield Notification(
             key=f"draft:{draft.pk}:{_stamp(draft.proposed_at)}",
             learning_id=draft.learning_id,

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from learnings.ingest import consent
-from reviews.inbox import approvals, escalations
+from reviews.inbox import sources
 from reviews.models import Draft
 from selfimprove.core import limits
 from selfimprove.crons import health
@@ -28,12 +28,7 @@ def context(request: HttpRequest) -> dict[str, object]:
     if actor is None:
         return {}
     now = timezone.now()
-    for_owners = {
-        "escalations": _count(escalations.queue_for(actor, now)),
-        "drafts": _count(actor.project.drafts.filter(status=Draft.Status.DRAFT)),
-        "lessons": _count(approvals.waiting(actor.project)),
-    }
-    corrections = consent.waiting(actor, now).count()
+    asking = sources.count(actor, now)
     return {
         "actor": actor,
         "project": actor.project,
@@ -44,11 +39,10 @@ def context(request: HttpRequest) -> dict[str, object]:
             lambda: health.check(Project.objects.filter(pk=actor.project.pk), now)
         ),
         "waiting": {
-            **for_owners,
-            "corrections": corrections,
+            "escalations": asking,
             "memory": listing.awaiting_decision(actor).count(),
             "jobs": jobs.unread(actor).count(),
-            "all": corrections + (sum(for_owners.values()) if actor.may_decide else 0),
+            "all": asking,
         },
     }
 
@@ -60,7 +54,3 @@ def _activation(request: HttpRequest) -> str:
     if is_here and request.user.is_staff and script.exists() and not shutil.which("selfimprove"):
         return f"source {shlex.quote(str(script))}"
     return ""
-
-
-def _count(queue: QuerySet[Any]) -> int:
-    return queue.order_by()[: limits.BADGE_COUNT + 1].count()

@@ -62,7 +62,7 @@ def system(request: Request) -> HttpResponse:
 @page(Permission.READ, GET)
 def counts(request: Request) -> HttpResponse:
     """The badges of an open page."""
-    tabs = ["escalations", "drafts", "lessons", "corrections"] if "tabs" in request.GET else []
+    tabs = ["escalations"] if "tabs" in request.GET else []
     return render(request, "server/counts.html", {"wanted": ["memory", "jobs", *tabs]})
 
 

@@ -51,6 +51,7 @@ MADE_FROM_REDACTED_TEXT = {
     "SearchEntry": "about evidence labels",
     "Attempt": "tried lesson root_cause correct_version behaviour_change flag",
     "Guard": "note",
+    "RepoQuestion": "repo",
     "Pattern": "name",
     "Notification": "text",
     "TempJob": "slug result",

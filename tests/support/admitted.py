@@ -151,6 +151,9 @@ ROUTES = {
     "POST /learnings/{pk}/merge": OWNERS,
     "POST /learnings/{pk}/unmerge": OWNERS,
     "POST /learnings/{pk}/split": OWNERS,
+    "GET /inbox": ANY_READER,
+    "POST /inbox/{item}/accept": {"outsider", *OWNERS},
+    "POST /inbox/{item}/decline": {"outsider", *OWNERS},
     "GET /escalations": ANY_READER,
     "POST /escalations/{pk}/resolve": OWNERS,
     "POST /escalations/{pk}/dismiss": OWNERS,
@@ -232,6 +235,7 @@ ROUTES = {
 PICKY = (
     "schedules/n",
     "demo/remove",
+    "/inbox/",
     "imports/preview",
     "imports/confirm",
     "/export/load",

@@ -82,6 +82,7 @@ def live_in(team):
     team.agent.post(f"/guards/{guard}/history", calls=900, failures=4, good=0)
     team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
     team.project.guards.update(before_decision=None)  # an undo, which is not exported
+    team.project.learnings.get(pk=yaml).repo_questions.create(repo=f"{REPO}-2", answered_at=now)
     rule = team.api.post(f"/learnings/{insight}/rule")
     team.api.post(f"/drafts/{rule['id']}/approve", revision=1)
     cycle = agent.post("/cycles", repo=REPO, base="ab" * 20, intent="optimize")["id"]

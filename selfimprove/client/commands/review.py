@@ -43,8 +43,8 @@ def review(as_json: bool) -> None:
         )
     if outcome["model_trouble"]:
         click.echo(f"{outcome['postponed']} left for the next review. {outcome['model_trouble']}")
-    if waiting := server.get("/escalations", limit=1)["count"]:
-        click.echo(f"{plural(waiting, 'question')} for an owner: {server.get('/me')['dashboard']}")
+    if waiting := server.get("/inbox", limit=0)["count"]:
+        click.echo(f"{plural(waiting, 'decision')} in your inbox: {server.get('/me')['dashboard']}")
 
 
 def _wait(server: Server, started: dict[str, Any]) -> dict[str, Any]:

@@ -113,6 +113,7 @@ TABLES = (
     ),
     Table("reviews", "reviews.Review", known_by="queued_at", is_incidental=True),
     Table("attempts", "reviews.Attempt", _LEARNING),
+    Table("repo_questions", "reviews.RepoQuestion", _LEARNING),
     Table("patterns", "reviews.Pattern"),
     Table("cycles", "reviews.Cycle", known_by="started_at"),
     Table("evolver_pauses", "reviews.EvolverPause"),
