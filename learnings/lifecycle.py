@@ -48,7 +48,12 @@ def move(
 
 def decide_promoted(learning: Learning, to: Status, *, by: Actor, now: datetime) -> None:
     """Resolve or dismiss a promoted learning whose lesson or guard still waited for a person."""
-    _change(learning, to, timeline.entry(learning.pk, "", by=by, now=now), {"promoted_to": "", "snoozed_until": None})
+    _change(
+        learning,
+        to,
+        timeline.entry(learning.pk, "", by=by, now=now),
+        {"promoted_to": "", "snoozed_until": None},
+    )
 
 
 def promote(learning: Learning, now: datetime) -> None:

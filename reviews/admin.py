@@ -1,6 +1,15 @@
 from django.contrib import admin
 
-from reviews.models import Attempt, Cycle, Draft, DraftStep, EvolverPause, Pattern, Review
+from reviews.models import (
+    Attempt,
+    Cycle,
+    Draft,
+    DraftStep,
+    EvolverPause,
+    Pattern,
+    RepoQuestion,
+    Review,
+)
 from selfimprove.projects.admin_rules import RecordAdmin
 
 
@@ -55,3 +64,10 @@ class DraftStepAdmin(RecordAdmin):
     list_filter = ["draft__project", "action"]
     list_select_related = ["draft", "by"]
     search_fields = ["draft__name", "reason"]
+
+
+@admin.register(RepoQuestion)
+class RepoQuestionAdmin(RecordAdmin):
+    list_display = ["learning", "repo", "answered_at"]
+    list_filter = ["learning__project"]
+    search_fields = ["learning__title", "repo"]

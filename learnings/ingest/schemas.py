@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     model_validator,
@@ -45,6 +46,10 @@ def _last_steps(steps: object) -> object:
     return steps[-limits.RECOVERY_STEPS :] if isinstance(steps, list) else steps
 
 
+def _time_lost(seconds: int) -> int:
+    return min(seconds, limits.RECOVERY_SECONDS)
+
+
 class Recovery(Incoming):
     """The call that worked after a failure."""
 
@@ -52,6 +57,9 @@ class Recovery(Incoming):
     tool: Name = ""
     command: Command = ""
     steps: Annotated[list[Step], BeforeValidator(_last_steps)] = []
+    seconds: Annotated[int, Field(ge=0), AfterValidator(_time_lost)] = Field(
+        0, description="From the failed call to this one.", exclude_if=lambda seconds: not seconds
+    )
 
 
 class Source(Incoming):

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
-from learnings.models import Event, Learning
+from learnings.models import Event, Learning, Lesson
 from reviews.drafts import gate, markdown, skills
 from reviews.models import Draft, Review
 from selfimprove.core import limits
@@ -24,6 +24,10 @@ Kind = Draft.Kind
 _LIVE = [Draft.Status.DRAFT, Draft.Status.APPROVED]
 # Nothing is to be taught about these.
 _CLOSED = [Status.DISMISSED, Status.RESOLVED]
+# A skill that waits, and that the review made from no lesson of the project's own.
+_GENERAL = Q(kind=Kind.SKILL, status=Draft.Status.DRAFT, drafted_in__isnull=False) & (
+    Q(lesson=None) | Q(lesson__source=Lesson.Source.CATALOGUE)
+)
 
 
 def draft_all(review: Review, now: datetime) -> None:
@@ -74,7 +78,8 @@ def _retract_needless(drafts: QuerySet[Draft], now: datetime) -> None:
     needless = drafts.filter(
         Q(learning__status__in=_CLOSED, status=Draft.Status.DRAFT)
         | Q(lesson__isnull=False, learning__archived_at__isnull=False, status=Draft.Status.DRAFT)
-        | Q(lesson__isnull=False, learning__lesson=None),  # an owner has rejected or retired it
+        | Q(lesson__isnull=False, learning__lesson=None)  # an owner has rejected or retired it
+        | _GENERAL,
         status__in=_LIVE,
         is_edited=False,
     )

@@ -14,6 +14,7 @@ from selfimprove.formats import skill
 _SAMPLE = 200
 _EXAMPLES = 3
 _SHORT = 100
+_NEIGHBOUR = "  - If it is now "
 
 
 class Material:
@@ -57,6 +58,11 @@ def write(material: Material, name: str) -> str:
     return skill.dumps(skill.Skill(name, description, "\n\n".join(sections)))
 
 
+def says_more(content: str) -> bool:
+    """Tell whether a skill as it was drafted gives advice beyond its lesson."""
+    return _NEIGHBOUR in content
+
+
 def _recognition(material: Material) -> str:
     lines = _commonest([event.headline for event in material.events])
     text = "The error, quoted from real runs:"
@@ -81,7 +87,7 @@ def _first_try(material: Material) -> str:
 def _decision_tree(material: Material) -> str:
     tree = ["- **Has the error changed?** Then this failure is behind you."]
     for title, remedy in _neighbours(material):
-        tree.append(f"  - If it is now {markdown.code(title)}: {' '.join(remedy.split())}")
+        tree.append(f"{_NEIGHBOUR}{markdown.code(title)}: {' '.join(remedy.split())}")
     tree.append("  - Look up any new error with selfimprove's `recall`.")
     tree.append(
         "- **Is it the same?** Then stop, and tell the user the call, "

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from learnings import lifecycle, timeline
+from learnings.guards import decisions as guard_decisions
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
 from learnings.models import Learning
-from learnings.guards import decisions as guard_decisions
 from reviews.drafts import gate
 from reviews.inbox import mistakes
 from selfimprove.core import limits
@@ -83,7 +83,12 @@ def take_back(learning: Learning, *, by: Actor, now: datetime, read: int | None 
     last = changes.first()
     is_theirs = last is not None and last.by == by.user
     is_guards_alone = last and not (decision and decision.at == last.at)
-    if last and is_theirs and is_guards_alone and guard_decisions.undo_decided_with(learning, last.at):
+    if (
+        last
+        and is_theirs
+        and is_guards_alone
+        and guard_decisions.undo_decided_with(learning, last.at)
+    ):
         timeline.add(learning, "Undid the decision on its guard.", by=by, now=now)
     elif is_theirs and learning.snoozed_until:
         snooze(learning, None, by=by, now=now)

@@ -11,5 +11,6 @@ __all__ = [
     "DraftStep",
     "EvolverPause",
     "Pattern",
-    "RepoQuestion", "Review",
+    "RepoQuestion",
+    "Review",
 ]

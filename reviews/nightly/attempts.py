@@ -49,7 +49,7 @@ def make(learning: Learning, review: Review, now: datetime) -> Status | None:
         return None
 
 
-def update_proposals(project: Project) -> None:
+def update_proposals(project: Project, now: datetime) -> None:
     """Bring what open questions propose up to date with the recoveries that have come since."""
     waiting = Attempt.objects.filter(
         learning__project=project,
@@ -68,6 +68,9 @@ def update_proposals(project: Project) -> None:
         unchanged = waiting.filter(pk=attempt.pk, lesson=attempt.lesson)
         if (fix.lesson if fix else "") != attempt.lesson and unchanged.update(**_proposal(fix)):
             attempt.evidence.set(fix.evidence if fix else [])
+            if fix and fix.lesson and not (attempt.lesson or attempt.learning.lesson_id):
+                with suppress(Conflict):
+                    lifecycle.ask_again(attempt.learning, _question(fix), now)
 
 
 def _proposal(fix: Fix | None) -> dict[str, str]:

@@ -10,7 +10,7 @@ from learnings.lessons import proof
 from reviews.drafts import drafting
 from reviews.fixes import recoveries
 from reviews.models import Review
-from reviews.nightly import attempts, due, patterns, promotion, subjects, withdrawals
+from reviews.nightly import attempts, due, other_repos, patterns, promotion, subjects, withdrawals
 from selfimprove.core.vocabulary import Status
 from selfimprove.memory import consolidation, history
 from selfimprove.notifications import gathering
@@ -22,11 +22,11 @@ def run(review: Review, now: datetime) -> None:
 
     # 1 to 4. Every learning is looked at. What is due is fixed or escalated, and then promoted.
     withdrawals.withdraw(project.learnings.all(), now)
-    attempts.update_proposals(project)
+    attempts.update_proposals(project, now)
     postponed = _settle(review, now)
     if subjects.split_unanswered(project, now):
         postponed = _settle(review, now)
-    _count(review, postponed=postponed)
+    _count(review, postponed=postponed, escalated=other_repos.ask(project, now))
     recoveries.add_witnesses(project)
 
     # 5. Patterns among recent mistakes.

@@ -266,6 +266,8 @@ UNAPPROVED_GUARDS = 1_000
 
 # In the inbox's order, what a mistake has cost counts half as much this long after it last happened.
 COST_HALF_LIFE_DAYS = 30
+# A longer wait for a recovery is a person who was away, and not the mistake's cost.
+RECOVERY_SECONDS = 300
 # Nobody reads more in one form. Further guards that ask come up once these are decided.
 OFFERED_GUARDS = 8
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from learnings.models import Learning
 from reviews.inbox import escalations, mistakes
-from reviews.models import Draft, Review
+from reviews.models import Review
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
 from selfimprove.notifications.models import Notification

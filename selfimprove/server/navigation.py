@@ -4,18 +4,13 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
-from learnings.ingest import consent
 from reviews.inbox import sources
-from reviews.models import Draft
-from selfimprove.core import limits
 from selfimprove.crons import health
 from selfimprove.crons.jobs import jobs
 from selfimprove.memory import listing

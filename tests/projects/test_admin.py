@@ -60,6 +60,7 @@ def a_row_of_everything(team):
     )
     Installation.objects.get_or_create(pk=1)
     team.review()
+    team.project.learnings.get(pk=pk).repo_questions.create(repo="example.com/a/c")
     watchdog.tick()
     tokens.authenticate(team.agent.token, timezone.now(), "codex")
     cron = team.project.crons.get()

@@ -131,3 +131,11 @@ def _valid_time(text: str) -> str | None:
         return text if datetime.fromisoformat(text).tzinfo else None
     except ValueError:
         return None
+
+
+def _seconds_between(start: str, end: str) -> int:
+    if not (_valid_time(start) and _valid_time(end)):
+        return 0
+    return max(
+        0, round((datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds())
+    )
