@@ -8,8 +8,11 @@ def test_the_example_shows_every_queue_and_leaves_the_real_project_alone(team):
     made = team.agent.post("/demo")
     example = Project.objects.get(slug=made["project"])
     page = team.owner.browser.get(example.get_absolute_url())
-    queues = ("escalations", "drafts", "lessons", "corrections")
-    assert all(page.context["waiting"][name] for name in queues)
+    items = {item.kind: item for item in page.context["items"]}
+    assert items.keys() == {"escalation", "lesson", "correction"}
+    assert [part.kind for part in items["lesson"].parts] == ["guard", "skill"]
+    insights = team.owner.browser.get(f"{example.get_absolute_url()}insights/").context["guards"]
+    assert (insights.total.stops, insights.total.heeded, insights.total.overrides) == (10, 9, 1)
     assert Counter(example.learnings.values_list("status", flat=True))["promoted"] >= 2
     assert Delivery.objects.filter(lesson__learning__project=example).exists()
     assert example.events.filter(command__contains="Bearer [REDACTED]").count() == 3

@@ -43,6 +43,16 @@ class Counted:
     history: History | None  # None until a machine has tested it
 
     @property
+    def in_words(self) -> str:
+        """The guard, its state and what it has done, on one line."""
+        did = self.counts
+        return (
+            f"{' '.join(self.guard.words.split())} ({self.guard.effective_state}: "
+            f"{_plural(did.stops, 'stop')}, {did.heeded:,} heeded, "
+            f"{_plural(did.overrides, 'override')}, {did.allowances:,} allowed)"
+        )
+
+    @property
     def tested(self) -> str:
         """Its test on history, as a sentence."""
         if (past := self.history) is None:
@@ -68,6 +78,21 @@ def count(guards: Iterable[Guard], since: datetime | None = None) -> list[Counte
     sums = tests.annotate(Sum("calls"), Sum("failures"), Sum("good"))
     histories = {row[0]: History(*row[1:]) for row in sums}
     return [Counted(one, counts.get(one.pk, Counts()), histories.get(one.pk)) for one in listed]
+
+
+@dataclass(frozen=True)
+class Summary:
+    total: Counts
+    busiest: list[Counted]
+
+
+def summarise(guards: QuerySet[Guard], since: datetime | None, most: int) -> Summary:
+    """Add up what those guards did since then, and list the ones that stopped most."""
+    records = GuardRecord.objects.filter(guard__in=guards)
+    records = records.filter(occurred_at__gte=since) if since else records
+    busiest = records.values_list("guard").annotate(stops=_COUNTS["stops"]).order_by("-stops")
+    counted = count(guards.filter(pk__in=[pk for pk, _ in busiest[:most]]), since)
+    return Summary(total(records), sorted(counted, key=lambda one: -one.counts.stops))
 
 
 def _plural(number: int, noun: str) -> str:

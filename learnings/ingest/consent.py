@@ -41,7 +41,7 @@ def waiting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
 
 
 def lasting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
-    """Those that ask for a decision. The rest were about the task at hand, and can only be found."""
+    """Those that ask for a decision. The rest were about the task at hand, and only wait."""
     return waiting(actor, now).filter(Q(report__isnull=False) | Q(event__fact__regex="."))
 
 

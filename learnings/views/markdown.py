@@ -1,5 +1,6 @@
 """A learning as Markdown, to paste into a ticket, a chat or a prompt."""
 
+from learnings.guards import counts
 from learnings.models import Learning
 from selfimprove.formats.exports.markdown import blocks, one_line, section, sections
 from selfimprove.formats.notes.quoting import fence
@@ -15,6 +16,7 @@ def of(learning: Learning, url: str) -> str:
     ]
     account = [
         (f"Lesson ({lesson.trust})", lesson.text) if lesson else ("", ""),
+        ("Guards", "\n".join(one.in_words for one in counts.count(learning.guards.all()))),
         ("What happened", "" if learning.context == learning.title else learning.context),
         ("What went wrong", learning.issue),
         ("Cause", learning.cause),

@@ -106,12 +106,16 @@ def fix_at_source(learning: Learning, *, by: Actor, now: datetime) -> None:
         decisions.resolve(learning, "", by=by, now=now)
 
 
+def require_open(learning: Learning) -> None:
+    if learning.status not in lifecycle.OPEN and not mistakes.asks(learning):
+        raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
+
+
 def _take(learning: Learning, by: Actor) -> Offer:
     by.require(Permission.DECIDE)
     lock_project(by.project)
     lock_learning(learning)
-    if learning.status not in lifecycle.OPEN and not mistakes.asks(learning):
-        raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
+    require_open(learning)
     return mistakes.offer(learning)
 
 

@@ -11,10 +11,10 @@ from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from learnings.guards import access, counts
 from learnings.lessons.scope import Scope
-from learnings.models import Event, Guard, Learning
+from learnings.models import Event, Guard, Learning, Lesson
 from reviews.drafts import quoted, skills
 from reviews.inbox import approvals, escalations
-from reviews.models import Draft, RepoQuestion
+from reviews.models import Attempt, Draft, RepoQuestion
 from selfimprove.core import limits, safety
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.projects import members
@@ -150,12 +150,11 @@ def _offer(
 ) -> Offer:
     learning, guards = escalation.learning, _distinct(guards)[: limits.OFFERED_GUARDS]
     kind = _kind(learning, guards, other_repos)
-    sound = (one.guard.reason for one in guards if not _warning(one.guard))
-    proposal = escalation.proposal or next(sound, "")
+    proposal = _proposal(escalation, guards)
     lesson, repos = learning.lesson, seen_in
     if lesson and (lesson.trust == Trust.APPROVED or kind == Kind.LESSON):
         repos = lesson.repos and lesson.repos + (other_repos if kind == Kind.OTHER_REPO else [])
-    is_unread = kind == Kind.LESSON or not escalation.proposal
+    is_unread = kind == Kind.LESSON or proposal != escalation.proposal
     return Offer(
         kind=kind,
         escalation=escalation,
@@ -170,6 +169,20 @@ def _offer(
             OfferedDraft(draft, quoted.synced_text(draft), _says_more(draft)) for draft in drafts
         ],
     )
+
+
+def _proposal(escalation: escalations.Escalation, guards: list[counts.Counted]) -> str:
+    """Prefer a guard's words to none, and a lone guard's to advice that no recovery confirms."""
+    sound = [one.guard.reason for one in guards if not _warning(one.guard)]
+    attempt: Attempt | None = getattr(escalation.learning, "attempt", None)
+    is_unconfirmed = (
+        attempt
+        and (attempt.source, attempt.lesson) == (Lesson.Source.RECOVERY, escalation.proposal)
+        and not (attempt.correct_version or escalation.learning.lesson)
+    )
+    if sound and (not escalation.proposal or (is_unconfirmed and len(guards) == 1)):
+        return sound[0]
+    return escalation.proposal
 
 
 def _distinct(guards: list[counts.Counted]) -> list[counts.Counted]:

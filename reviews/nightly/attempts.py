@@ -68,9 +68,15 @@ def update_proposals(project: Project, now: datetime) -> None:
         unchanged = waiting.filter(pk=attempt.pk, lesson=attempt.lesson)
         if (fix.lesson if fix else "") != attempt.lesson and unchanged.update(**_proposal(fix)):
             attempt.evidence.set(fix.evidence if fix else [])
-            if fix and fix.lesson and not (attempt.lesson or attempt.learning.lesson_id):
+            if fix and _is_news(fix, attempt):
                 with suppress(Conflict):
                     lifecycle.ask_again(attempt.learning, _question(fix), now)
+
+
+def _is_news(fix: Fix, before: Attempt) -> bool:
+    """Tell whether it is the first proposal, or the first that says what worked."""
+    is_first = not before.lesson or (fix.correct_version and not before.correct_version)
+    return bool(fix.lesson and is_first and not before.learning.lesson_id)
 
 
 def _proposal(fix: Fix | None) -> dict[str, str]:

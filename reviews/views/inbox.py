@@ -71,6 +71,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
         elif form.is_valid():
             answers.accept(learning, form.answer, by=request.actor, now=now)
         else:
+            answers.require_open(learning)
             raise Invalid("It is not resolved yet. See the note in the form.")
     except (Conflict, Invalid) as refusal:
         with suppress(Learning.DoesNotExist):

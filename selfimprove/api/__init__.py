@@ -46,8 +46,8 @@ errors.install(api)
 api.add_decorator(auth.with_late_writes, mode="view")
 api.add_decorator(data.with_project_terms, mode="view")
 for module in (
-    me, events, learnings, guards, recall, memory, inbox, escalations, drafts, reviews, insights, crons,
-    heartbeat, cycles, imports, exports, keenlycat, data, demo,
+    me, events, learnings, guards, recall, memory, inbox, escalations, drafts, reviews, insights,
+    crons, heartbeat, cycles, imports, exports, keenlycat, data, demo,
 ):  # fmt: skip
     api.add_router("/v1", module.router, tags=[module.__name__.rpartition(".")[2]])
 api.add_router("/autonomy", drafts.autonomy_router, tags=["drafts"])

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils import timezone
 from ninja import Field, Query, Router, Schema
@@ -63,12 +64,17 @@ class Decided(Schema):
     id: str
 
 
-def _describe_imports(waiting: QuerySet[Batch], actor: Actor, most: int) -> list[Item]:
+def _imports(actor: Actor, now: datetime) -> QuerySet[Batch]:
+    waiting = batches.waiting(actor)
+    return waiting if actor.may_decide else waiting.filter(by=actor.user)
+
+
+def _describe_imports(waiting: QuerySet[Any], actor: Actor, most: int) -> list[Item]:
     return [
         Item(
             id=f"import-{batch.pk}",
             kind="import",
-            title=f"An import of {batch.entries:,} entries",
+            title=f"An import of {batch.entries:,} entr{pluralize(batch.entries, 'y,ies')}",
             proposal="",
             question="Should its entries reach agents?",
             path=reverse("import", args=[actor.project.slug, batch.pk]),
@@ -81,7 +87,7 @@ def _describe_imports(waiting: QuerySet[Batch], actor: Actor, most: int) -> list
 
 def _sources() -> list[Source]:
     """The inbox's page shows waiting imports as a notice, and not in its list."""
-    imports = Source("import", lambda actor, now: batches.waiting(actor), _describe_imports)
+    imports = Source("import", _imports, _describe_imports)
     return [*sources.SOURCES, imports]
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
+from learnings.guards.counts import Counts
 from learnings.lessons import archive
 from learnings.models import Learning
 from selfimprove.api import auth
@@ -13,7 +14,7 @@ from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.paging import Paging
 from selfimprove.api.schemas import Deliveries, LearningDetail, LearningOut
 from selfimprove.inputs.fields import Name, Repo
-from selfimprove.insights import recurrence
+from selfimprove.insights import guards, recurrence
 
 router = Router()
 
@@ -51,6 +52,17 @@ class WaitsOut(Schema):
     longest_seconds: float | None
 
 
+class BusyGuard(Schema):
+    id: int = Field(validation_alias="guard.pk")
+    words: str = Field(validation_alias="guard.words")
+    counts: Counts
+
+
+class GuardsOut(Schema):
+    total: Counts
+    busiest: list[BusyGuard]
+
+
 class InsightsOut(Schema):
     counted_at: datetime
     total: RateOut
@@ -63,11 +75,14 @@ class InsightsOut(Schema):
     missed: list[ObservedOut]
     by: dict[str, list[RateOut]]
     waits: WaitsOut
+    guards: GuardsOut = Field(description="Over the period, in all repos and runtimes.")
 
 
 @router.get("/insights", response=InsightsOut)
-def get_insights(request: Request, period: Query[Period]) -> recurrence.Insights:
-    return recurrence.of(request.auth.project, now=timezone.now(), **period.model_dump())
+def get_insights(request: Request, period: Query[Period]) -> dict[str, Any]:
+    now = timezone.now()
+    found = recurrence.of(request.auth.project, now=now, **period.model_dump())
+    return vars(found) | {"guards": guards.of(request.auth, period.days, now)}
 
 
 @router.get("/lessons/unused", response=list[LearningOut])

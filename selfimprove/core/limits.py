@@ -264,7 +264,7 @@ GUARD_RETURN_OVERRIDES = 3
 # Every machine of a person loads all of theirs, and an agent in a loop must not fill the inbox.
 UNAPPROVED_GUARDS = 1_000
 
-# In the inbox's order, what a mistake has cost counts half as much this long after it last happened.
+# In the inbox's order, a mistake's cost counts half as much this long after it last happened.
 COST_HALF_LIFE_DAYS = 30
 # A longer wait for a recovery is a person who was away, and not the mistake's cost.
 RECOVERY_SECONDS = 300

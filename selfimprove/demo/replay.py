@@ -7,6 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from learnings import recall
+from learnings.guards import learned, records, writing
+from learnings.guards.schemas import GuardIn, HistoryIn, LearnedGuard, RecordIn
 from learnings.ingest import submit
 from learnings.ingest.schemas import EventIn, Report
 from reviews.nightly import runner
@@ -34,6 +36,28 @@ def play(owner: Actor, now: datetime) -> None:
         if days in example["reviews"]:
             review, _ = runner.request(by=owner, now=then)
             runner.run_review(review.pk, then)
+    for fields in example["guards"]:
+        _guard(dict(fields), example, owner, now)
+
+
+def _guard(fields: dict[str, Any], example: dict[str, Any], owner: Actor, now: datetime) -> None:
+    """Add a guard as its person or their machine would, with its test and what it has done."""
+    agent, repo = Actor(owner.project, owner.user, Role.AGENT), example["repo"]
+    stops, overrides = fields.pop("stopped_days_ago"), fields.pop("overridden_days_ago", [])
+    history, began = HistoryIn(**fields.pop("history")), now - timedelta(days=max(stops) + 1)
+    if (number := fields.pop("failure", None)) is None:
+        guard = writing.add(GuardIn(**fields, repo=repo), by=owner, now=began)
+    else:
+        failure = example["failures"][number]
+        event = _event(failure, f"{number}-{failure['days_ago'][0]}", repo, began)
+        sent = LearnedGuard(**fields, key=f"example-{number}", repo=repo, event=event)
+        guard = learned.store(sent, by=agent, now=began)
+    learned.record_test(guard, history, by=agent, now=began)
+    happened = [("stop", days, "" if days in overrides else "worked") for days in stops]
+    happened += [("override", days, "worked") for days in overrides]
+    for kind, days, outcome in happened:
+        record = {"id": f"{kind}-{days}", "guard": guard.pk, "kind": kind, "outcome": outcome}
+        records.store([RecordIn.model_validate(record)], by=agent, now=now - timedelta(days=days))
 
 
 def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventIn:

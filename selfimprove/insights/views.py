@@ -15,7 +15,7 @@ from learnings.lessons import archive
 from reviews.inbox import queues
 from selfimprove.core import limits
 from selfimprove.core.text import scrub
-from selfimprove.insights import recurrence, statistics
+from selfimprove.insights import guards, recurrence, statistics
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Conflict
 from selfimprove.projects.pages import GET, POST, Request, page
@@ -34,6 +34,7 @@ def show(request: Request) -> HttpResponse:
     found = recurrence.of(project, int(days), now, **narrowed)
     context = {
         "found": found,
+        "guards": guards.of(request.actor, int(days), now),
         "days": days,
         "periods": PERIODS,
         "narrowed": [value for value in narrowed.values() if value],

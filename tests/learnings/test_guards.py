@@ -1,12 +1,16 @@
 """Who gets which guard, and what becomes of it."""
 
+import csv
+
 import pytest
 from django.utils import timezone
 
 from learnings.models import Guard, GuardRecord
 from selfimprove.core import limits
 from selfimprove.erasure import people
+from selfimprove.formats.exports import Format
 from tests.support.guards import ADVICE, OTHER_REPO, PNPM, REPO, learn, no_python, obeyed, report
+from tests.support.moves import files
 from tests.support.team import failure
 
 
@@ -223,3 +227,15 @@ def test_erasing_a_person_takes_their_unapproved_guards_and_their_records(team):
     people.erase(team.teammate.user, by=team.admin.actor, now=timezone.now())
     assert [guard.pk for guard in Guard.objects.all()] == [approved["id"]]
     assert not GuardRecord.objects.exists()
+
+
+def test_counts_are_in_insights_and_in_the_learnings_exports(team):
+    guard = team.api.post("/guards", **PNPM)["id"]
+    report(team.agent, guard, "stop", "stop", "override")
+    report(team.agent, guard, "stop", occurred_at="2020-01-01T00:00:00Z", outcome="worked")
+    lately = team.api.get("/insights", days=30)["guards"]
+    assert (lately["total"]["stops"], lately["busiest"][0]["id"]) == (2, guard)
+    [row] = csv.DictReader(files(team.owner.actor, "csv")["learnings.csv"].splitlines())
+    assert (row["stops"], row["heeded"], row["overrides"]) == ("3", "1", "1")
+    for name in set(Format) - {Format.CSV, Format("json"), Format("jsonl")}:
+        assert "3 stops, 1 heeded, 1 override" in "".join(files(team.owner.actor, name).values())

@@ -37,6 +37,7 @@ class Recovery(NamedTuple):
     tool: str
     command: str
     steps: Sequence[tuple[str, str]]
+    seconds: int = 0  # since the failure, if that is known
 
 
 def event_id(runtime: str, session: str, call_id: str) -> str:
@@ -159,6 +160,7 @@ def _recovery(recovery: Recovery, known: Collection[str]) -> dict[str, Any]:
             {"tool": _name(name), "command": _evidence(did, limits.STEP_LENGTH, known)}
             for name, did in recovery.steps
         ],
+        **({"seconds": recovery.seconds} if recovery.seconds else {}),
     }
 
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from selfimprove.client.mcp import lessons, memory, schedule
+from selfimprove.client.mcp import guards, lessons, memory, schedule
 
 INSTRUCTIONS = (
     "Lessons from this team's past mistakes. Call `recall` before a task. When you get something "
@@ -19,7 +19,7 @@ def serve() -> None:
     app = MCPServer("selfimprove", instructions=INSTRUCTIONS, version=version("selfimprove"))
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     adds = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
-    for tools in (lessons, memory, schedule):
+    for tools in (lessons, guards, memory, schedule):
         for reader in tools.READERS:
             app.add_tool(reader, annotations=reads)
         for writer in tools.WRITERS:

@@ -80,7 +80,9 @@ class Reporter:
         if not ((recovery := failure.recovery) and self._allows(recovery.call.place.origin)):
             return None
         steps = [(it.tool, it.command) for it in recovery.steps if self._allows(it.place.origin)]
-        return events.Recovery(recovery.call.id, recovery.call.tool, recovery.call.command, steps)
+        call = recovery.call
+        seconds = _seconds_between(failure.time, call.time)
+        return events.Recovery(call.id, call.tool, call.command, steps, seconds)
 
     def _correction(self, correction: Correction, origin: Origin) -> Event:
         call = correction.call

@@ -19,6 +19,11 @@ class Learned(Note):
     shelf: str = ""  # where it was promoted to
     is_self_fixed: bool = False
     behaviour_change: str = ""
+    guards: str = ""  # each in words with its state and counts, one to a line
+    stops: int = 0
+    heeded: int = 0
+    overrides: int = 0
+    allowances: int = 0
 
 
 @dataclass(kw_only=True)

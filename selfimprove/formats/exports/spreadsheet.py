@@ -13,7 +13,7 @@ from selfimprove.formats.exports.records import Learned
 COLUMNS = (
     "slug", "title", "type", "severity", "status", "count", "first_seen", "last_seen", "lesson",
     "trust", "context", "issue", "cause", "correction", "error_type", "area", "tags", "task_slug",
-    "repo",
+    "repo", "guards", "stops", "heeded", "overrides", "allowances",
 )  # fmt: skip
 # Where the semicolon is the separator, a spreadsheet ignores our quotes and starts a cell at each.
 _LATER_PART = re.compile(r"(?<=[;\t\n])[^;\t\n]+")

@@ -1,11 +1,13 @@
 """A project's rows as the writers' records, read a chunk at a time."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, OuterRef, Subquery
 
+from learnings.guards import counts
 from learnings.models import Event
 from reviews.models import Pattern, Review
 from selfimprove.core.vocabulary import (
@@ -36,6 +38,7 @@ from selfimprove.transfer.models import Origin
 CHUNK = 200
 # A pattern lists its commonest learnings.
 AFFECTED = 100
+_COUNTED = ("stops", "heeded", "overrides", "allowances")
 _COPIED = (
     "slug", "title", "cause", "correction", "area", "task_slug", "count", "first_seen", "last_seen",
     "status_since",
@@ -52,7 +55,13 @@ def learnings(project: Project, types: Iterable[LearningType] = LearningType) ->
     )
     rows = rows.select_related("lesson", "attempt")
     rows = rows.prefetch_related("tags", "extras", "lesson__scopes")
-    return map(_learned, rows.order_by("first_seen", "pk").iterator(CHUNK))
+    guards: dict[int | None, list[counts.Counted]] = defaultdict(list)
+    for one in counts.count(
+        project.guards.exclude(learning=None).select_related("learning__lesson")
+    ):
+        guards[one.guard.learning_id].append(one)
+    in_order = rows.order_by("first_seen", "pk").iterator(CHUNK)
+    return (_learned(learning, guards.get(learning.pk, [])) for learning in in_order)
 
 
 def workspace(actor: Actor, now: datetime) -> Workspace:
@@ -72,14 +81,18 @@ def workspace(actor: Actor, now: datetime) -> Workspace:
     )
 
 
-def _learned(learning: Any) -> Learned:
+def _learned(learning: Any, guards: list[counts.Counted]) -> Learned:
     lesson, attempt = learning.lesson, getattr(learning, "attempt", None)
     is_self_fixed = bool(attempt and attempt.fixed)
     # A captured failure has no words of its own, so its latest event speaks for it.
     is_captured = not (learning.reported or learning.context or learning.issue)
     # These formats hold one repo. The first of several applies less widely than none would.
     repos = lesson.repos if lesson else [learning.repo or ""]
+    in_words = "\n".join(one.in_words for one in guards)
+    extras = [(extra.name, extra.text) for extra in learning.extras.all()]
     return Learned(
+        **{name: sum(getattr(one.counts, name) for one in guards) for name in _COUNTED},
+        guards=in_words,
         **{name: getattr(learning, name) for name in _COPIED},
         type=LearningType(learning.type),
         severity=Severity(learning.severity),
@@ -92,7 +105,7 @@ def _learned(learning: Any) -> Learned:
         is_served=bool(lesson) and not learning.archived_at and learning.status != Status.DISMISSED,
         repo=repos[0] if repos else "",
         tags=[tag.name for tag in learning.tags.all()],
-        extras=[(extra.name, extra.text) for extra in learning.extras.all()],
+        extras=[*extras, ("Guards", in_words)] if guards else extras,
         source_id=learning.source_id or "",
         shelf=learning.promoted_to,
         is_self_fixed=is_self_fixed,
