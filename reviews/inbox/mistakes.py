@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import F, Q, QuerySet, prefetch_related_objects
 
 from learnings.guards import access, counts
 from learnings.lessons.scope import Scope
@@ -109,7 +109,8 @@ def offers(learnings: Sequence[Learning]) -> list[Offer]:
     for counted in counts.count(access.with_lessons(waiting).order_by("-asks", "pk")):
         guards[counted.guard.learning_id].append(counted)
     drafts: dict[int | None, list[Draft]] = defaultdict(list)
-    for draft in offered_drafts(Draft.objects.filter(learning__in=learnings)):
+    is_current = Q(lesson__text=F("learning__lesson__text")) | Q(is_edited=True)
+    for draft in offered_drafts(Draft.objects.filter(is_current, learning__in=learnings)):
         drafts[draft.learning_id].append(draft)
     asked = _repos(RepoQuestion.objects.filter(learning__in=learnings, answered_at=None))
     seen = _repos(Event.objects.filter(learning__in=learnings, repo__gt=""))

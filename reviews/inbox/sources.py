@@ -11,7 +11,7 @@ from learnings.guards import access
 from learnings.guards import decisions as guard_decisions
 from learnings.ingest import consent
 from learnings.models import Guard, Learning, PendingCorrection
-from reviews.drafts import gate, quoted
+from reviews.drafts import drafting, gate, quoted
 from reviews.inbox import answers, cost, mistakes
 from reviews.inbox.items import Item, Part, Reply, Source
 from reviews.models import Draft
@@ -126,7 +126,7 @@ def _describe_drafts(drafts: QuerySet[Draft], actor: Actor, most: int) -> list[I
 def _decide_draft(draft: Draft, reply: Reply, by: Actor, now: datetime) -> None:
     _refuse_rewording(reply)
     if reply.accepts:
-        gate.approve(draft, revision=draft.revision, by=by, now=now)
+        drafting.approve(draft, revision=draft.revision, by=by, now=now)
     else:
         gate.reject(draft, "", revision=draft.revision, by=by, now=now)
 

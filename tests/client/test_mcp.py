@@ -20,6 +20,7 @@ EVERY_TOOL = {
     "record_learning": {"context": "I made up a flag."},
     "complete_learning": {"learning": 1, "lesson": "Read --help."},
     "give_feedback": {"learning": 1, "verdict": "helpful"},
+    "propose_guard": {"lesson": "Use pnpm.", "command": "npm install"},
     "search_memory": {"query": "deploy"},
     "remember": {"text": "We deploy from main."},
     "list_jobs": {},
@@ -169,3 +170,11 @@ def test_nothing_is_sent_from_an_excluded_place_or_during_a_pause(site, tmp_path
         for tool, arguments in EVERY_TOOL.items():
             assert "paused" in agent.refusal(tool, **arguments)
     assert server.requests == []
+
+
+def test_a_proposed_guard_waits_in_the_inbox_and_a_catch_all_is_refused(agent, site):
+    assert "every command" in agent.refusal("propose_guard", lesson="No.", command="*")
+    proposed = agent.call("propose_guard", **EVERY_TOOL["propose_guard"], action="block")
+    assert "waits for a person" in proposed["detail"]
+    [item] = site.json("inbox")["items"]
+    assert [part["text"] for part in item["parts"]] == [proposed["does"]]
