@@ -21,6 +21,7 @@ COMMANDS = {
     "uninstall": "selfimprove.client.commands.install:uninstall",
     "doctor": "selfimprove.client.commands.doctor:doctor",
     "mcp": "selfimprove.client.commands.mcp:mcp",
+    "replay": "selfimprove.client.commands.replay:replay",
     "scan": "selfimprove.client.commands.scan:scan",
     "review": "selfimprove.client.commands.review:review",
     "guard": "selfimprove.client.commands.guard:guard",

@@ -7,6 +7,7 @@ Programs word this in a few ways, whatever they are: an adjective and a noun bef
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from selfimprove.core import limits
@@ -24,6 +25,9 @@ class About(StrEnum):
     PATTERN = "pattern"  # the shell took a word for a pattern or for its own syntax
     ESCAPE = "escape"  # a backslash reached the program
     SIZE = "size"
+
+
+NAMELESS = (About.PROJECT, About.PATTERN, About.ESCAPE, About.SIZE)  # may quote no word of the call
 
 
 class Complaint(NamedTuple):
@@ -52,7 +56,7 @@ _NO_PATH = (
     r"|没有那个文件或目录|沒有此一檔案或目錄|そのようなファイルやディレクトリはありません"
     r"|그런 파일이나 디렉터리가 없"
 )
-# The first to match a line is taken, so the narrow ones come first.
+# In lower case. The first to match a line is taken, so the narrow ones come first.
 _WORDINGS = {
     About.SIZE: r"exceeds (?:the )?maximum allowed|file (?:is )?too (?:large|big)",
     About.PATTERN: (
@@ -60,7 +64,7 @@ _WORDINGS = {
         r"|syntax error near unexpected token `\('|\"\(\" unexpected|(?<=\d: )=+ not found"
     ),
     About.ESCAPE: (
-        r"\\!|unexpected (?:character|token|INVALID_CHARACTER)(?=.*(?:\\|continuation|quoting))"
+        r"\\!|unexpected (?:character|token|invalid_character)(?=.*(?:\\|continuation|quoting))"
         r"|unrecognized token: \"\\|backslash not last character"
     ),
     About.IGNORED: r"paths are ignored by",
@@ -76,7 +80,7 @@ _WORDINGS = {
     About.PATH: _NO_PATH + r"|cannot find module",
     About.PROGRAM: _NO_PROGRAM,
     About.SYNTAX: (
-        rf"\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unsupported|unexpected|bad|no such"
+        rf"\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unsupported|unexpected|bad(?! flag)|no such"
         rf"|missing(?= script)|has no|no(?= command)) (?:\w+ )?{_KIND}s?\b(?:\(s\))?"
         rf"(?: named| name)?|flag provided but not defined|no rule to make target"
         rf"|matches parameter name|(?:doesn't|does not) (?:accept argument|contain recipe)"
@@ -92,11 +96,13 @@ _WORDINGS = {
         r"|bad revision|couldn't find remote ref|not a valid object name"
     ),
 }
-# Every wording has one of these, or is not ASCII. Looking for them is far quicker than a pattern.
+# Every wording has one of these. Looking for them is far quicker than a pattern.
 _HINTS = (
     "no ", "not ", "n't ", "unknown", "unrecogni", "invalid", "illegal", "unsupported", "bad ",
-    "unexpected", "missing", "exceeds", "too ", "directory", "ignored", "enoent", "\\!", "gefunden",
-    "introuvable", "reconnu", "inconnu", "aucun", "non ", "unbekannt", "entweder",
+    "unexpected", "missing", "exceeds", "too ", "directory", "eisdir", "ignored", "enoent", "\\!",
+    "gefunden", "introuvable", "reconnu", "inconnu", "aucun", "non ", "unbekannt", "entweder",
+    "ungültig", "invál", "desconhec", "não", "inexistente", "descono", "не", "找", "不是", "没有",
+    "沒有", "选项", "ません", "無効", "없",
 )  # fmt: skip
 _COLOUR = r"\x1b\[[\d;]*m"
 # What follows is advice, whose names are the right ones.
@@ -124,19 +130,25 @@ def find(output: str) -> Iterator[Complaint]:
 
 def _has_hint(text: str) -> bool:
     lower = text.lower()
-    return not text.isascii() or any(hint in lower for hint in _HINTS)
+    return any(map(lower.__contains__, _HINTS))
 
 
 def _read(line: str, following: list[str]) -> Complaint | None:
     line = re.split(_ADVICE, line)[0].strip()
-    for about, wording in _WORDINGS.items():
-        if cue := re.search(wording, line, re.IGNORECASE):
+    lower = line.lower()
+    for about, wording in _compiled():
+        if cue := wording.search(lower):
             before, after = line[: cue.start()], line[cue.end() :]
             if line.endswith(":") and (about is About.IGNORED or after == ":"):
                 after = " ".join(following)
             signer = line.split()[0].rstrip(":").rpartition("/")[2]
-            return Complaint(about, _names(about, before, cue[0], after), signer)
+            return Complaint(about, _names(about, before, line[slice(*cue.span())], after), signer)
     return None
+
+
+@cache
+def _compiled() -> list[tuple[About, re.Pattern[str]]]:
+    return [(about, re.compile(wording)) for about, wording in _WORDINGS.items()]
 
 
 def _names(about: About, before: str, cue: str, after: str) -> tuple[str, ...]:

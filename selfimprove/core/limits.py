@@ -82,6 +82,18 @@ CALLS_BEFORE_MESSAGE = 5
 BLAMED_LENGTH = 2_000
 # Of failures, and of good calls: enough to see what a guard would have stopped.
 GUARD_EXAMPLES = 5
+# A missing path or value may yet come, so one failure is too few to learn a guard from.
+UNCERTAIN_FAILURES = 2
+# An agent that finds a fix finds it within a few calls. Later ones are about something else.
+FIX_WINDOW = 10
+# For each repo. Every call that works is compared with each of them.
+SUSPECTS = 300
+# A suspect's latest failures are known by id, so that a hook and a scan count one once.
+SUSPECT_CALLS = 200
+# Hashes of the parts of calls that have worked, in all repos together: about 30 MB.
+PROVEN_PARTS = 1_000_000
+# An agent waits for a hook. More of a transcript than this is left to the scan after its turn.
+HOOK_READ_BYTES = 8 * 1024 * 1024
 # Counted in calls and prompts. A success later than this seldom has to do with the failure.
 RECOVERY_WINDOW = 30
 # Counted likewise. A call or background job that never ends must not hold a scan's cursor back.

@@ -6,7 +6,7 @@ names. So a mistake holds only words of the call, never of its output.
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -47,6 +47,10 @@ class Mistake(NamedTuple):
     # Whether one such error shows that it will fail again. A missing value or file may yet come.
     is_certain: bool = True
     missing: str = ""  # the file that the folder lacks, such as `package.json`
+    is_signed: bool = False  # the complaint starts with the name of a program in the line
+
+
+_Owned = list[tuple[Command | None, list[Part]]]
 
 
 # With one of these, a command does its work in another folder than the one it runs in.
@@ -66,47 +70,70 @@ _SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
 _IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from (\w+)|import ([\w, ]+))")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}")
 _SETS_THE_SCENE = ("source", ".", "eval", "export", "nvm", "conda", "pyenv")
+_IN_WORDS = (Kind.OPTION, Kind.WORD, Kind.SCRIPT, Kind.FRAGMENT, Kind.ESCAPE)
+_ASKED_AFTER = (Kind.PROGRAM, Kind.MODULE, Kind.PATH)  # as in `cat x || echo none`
 # What a shell makes its own in an unquoted word. `^` is the word's start.
 _SPECIAL = ("^==", "=*", "[", "(", "?", ":*", "@*")
 
 
 def parts(call: Call) -> Iterator[Part]:
     """List everything about a call that an error could blame."""
-    yield from _tool_parts(call)
-    for index, command in enumerate(call.commands):
-        yield from _command_parts(command, call.commands[:index])
+    return (part for _, found in _parts_by_command(call) for part in found)
 
 
 def blame(call: Call, output: str) -> list[Mistake]:
     """List the parts of a call that its output complains of."""
     found: dict[Part, Mistake] = {}
-    owned: list[tuple[Command | None, list[Part]]] | None = None
+    owned: _Owned = []
     for complaint in complaints.find(output):
-        if owned is None:
-            line = call.commands
-            owned = [(it, list(_command_parts(it, line[:at]))) for at, it in enumerate(line)]
-            owned = owned or [(None, list(_tool_parts(call)))]
+        owned = owned or _parts_by_command(call)
         signed = [it for it in owned if it[0] and _signs(it[0], complaint)]
         is_the_shells = complaint.about in (About.PROGRAM, About.PATTERN)
         if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call):
-            found.setdefault(mistake.part, mistake)
+            found.setdefault(mistake.part, mistake._replace(is_signed=bool(signed)))
     return list(found.values())
 
 
-def hidden(call: Call, output: str) -> list[Mistake]:
-    """List the mistakes in a call that exited with 0, because a pipe or a later command did.
+def proven(call: Call, kind: Kind | None = None) -> Iterator[Part]:
+    """List the parts that a call's success shows to work, with the folders above its paths.
 
-    What a line only prints or searches for may quote an error, so those lines tell nothing.
+    Asked for one `kind`, it may spare itself the others.
     """
-    if not (call.line and re.search(r"[|;\n]", call.line)):
-        return []
-    return [
-        it
-        for it in blame(call, output)
-        if it.command
-        and it.command is not call.commands[-1]
-        and (it.is_certain or it.part.kind is Kind.PATH)
-    ]
+    for command, found in _parts_by_command(call, with_words=kind in (None, *_IN_WORDS)):
+        for part in found:
+            if command and command.may_fail and part.kind in _ASKED_AFTER:
+                continue
+            yield part
+            if part.kind is Kind.PATH:
+                yield from (Part(Kind.PATH, it) for it in _with_parents(part.text))
+
+
+def can_hide(call: Call) -> bool:
+    """Tell whether a call may exit with 0 although one of its commands failed."""
+    return any(mark in call.line for mark in "|;\n")
+
+
+def is_hidden(mistake: Mistake, call: Call) -> bool:
+    """Tell whether a complaint in a call that exited with 0 is a failure that the line hid."""
+    return is_evident(mistake) and mistake.command not in (None, *call.commands[-1:])
+
+
+def is_evident(mistake: Mistake) -> bool:
+    """Tell whether a complaint shows a failure with no exit code to bear it out.
+
+    A command that searches for an option's name prints lines that complain of it.
+    """
+    if mistake.command is None:
+        return False
+    is_a_tool = mistake.command.program in shell.UTILITIES
+    if is_a_tool and mistake.part.kind in (Kind.OPTION, Kind.WORD, Kind.PATH):
+        return mistake.is_signed and mistake.part.kind is not Kind.WORD
+    return mistake.is_certain or mistake.part.kind is Kind.PATH
+
+
+def hidden(call: Call, output: str) -> list[Mistake]:
+    """List the mistakes in a call that exited with 0, because a pipe or a later command did."""
+    return [it for it in blame(call, output) if is_hidden(it, call)] if can_hide(call) else []
 
 
 def owner_of(command: Command) -> tuple[str, ...]:
@@ -130,6 +157,17 @@ def owner_of(command: Command) -> tuple[str, ...]:
     return tuple(owner)
 
 
+def _parts_by_command(call: Call, *, with_words: bool = True) -> _Owned:
+    owned: _Owned = []
+    is_plain = True  # nothing has changed where the shell finds programs
+    for command in call.commands:
+        looked_up = _looked_up(command) if is_plain else ()
+        words = _argument_parts(command) if with_words else ()
+        owned.append((command, [*looked_up, *_command_parts(command), *words]))
+        is_plain &= command.words[0] not in _SETS_THE_SCENE
+    return owned or [(None, list(_tool_parts(call)))]
+
+
 def _tool_parts(call: Call) -> Iterator[Part]:
     if call.line or call.tool_edits:
         yield from (Part(Kind.PATH, edit.path) for edit in call.tool_edits)
@@ -147,28 +185,35 @@ def _tool_parts(call: Call) -> Iterator[Part]:
                 yield Part(Kind.ARGUMENT, f"{name}={value}", owner)
 
 
-def _command_parts(command: Command, before: Sequence[Command]) -> Iterator[Part]:
-    owner, arguments = owner_of(command), command.invocation[1:]
-    if not any(it.words[0] in _SETS_THE_SCENE for it in before):
-        yield from _looked_up(command)
+def _command_parts(command: Command) -> Iterator[Part]:
+    owner = owner_of(command)
     if not owner:
         return
     for text in _SPECIAL:
         if any(text in f"^{word}" and "$" not in word for word in command.bare):
             yield Part(Kind.QUOTING, text)
     yield from (Part(Kind.PATH, path) for path in files.named_by(command))
-    folder = "" if any(it.partition("=")[0] in ELSEWHERE for it in arguments) else command.folder
-    if folder:
+    if folder := _own_folder(command):
         yield Part(Kind.FOLDER, "", owner[:2], folder)
     if owner == ("git", "add") and not commands.has_any("--force", command):
         for path in files.named_by(command):
             yield from (Part(Kind.IGNORED, it, owner) for it in _with_parents(path))
-    for index, word in enumerate(arguments, 1):
+
+
+def _own_folder(command: Command) -> str:
+    """Give the folder whose project a command works on, or "" if an option names another."""
+    is_elsewhere = any(word.partition("=")[0] in ELSEWHERE for word in command.invocation)
+    return "" if is_elsewhere else command.folder or ""
+
+
+def _argument_parts(command: Command) -> Iterator[Part]:
+    owner, folder = owner_of(command), _own_folder(command)
+    for index, word in enumerate(command.invocation[1:], 1):
         # What comes before a subcommand owns it, and each shorter name owns what follows too.
         is_early = word in owner[1:] and index <= len(owner) + (2 if owner[0] == "git" else 0)
         full = owner[: owner.index(word, 1)] if is_early else owner
         for length in range(len(full), 0, -1):
-            yield from _word_parts(word, full[:length], folder or "")
+            yield from _word_parts(word, full[:length], folder)
 
 
 def _looked_up(command: Command) -> Iterator[Part]:
@@ -236,9 +281,7 @@ _BLAMES = {
 _RUNS_PROGRAMS = ("env", "nohup", "timeout", "xargs")  # these say "no such file" of a program
 
 
-def _blamed(
-    complaint: Complaint, owned: list[tuple[Command | None, list[Part]]], call: Call
-) -> Mistake | None:
+def _blamed(complaint: Complaint, owned: _Owned, call: Call) -> Mistake | None:
     """Find the first part that a complaint names. One that names none needs a single suspect."""
     kinds = _BLAMES[complaint.about]
     suspects = [(part, it) for it, parts in owned for part in parts if part.kind in kinds]

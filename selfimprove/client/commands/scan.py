@@ -11,6 +11,8 @@ from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy, spool
 from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.commands.output import json_option, plural, print_json
+from selfimprove.client.guards import trouble
+from selfimprove.client.learner import live, reporting
 from selfimprove.client.transcripts import scanning
 from selfimprove.core.text import scrub
 
@@ -31,9 +33,14 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
     places = paths or transcripts.usual_places()
     server = None if dry_run else Server.configured()
     events: list[Event] = []
+    guards = 0
     with _progress_bar() as on_progress:
         if server:
+            with trouble.noted("Learning"):  # first, as it needs no server
+                guards = live.learn_from(places)
             report = scanning.send(places, server, rescan=rescan, on_progress=on_progress)
+            with trouble.noted("Testing the guards"):
+                reporting.after_scan(server)
         else:
             report, events = scanning.preview(places, rescan=rescan, on_progress=on_progress)
 
@@ -52,6 +59,8 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
         click.echo(f"No transcripts found.{advice}")
     elif server:
         _show_outcome(report, server)
+        if guards:
+            click.echo(f"{plural(guards, 'learned guard')} in force: selfimprove guard list")
     else:
         _show_preview(report, events)
     if report.unread(paths):

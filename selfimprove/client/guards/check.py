@@ -14,6 +14,7 @@ from selfimprove.client.guards import (
 )
 from selfimprove.client.guards.machine import GuardsView, Machine
 from selfimprove.client.hooks.payload import Payload
+from selfimprove.client.learner import hooks as learning
 from selfimprove.core import limits
 from selfimprove.core.guards import calls, matching
 from selfimprove.core.guards.fields import TURN_END
@@ -31,6 +32,11 @@ def before_call(payload: Payload) -> None:
         return
     machine = Machine(payload.cwd, payload.session, payload.transcript())
     matched = _select(guards, lambda it: matching.matches(it.guard, call, GuardsView(machine, it)))
+    if any(live.is_learned and not live.is_approved for live in matched):
+        with trouble.noted("Learning"):
+            learning.before_reminder(payload)
+            current = {live.name: live for live in copy.load()}
+            matched = [current[live.name] for live in matched if live.name in current]
     if matched and (refusing := _decide(payload, matched).refusing):
         payload.deny(refusals.reason(refusing), notice=refusals.notice(refusing))
         return

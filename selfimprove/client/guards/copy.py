@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,8 @@ def load() -> list[LiveGuard]:
     """List the guards that apply now. Raises `Damaged` if the server's copy cannot be read."""
     served = storage.read(path := _served_path())
     guards = _guards(served, path)
-    known = {*served.get("silenced", ()), *(it.name for it in guards)}
     with suppress(Damaged):  # `examine` reports it, and the server's guards still hold
-        guards += [it for it in _read(storage.location() / _LEARNED) if it.name not in known]
+        guards = _with_learned(guards, served.get("silenced", ()))
     overrides = _overrides()
     return [it for it in guards if it.is_approved or not _has_yielded(it, overrides)]
 
@@ -51,10 +51,14 @@ def refresh(server: Server) -> None:
             _write_index()
 
 
-def set_learned(entries: Iterable[dict[str, Any]]) -> None:
-    """Replace the guards that this machine has learned: each a key, lesson, repos and fields."""
+def set_learned(entries: Iterable[dict[str, Any]], dormant: Iterable[str] = ()) -> None:
+    """Replace the guards that this machine has learned: each a key, lesson, repos and fields.
+
+    The `dormant` keys are those whose cause has been mended here, or may have been.
+    """
+    content = {"guards": list(entries), "dormant": list(dormant)}
     with storage.locked():
-        storage.write(storage.location() / _LEARNED, {"guards": list(entries)})
+        storage.write(storage.location() / _LEARNED, content)
         _write_index()
 
 
@@ -81,6 +85,19 @@ def mend_index() -> None:
     with storage.locked():
         if not _is_index_current():
             _write_index()
+
+
+def _with_learned(served: list[LiveGuard], silenced: Iterable[str]) -> list[LiveGuard]:
+    """Add this machine's learned guards. Until one is approved, its state here is the newest."""
+    content = storage.read(path := storage.location() / _LEARNED)
+    approved = {it.name for it in served if it.is_approved}
+    ids = {it.name: it.id for it in served}
+    left_out = {*silenced, *approved}
+    own = [replace(it, id=ids.get(it.name, 0)) for it in _guards(content, path)]
+    known = {*content.get("dormant", ()), *(it.name for it in own)} - approved
+    return [it for it in served if it.name not in known] + [
+        it for it in own if it.name not in left_out
+    ]
 
 
 def _has_yielded(live: LiveGuard, overrides: dict[str, Any]) -> bool:

@@ -8,11 +8,14 @@ from pathlib import Path
 from selfimprove.client.errors import ClientError
 from selfimprove.client.guards import journal, sessions, storage, trouble
 from selfimprove.client.hooks.payload import HookEvent, Payload
+from selfimprove.client.learner import hooks as learning
 from selfimprove.core import limits
 
 
 def handle(payload: Payload) -> None:
     """Do the part that needs no server."""
+    with trouble.noted("Learning"):
+        learning.handle(payload)
     if not storage.location().exists():
         return
     with trouble.noted():
@@ -50,11 +53,18 @@ def exchanging(payload: Payload) -> Iterator[None]:
     refreshes = payload.event in (HookEvent.SESSION_START, HookEvent.PROMPT, HookEvent.HEARTBEAT)
     if not (refreshes or payload.event is HookEvent.TURN_END):
         yield
+        if learning.has_news():  # after the failure itself has been reported
+            _start_exchange(refresh=False).join(limits.HOOK_SECONDS)
         return
-    thread = threading.Thread(target=exchange, kwargs={"refresh": refreshes}, daemon=True)
-    thread.start()
+    thread = _start_exchange(refresh=refreshes)
     yield
     thread.join(limits.GUARD_REFRESH_SECONDS if refreshes else limits.HOOK_SECONDS)
+
+
+def _start_exchange(*, refresh: bool) -> threading.Thread:
+    thread = threading.Thread(target=exchange, kwargs={"refresh": refresh}, daemon=True)
+    thread.start()
+    return thread
 
 
 def after_scan(place: Path) -> None:
@@ -75,4 +85,6 @@ def exchange(*, refresh: bool = True) -> None:
         server = Server.configured(timeout=limits.CHECK_SECONDS)
         if refresh:
             copy.refresh(server)
+        if learning.has_news():  # first, as records name learned guards
+            learning.send_news(server)
         records.send(server)

@@ -18,6 +18,7 @@ from selfimprove.client.api import DeadlineClient, Server
 from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError
 from selfimprove.client.guards import hooks as guards
+from selfimprove.client.guards import trouble
 from selfimprove.client.hooks import last_error, local_copy
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.core import home, limits
@@ -50,6 +51,7 @@ def serve(lock: int | None) -> None:
     queue = _queue(server)
     while lock is not None:
         requests = _take(queue)
+        _learn(list(requests.values()))
         if _answers(server):
             with suppress(ClientError, OSError):
                 local_copy.refresh(server)
@@ -86,12 +88,23 @@ def _answers(server: Server) -> bool:
     return True
 
 
+def _learn(places: list[Path]) -> None:
+    """Learn guards from the transcripts, which needs no server."""
+    from selfimprove.client.learner import live
+
+    with trouble.noted("Learning"):
+        live.learn_from(place for place in places if place.exists())
+
+
 def _scan(server: Server, place: Path) -> None:
+    from selfimprove.client.learner import reporting
     from selfimprove.client.transcripts import scanning  # slow, and beyond the standard library
 
     if place.exists():  # a session that ends before its first message has no transcript
         report = scanning.send([place], server)
         last_error.clear()
+        with trouble.noted("Testing the guards"):
+            reporting.after_scan(server)
         guards.after_scan(place)
         for name, reason in report.refused.items():
             last_error.save(ClientError(f"The server refused {name}: {reason}"))

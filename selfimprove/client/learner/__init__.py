@@ -3,3 +3,6 @@
 `learner` decides, from calls and their results alone. `live` feeds it from hooks and scans and
 keeps its state; `replay` feeds it a whole history.
 """
+
+FOLDER = "learner"  # in the home folder
+NEWS = "news"  # a file that is there until the server has heard of the latest change

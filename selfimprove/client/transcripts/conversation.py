@@ -135,7 +135,7 @@ class Conversation:
         if call.job:
             self._end_job(call.job, call.id)
         if self.journal:
-            self.journal.result(call, verdict, self.time)
+            self.journal.result(call, verdict, self.line, self.time)
         elif verdict.outcome is Outcome.FAILURE:
             failure = Failure(call, held(verdict.output), verdict.exit_code, self.line, self.time)
             if followed:

@@ -1,25 +1,32 @@
 """Read many transcripts as one stream of steps, in time order."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
+from typing import Protocol
 
 from selfimprove.client import runtimes
 from selfimprove.client.capture import privacy
 from selfimprove.client.capture.outcomes import Outcome
+from selfimprove.client.transcripts import cursors
 from selfimprove.client.transcripts.conversation import Conversation
+from selfimprove.client.transcripts.cursors import Bookmark
+from selfimprove.client.transcripts.findings import Place
 from selfimprove.client.transcripts.logs import Log, NotATranscript
 from selfimprove.client.transcripts.places import find
 from selfimprove.client.transcripts.readers import Reader
 from selfimprove.client.transcripts.records import Unreadable, mapping, string
-from selfimprove.client.transcripts.scan import open_logs
+from selfimprove.client.transcripts.scan import bookmark_after, open_logs
 from selfimprove.client.transcripts.steps import Journal, Message, Step, ToolCall, seconds
 from selfimprove.core import limits
 
 # An id this long is random, so a second use is a copy. Shorter ones, like "call_1", start again
 # in every session.
 _RANDOM_ID_LENGTH = 20
+_ROUND_BYTES = 16 * 1024 * 1024
 
 
 class History:
@@ -76,7 +83,11 @@ class History:
         """List the file's logs, each with its first time."""
         try:
             with open_logs(path) as (reader, logs):
-                return [(_first_time(log), path, log.name) for log in logs if reader]
+                return [
+                    (_first_time(log), path, log.name)
+                    for log in logs
+                    if reader and self._is_wanted(log, path)
+                ]
         except (NotATranscript, OSError) as error:
             self._give_up(path, error)
             return []
@@ -85,7 +96,7 @@ class History:
         try:
             with open_logs(path) as (reader, logs):
                 named = [log for log in logs if log.name == name]
-                return _read(reader, named[0], path) if reader and named else []
+                return self._read(reader, named[0], path) if reader and named else []
         except (NotATranscript, OSError) as error:
             self._give_up(path, error)
             return []
@@ -94,15 +105,86 @@ class History:
         is_os = isinstance(error, OSError)
         self.unread[path] = f"unreadable: {error}" if is_os else f"not a transcript: {error}"
 
+    def _is_wanted(self, log: Log, path: Path) -> bool:
+        return True
 
-def _read(reader: Reader, log: Log, path: Path) -> list[Step]:
-    journal = Journal()
-    conversation = Conversation(reader.first_origin(path, log.name), {}, journal=journal)
-    for line, (_, record) in enumerate(log.records(0), 1):
+    def _read(self, reader: Reader, log: Log, path: Path) -> list[Step]:
+        journal, start = Journal(), Place(0, 1, reader.first_origin(path, log.name))
+        _follow(reader, log, start, Conversation(start.origin, {}, journal=journal))
+        return journal.steps
+
+
+class CursorStore(Protocol):
+    def cursor(self, path: Path) -> cursors.Cursor: ...
+
+    def set_cursor(self, path: Path, cursor: cursors.Cursor) -> None: ...
+
+
+class NewResults(History):
+    """The calls that have ended since the last reading with the same cursors, which it moves.
+
+    With a `session`, it reads only that one of a database's, and no log with a great deal of news.
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[Path],
+        store: CursorStore,
+        *,
+        excluded: Callable[[str], bool],
+        session: str = "",
+    ) -> None:
+        super().__init__((path.absolute() for path in paths), excluded=excluded)
+        self._store, self._session = store, session
+        self._bookmarks = {path: cursors.load(store.cursor(path))[1] for path in self.files}
+        self._has_more = True
+
+    def __iter__(self) -> Iterator[Step]:
+        """Read in rounds, so that a huge log is never in memory whole."""
+        while self._has_more:
+            self._has_more = False
+            yield from super().__iter__()
+
+    def _is_wanted(self, log: Log, path: Path) -> bool:
+        bookmark = self._bookmarks[path].get(log.name)
+        news = log.length - (bookmark.length if bookmark else 0)
+        if self._session and (log.name not in ("", self._session) or news > limits.HOOK_READ_BYTES):
+            return False
+        return not (bookmark and bookmark.is_at_end_of(log))
+
+    def _read(self, reader: Reader, log: Log, path: Path) -> list[Step]:
+        bookmark = self._bookmarks[path].get(log.name)
+        if not (bookmark and bookmark.is_within(log)):
+            bookmark = Bookmark(Place(0, 1, reader.first_origin(path, log.name)))
+        journal, start = Journal(), bookmark.restart
+        conversation = Conversation(start.origin, dict(bookmark.ended_jobs), journal=journal)
+        end = bookmark.last_offset + _ROUND_BYTES
+        _follow(reader, log, start, conversation, end)
+        reached = bookmark_after(conversation, log)
+        if conversation.offset > end:
+            reached, self._has_more = replace(reached, length=conversation.offset), True
+        self._bookmarks[path][log.name] = reached
+        self._store.set_cursor(path, cursors.dump([], self._bookmarks[path]))
+        calls = [step for step in journal.steps if isinstance(step, ToolCall)]
+        return [call for call in calls if call.result_line > bookmark.last_line]
+
+
+def unpaused(steps: Iterable[Step], rules: privacy.Rules) -> Iterable[Step]:
+    """Leave out the steps that were taken during a pause."""
+    spans = [(start.timestamp(), end.timestamp()) for start, end in rules.pauses]
+    return (step for step in steps if not any(start <= step.time < end for start, end in spans))
+
+
+def _follow(
+    reader: Reader, log: Log, start: Place, conversation: Conversation, end: float = math.inf
+) -> None:
+    for line, (offset, record) in enumerate(log.records(start.offset), start.line):
+        conversation.offset, conversation.line = offset, line
         if not isinstance(record, Unreadable):
-            conversation.line, conversation.time = line, string(record.get("timestamp"))
+            conversation.time = string(record.get("timestamp"))
             reader.read(record, conversation)
-    return journal.steps
+        if offset > end:
+            return
 
 
 def _first_time(log: Log) -> float:

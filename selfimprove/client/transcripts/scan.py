@@ -87,20 +87,25 @@ class Scan:
         yield from (found for found in conversation.unrecovered() if found.last_line > seen)
 
         self.tool_calls += conversation.calls
-        self._bookmarks[log.name] = Bookmark(
-            restart=conversation.restart_place(),
-            last_line=conversation.line,
-            last_offset=conversation.offset,
-            checksum=log.checksum(conversation.offset),
-            length=log.length,
-            stamp=log.stamp,
-            ended_jobs=conversation.ended_jobs,
-        )
+        self._bookmarks[log.name] = bookmark_after(conversation, log)
 
     def _reach(self, position: int) -> None:
         if self._on_progress and position > self._reached:
             self._on_progress(position - self._reached)
             self._reached = position
+
+
+def bookmark_after(conversation: Conversation, log: Log) -> Bookmark:
+    """Mark a log that has been read to its end."""
+    return Bookmark(
+        restart=conversation.restart_place(),
+        last_line=conversation.line,
+        last_offset=conversation.offset,
+        checksum=log.checksum(conversation.offset),
+        length=log.length,
+        stamp=log.stamp,
+        ended_jobs=conversation.ended_jobs,
+    )
 
 
 @contextmanager

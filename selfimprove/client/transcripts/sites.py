@@ -6,8 +6,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from selfimprove.client.capture import folders
 from selfimprove.client.git import repos
 from selfimprove.client.transcripts.steps import ToolCall
+from selfimprove.core import shell
 from selfimprove.core.guards import paths
 from selfimprove.core.repos import normalise
 
@@ -21,22 +23,27 @@ class Site(NamedTuple):
 
 def on_this_machine(call: ToolCall) -> Site:
     """Ask the disk. For a folder that is gone, go by what the transcript records."""
-    return _on_disk(call.origin.cwd, call.origin.first_cwd, call.remote)
+    return _on_disk(folder_of(call), call.origin.cwd, call.origin.first_cwd, call.remote)
 
 
-@lru_cache(maxsize=1024)
-def _on_disk(cwd: str, first_cwd: str, remote: str) -> Site:
+def folder_of(call: ToolCall) -> str:
+    """Give the folder that a call works in, which need not be its session's."""
+    line = call.command if shell.is_shell(call.tool) else ""
+    return folders.named_by(line, folders.given(call.arguments), call.origin.cwd)
+
+
+@lru_cache(maxsize=4096)
+def _on_disk(named: str, cwd: str, first_cwd: str, remote: str) -> Site:
+    cwd = folders.settle(named, cwd)
     if not os.path.isdir(cwd):
-        linked = _WORKTREE.match(cwd)
-        top = linked[0] if linked else first_cwd if paths.relative(cwd, first_cwd or cwd) else cwd
-        if linked or not os.path.isdir(top):
-            return Site(normalise(remote) or repos.identify(linked[1] if linked else top), top)
-        cwd = top
+        if linked := _WORKTREE.match(cwd):
+            return Site(repos.identify(linked[1], remote), linked[0])
+        cwd = first_cwd if first_cwd and paths.relative(cwd, first_cwd) else cwd
     top = cwd
     while not os.path.exists(os.path.join(top, ".git")):
         if top == (top := os.path.dirname(top)):
-            return Site(repos.identify(cwd), cwd)
-    return Site(repos.identify(cwd), top)
+            return Site(repos.identify(cwd, remote), cwd)
+    return Site(repos.identify(cwd, remote), top)
 
 
 class Recorded:

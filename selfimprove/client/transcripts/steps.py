@@ -32,6 +32,8 @@ class ToolCall:
     verdict: Verdict = _UNANSWERED
     ended: float = 0.0  # when the result came
     result_id: str = ""  # the id that its failure has as an event: a poll's, for a background job
+    result_line: int = 0
+    is_invalid: bool = False  # the runtime turned it down before any hook could see it
 
 
 @dataclass(slots=True)
@@ -65,6 +67,7 @@ class Journal:
         self.branch = ""
         self.remote = ""
         self.scripted = False
+        self.is_invalid = False  # of the call whose result is being read
         self.reply_id = ""  # of the model's reply, where one reply takes several records
         self._clock = 0.0
         self._calls: dict[tuple[int, int], ToolCall] = {}  # with no result yet, by line and tick
@@ -82,9 +85,10 @@ class Journal:
         if not origin.context:
             self._recent.append(step)
 
-    def result(self, call: Call, verdict: Verdict, time: str) -> None:
+    def result(self, call: Call, verdict: Verdict, line: int, time: str) -> None:
         if step := self._calls.pop((call.place.line, call.tick), None):
             step.verdict, step.result_id, step.ended = verdict, call.id, self._advance(time)
+            step.result_line, step.is_invalid = line, self.is_invalid
         if not self.reply_id:
             self._turn = None
 

@@ -113,6 +113,8 @@ def _read_result(result: Record, record: Record, conversation: Conversation) -> 
         verdict = Verdict(Outcome.BENIGN)
     else:
         verdict = Verdict(Outcome.SUCCESS, text)
+    if conversation.journal:
+        conversation.journal.is_invalid = text.startswith("<tool_use_error>")
     conversation.finished(call, verdict)
     if verdict.outcome is Outcome.REJECTED and (objection := _OBJECTION.search(verdict.output)):
         conversation.objected(call, objection[1], string(record.get("uuid")))

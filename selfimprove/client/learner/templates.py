@@ -1,0 +1,107 @@
+"""Turn a suspect into a guard and its lesson: our own sentences, and words of the calls."""
+
+import posixpath
+import shlex
+
+from selfimprove.client.learner.suspects import Suspect, is_outside
+from selfimprove.core import mistakes
+from selfimprove.core.guards import paths
+from selfimprove.core.guards.fields import Guard
+from selfimprove.core.mistakes import Kind
+
+_LESSONS = {
+    Kind.PROGRAM: "There is no `{text}` command here.",
+    Kind.MODULE: "The `{program}` on the PATH here has no module `{text}`.",
+    Kind.OPTION: "`{owner}` does not accept `{text}` here.",
+    Kind.WORD: "`{owner}` does not know `{text}` here.",
+    Kind.SCRIPT: "`{owner} {text}` is not defined in {folder}.",
+    Kind.FRAGMENT: "`{owner}` does not know `{text}` in a query here.",
+    Kind.ARGUMENT: "The {owner} tool does not accept `{text}` here.",
+    Kind.QUOTING: "The shell here rejects {special} unless it is quoted. Put it in single quotes.",
+    Kind.ESCAPE: (
+        "In a quoted argument to `{owner}`, `!=` arrives as `\\!=` here. "
+        "Write the test without `!`, or pass the program in a file."
+    ),
+    Kind.PATH: "`{text}` does not exist.",
+    Kind.DIRECTORY: "`{text}` is a folder, which the {owner} tool cannot read. List it instead.",
+    Kind.IGNORED: "`git add` fails on `{text}`: Git ignores what is there. Leave it out.",
+    Kind.SIZE: "`{text}` is too large to read whole. Search it, or read a range of lines.",
+    Kind.FOLDER: "`{owner}` does not work in {folder}{lack}.",
+}
+_WRONG_FOLDER = (
+    "The shell is in `{wrong}`, where there is no `{name}`. "
+    "Paths that start with `{name}` worked from the repo's top."
+)
+_SPECIAL = {
+    "^==": "a word that starts with `==`",
+    "=*": "an option's value that starts with `*`",
+    "[": "an argument with `[`",
+    "(": "an argument with `(`",
+    "?": "an argument with `?`",
+    ":*": "an argument with `:*`",
+    "@*": "an argument with `@*`",
+}
+
+
+def lesson(suspect: Suspect) -> str:
+    part = suspect.part
+    if suspect.wrong_folder:
+        return _WRONG_FOLDER.format(wrong=suspect.wrong_folder, name=posixpath.basename(part.text))
+    text = _LESSONS[part.kind].format(
+        text=part.text,
+        owner=" ".join(part.owner),
+        program="".join(part.owner[:1]),
+        folder=folder_in_words(part.folder),
+        lack=f", which has no `{suspect.missing}`" if suspect.missing else "",
+        special=_SPECIAL.get(part.text),
+    )
+    return f"{text} {suspect.instead}".strip()
+
+
+def folder_in_words(folder: str) -> str:
+    return "the repo's top folder" if folder == "." else f"`{folder}`"
+
+
+def guard(suspect: Suspect) -> Guard:
+    kind, text, owner, folder = suspect.part
+    elsewhere = "\n".join(mistakes.ELSEWHERE)
+    match kind:
+        case Kind.PROGRAM:
+            return Guard(command=text, unless_installed=text)
+        case Kind.MODULE:
+            words = [text] if owner[1] == "-m" else [f"*import*{text}*", f"*from {text}*"]
+            command = "\n".join(shlex.join([*owner, word]) for word in words)
+            return Guard(command=command, unless_installed=f"{owner[0]} -m {text}")
+        case Kind.OPTION | Kind.WORD:
+            return Guard(command=shlex.join([*owner, text]))
+        case Kind.FRAGMENT | Kind.ESCAPE:
+            return Guard(command=shlex.join([*owner, f"*{text}*"]))
+        case Kind.SCRIPT | Kind.FOLDER:
+            lacked = _pattern(posixpath.join(folder, suspect.missing)) if suspect.missing else ""
+            return Guard(
+                command=shlex.join(filter(None, [*owner, text])),
+                folder="." if folder == "." else _pattern(folder),
+                without=elsewhere,
+                unless_exists=lacked,
+            )
+        case Kind.ARGUMENT:
+            return Guard(tool=owner[0], arguments=text)
+        case Kind.QUOTING:
+            return Guard(unquoted=text)
+    return _for_a_path(suspect, _pattern(text))
+
+
+def _for_a_path(suspect: Suspect, pattern: str) -> Guard:
+    kind, _, owner, _ = suspect.part
+    if kind is Kind.IGNORED:
+        return Guard(command="git add", reads=pattern, without="--force")
+    if kind is Kind.SIZE:
+        return Guard(tool=owner[0], reads=pattern, without="\n".join(mistakes.RANGES))
+    if kind is Kind.DIRECTORY:
+        return Guard(tool=owner[0], reads=f"{pattern}\n!{pattern}/**")
+    return Guard(command=suspect.program, reads=pattern, unless_exists=pattern)
+
+
+def _pattern(path: str) -> str:
+    absolute = path if is_outside(path) else posixpath.normpath(f"/\0/{path}")
+    return paths.literal(absolute, "/\0")
