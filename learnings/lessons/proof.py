@@ -19,6 +19,7 @@ from learnings.models import (
     ThinnedEvent,
 )
 from selfimprove.core.vocabulary import LearningType
+from selfimprove.projects import late_writes
 
 _DAY = timedelta(days=1)
 # An agent names its own sessions, so one person's verdicts could otherwise outweigh everyone's.
@@ -124,10 +125,10 @@ def update_scores(learnings: QuerySet[Learning]) -> None:
             Lesson.objects.filter(pk=pk).update(score=score)
 
 
-def note_use(lessons: Iterable[Lesson], now: datetime) -> None:
-    """To the day only, so that a recall seldom has to write."""
+def note_use(lessons: Iterable[Lesson], project: int, now: datetime) -> None:
+    """Note that they were given, to the day only, so that a recall seldom has to write."""
     if stale := [one.pk for one in lessons if now - (one.used_at or one.created_at) > _DAY]:
-        Lesson.objects.filter(pk__in=stale).update(used_at=now)
+        late_writes.run(lambda: Lesson.objects.filter(pk__in=stale).update(used_at=now), project)
 
 
 def missed_events(learnings: QuerySet[Learning]) -> QuerySet[Event]:

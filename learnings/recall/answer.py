@@ -62,7 +62,7 @@ def section(offer: Offer, limit: int, room: int) -> tuple[list[Lesson], blocks.S
 
 def record(given: Answer, request: RecallRequest, now: datetime) -> None:
     """Record the deliveries, unless the caller will confirm them."""
-    proof.note_use([lesson for lesson in given.lessons if lesson.pk], now)
+    proof.note_use([lesson for lesson in given.lessons if lesson.pk], request.actor.project.pk, now)
     if request.session and given.receipt.lessons and not request.confirms:
         where = {"session": request.session, "context": request.context, "call_id": request.call_id}
         confirmation = deliveries.Confirmation(**given.receipt.model_dump(), **where, at=now)

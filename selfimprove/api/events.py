@@ -19,6 +19,7 @@ from selfimprove.api.recall import Budget, Confirms, Recalled
 from selfimprove.core import limits
 from selfimprove.inputs import clock
 from selfimprove.inputs.fields import explain
+from selfimprove.projects import late_writes
 
 router = Router(auth=auth.RECORD)
 
@@ -55,6 +56,7 @@ class EventResult(BaseModel):
     learning: int | None = None
     duplicate: bool = False
     waiting: bool = Field(False, description="A correction waits for its person's consent.")
+    late: bool = Field(False, description="For a hook: not stored yet, so send it again later.")
     error: str = ""
 
 
@@ -80,15 +82,20 @@ class Reply(Recalled):
 @router.post("/events", response=Results, exclude_unset=True)
 def send_events(request: Request, batch: Batch) -> dict[str, Any]:
     """Redact, store and group events. Sending one again is harmless, and may add its recovery."""
-    return {"results": _submit(request, batch.events)}
+    return {
+        "results": late_writes.run_or_refuse(
+            lambda: _submit(request, batch.events), request.auth.project.pk
+        )
+    }
 
 
 @router.post("/failures", response=Reply, exclude_unset=True)
 def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
     """Store one event and get the lesson to push for it, in the one request that a hook has."""
-    [result] = _submit(request, [failure.event])
     if (event := failure.event.event) is None:
-        return {"result": result, "lessons": [], "text": ""}
+        return {"result": _submit(request, [failure.event])[0], "lessons": [], "text": ""}
+    stored = late_writes.run(lambda: _submit(request, [failure.event]), request.auth.project.pk)
+    [result] = stored or [{"id": failure.event.id, "late": True}]
     recall_request = recall.RecallRequest(
         request.auth,
         push=True,

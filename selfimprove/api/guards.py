@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -21,7 +22,7 @@ from selfimprove.core import limits
 from selfimprove.core.guards.fields import Action
 from selfimprove.core.vocabulary import Trust
 from selfimprove.inputs.fields import Incoming
-from selfimprove.projects import links
+from selfimprove.projects import late_writes, links
 
 router = Router()
 
@@ -126,7 +127,8 @@ def store_learned(request: Request, sent: LearnedGuard) -> dict[str, Any]:
 @router.post("/guards/records", response=RecordReceipts, auth=auth.RECORD)
 def store_records(request: Request, sent: Records) -> dict[str, Any]:
     """Count stops, overrides and allowances."""
-    stored = records.store(sent.records, by=request.auth, now=timezone.now())
+    store = partial(records.store, sent.records, by=request.auth, now=timezone.now())
+    stored = late_writes.run_or_refuse(store, request.auth.project.pk)
     results = [
         {
             "id": record.id,

@@ -21,6 +21,7 @@ from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Trust
 from selfimprove.crons.jobs import handover
 from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
+from selfimprove.projects import late_writes
 from selfimprove.projects.access import Actor
 
 router = Router()
@@ -139,7 +140,8 @@ def recall_lessons(request: Request, question: Question) -> dict[str, Any]:
 def brief(request: Request, start: SessionStart) -> dict[str, Any]:
     """What to push into a new or emptied context: memory, lessons and urgent escalations."""
     if start.emptied:
-        deliveries.drop(request.auth, start.session, start.context, timezone.now())
+        drop = partial(deliveries.drop, request.auth, start.session, start.context, timezone.now())
+        late_writes.run(drop, request.auth.project.pk)
     return _with_tasks(session_start.deliver, start.request(request.auth, push=True), start.agent)
 
 
@@ -147,8 +149,11 @@ def brief(request: Request, start: SessionStart) -> dict[str, Any]:
 def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
     """Record what agents were given, oldest first: lessons by their receipt, and due jobs."""
     now, texts = timezone.now(), []
+    late_writes.run(
+        lambda: [deliveries.confirm(one, by=request.auth, now=now) for one in given.deliveries],
+        request.auth.project.pk,
+    )
     for one in given.deliveries:
-        deliveries.confirm(one, by=request.auth, now=now)
         texts.append(
             handover.claim(request.auth, one.jobs, agent=one.agent, session=one.session, now=now)
         )

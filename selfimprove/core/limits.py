@@ -37,7 +37,7 @@ QUERY_WORDS = 64
 # An agent waits for its hook, so all of a hook's requests share this many seconds.
 HOOK_SECONDS = 0.5
 # Of those, the server waits this long for the hook's writes. Later ones finish after the answer.
-HOOK_WRITE_SECONDS = 0.2
+HOOK_WRITE_SECONDS = 0.25
 # So many may wait in a web process's memory. The hook keeps its own copy, and sends it again.
 LATE_WRITES = 1_000
 # A client keeps this many lessons for an outage. Each session's start fetches them.

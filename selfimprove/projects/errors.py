@@ -33,3 +33,7 @@ class Gone(Refusal):
     def __init__(self, message: str, successor: str = "") -> None:
         super().__init__(message)
         self.successor = successor
+
+
+class Busy(Refusal):
+    status = 503

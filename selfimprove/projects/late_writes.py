@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from django.db import close_old_connections
 
 from selfimprove.core import limits
+from selfimprove.projects.errors import Busy
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -56,6 +57,13 @@ def run(write: Callable[[], Result], project: int) -> Result | None:
         return future.result()
     future.add_done_callback(_log_failure)
     return None
+
+
+def run_or_refuse(write: Callable[[], Result], project: int) -> Result:
+    """Like `run`, for a write that a hook sends again if it is told that the database is busy."""
+    if (result := run(write, project)) is None:
+        raise Busy("The database is busy. Send this again later.")
+    return result
 
 
 def _on_own_connection(write: Callable[[], Result]) -> Result:

@@ -21,7 +21,9 @@ def report(server: Server, event: Event, *, cwd: str) -> dict[str, Any]:
         match server.post("/failures", {"event": event, "confirms": True}):
             case {"result": {"error": str(reason)}}:
                 pass
-            case {"result": {"id": _}, "text": str()} as answer:
+            case {"result": {"id": _} as result, "text": str()} as answer:
+                if result.get("late"):
+                    spool.put(event, cwd=cwd, token=server.token)
                 return dict(answer)
             case _:
                 raise Unreachable(f"{server.url} did not acknowledge the event. Check the address.")

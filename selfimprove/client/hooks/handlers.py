@@ -22,6 +22,7 @@ def handle(payload: Payload) -> None:
     rules = privacy.Rules()
     if rules.paused or rules.excludes(payload.cwd):
         return
+    DeadlineClient.hook = payload.runtime  # for every request of this process
     guards.handle(payload)
     if payload.event is not HookEvent.BEFORE_CALL:
         with guards.exchanging(payload):
@@ -33,7 +34,6 @@ def _consult_server(payload: Payload, rules: privacy.Rules) -> None:
     is_heartbeat = payload.event is HookEvent.HEARTBEAT
     patience = limits.HOOK_ALARM_SECONDS / 2 if is_heartbeat else limits.HOOK_SECONDS
     server = DeadlineClient.configured(timeout=patience)
-    server.hook = payload.runtime
     reply = Reply(server, payload)
     match payload.event:
         case HookEvent.SESSION_START if payload.takes_context:
