@@ -9,10 +9,9 @@ from django.db.models import Q, QuerySet
 from learnings import capture_sql, lifecycle
 from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning
+from selfimprove.core import limits
 from selfimprove.core.vocabulary import LearningType, Status
 from selfimprove.projects.models import Project
-
-REPEATED_SESSIONS = 2
 
 
 def record_repeats(events: list[Event], project: Project, now: datetime) -> None:
@@ -50,7 +49,7 @@ def _judge(repeated: set[Learning], now: datetime) -> None:
     if repeated:
         proof.update_scores(Learning.objects.filter(pk__in=[one.pk for one in repeated]))
     for learning in (one for one in repeated if one.status in (Status.PROMOTED, Status.RESOLVED)):
-        if (repeats := sessions_repeated(learning, learning.status_since)) >= REPEATED_SESSIONS:
+        if (repeats := sessions_repeated(learning, learning.status_since)) >= limits.DUE_SESSIONS:
             why = f"It was repeated in {repeats} sessions after its lesson was shown."
             _reopen(learning, f"{why} What would work better?", now)
 

@@ -6,15 +6,15 @@ from functools import lru_cache
 from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
 
 from learnings import search
-from learnings.groups import grouping
+from learnings.groups import grouping, replies
 from learnings.ingest.schemas import EventIn, Failure
-from learnings.models import Event, Learning, Lesson
+from learnings.models import Event, GroupKey, Learning, Lesson
 from learnings.recall import strength
 from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
 from selfimprove.core import repairs, shell
 from selfimprove.core.fingerprint import Fingerprint, fingerprint
-from selfimprove.core.vocabulary import Severity, Status, Trust
+from selfimprove.core.vocabulary import ErrorType, Severity, Status, Trust
 from selfimprove.projects.access import Actor
 
 # How many more than asked for are looked at, since some will be too long or say the same.
@@ -97,13 +97,21 @@ def unrecovered(event: EventIn, learning: int | None, actor: Actor) -> list[str]
 def about_failure(
     kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, request: RecallRequest
 ) -> list[Learning]:
-    """The failure's own group, then the reports that quote its error."""
+    """Return the failure's own group, corrections that followed it, and reports that quote it."""
     project = request.actor.project
     key = grouping.Keys(project, [kind]).find(kind)
-    own = [key.learning_id] if key else []
+    own = [key.learning_id, *_corrections_after(key, kind)] if key else []
     matches = search.rank(project, reports, Query(kind.headline), request.limit).matches
     found = search.Results(learnings, own + [match.learning for match in matches])[:]
     return [one for one in found if one.pk in own or one.quotes(kind.headline, kind.subject)]
+
+
+def _corrections_after(key: GroupKey, kind: Fingerprint) -> list[int]:
+    """List the corrections that people typed just after this very error."""
+    if kind.churn or kind.error_type == ErrorType.TOOL_MISUSE:  # they were about something else
+        return []
+    same = Event.objects.filter(learning=key.learning_id, headline=kind.headline)
+    return list(replies.after(same, key.project_id).values_list("learning", flat=True)[:_SPARE])
 
 
 def on_task(query: Query, request: RecallRequest) -> Offer:

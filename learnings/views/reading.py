@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from learnings import comments, lifecycle, search, trends
+from learnings.groups import replies
 from learnings.guards import access, counts
 from learnings.lessons import proof
 from learnings.models import Delivery, Feedback, Learning
@@ -74,6 +75,7 @@ def _render(
         "older_lessons": learning.lessons.exclude(pk=learning.lesson_id or 0),
         "timeline": learning.timeline.filter(is_comment=False).select_related("by")[:RECENT],
         "comments": comments.of(learning),
+        "linked": replies.linked(learning),
         "similar": search.similar(learning, SIMILAR, words=2),
     }
     return render(request, "learnings/detail.html", context | more, status=status)

@@ -3,25 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Subquery
+from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Length
+from django.db.models.lookups import LessThanOrEqual
 
+from learnings.groups import replies
 from learnings.models import Event, Learning
 from reviews.models import Attempt
 from selfimprove.core import corrections, limits, safety
 from selfimprove.core.vocabulary import LearningType
 
-_its_failure = Event.objects.filter(
-    learning=OuterRef(OuterRef("pk")),
-    type=LearningType.ERROR,
-    call_id=OuterRef("call_id"),
-    session=OuterRef("session"),
-    user=OuterRef("user"),
-)
-_replies = (
-    Event.objects.filter(project=OuterRef("project"), type=LearningType.CORRECTION, call_id__gt="")
-    .alias(length=Length("text"))
-    .filter(Exists(_its_failure), length__lte=limits.PROPOSAL_LENGTH)
+_failures = Event.objects.filter(learning=OuterRef(OuterRef("pk")))
+_replies = replies.after(_failures, OuterRef("project")).filter(
+    LessThanOrEqual(Length("text"), limits.PROPOSAL_LENGTH)
 )
 # What `best` has to know of a learning's events, as annotations.
 CLUES = {"reply": Subquery(_replies.order_by("-occurred_at").values("text")[:1])}

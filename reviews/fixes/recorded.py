@@ -15,7 +15,7 @@ def find(learning: Learning) -> Fix | None:
         source, trust = Lesson.Source(lesson.source), Trust(lesson.trust)
         basis = f"A lesson from {source.label} was recorded with it."
         repeats = regressions.sessions_repeated(learning, lesson.created_at)
-        if not (confident := repeats < regressions.REPEATED_SESSIONS):
+        if not (confident := repeats < limits.DUE_SESSIONS):
             basis += f" It was shown in {repeats} sessions that repeated the failure anyway."
     elif text := learning.correction:
         scope, source, trust = Scope.usual(learning, text), Lesson.Source.PERSON, Trust.APPROVED

@@ -160,6 +160,12 @@ def test_a_kept_correction_is_proposed_for_the_failure_that_it_followed(team):
     team.review()
     proposals = {one["learning"]: one["proposal"] for one in team.api.escalations()}
     assert proposals[pk] == "Use the test database."
+    [said] = proposals.keys() - {pk}
+    for here, there in ((pk, said), (said, pk)):
+        page = team.viewer.browser.get(team.url("learning", here)).text
+        assert team.url("learning", there) in page.partition('id="linked"')[2][:400]
+    team.api.teach(said, "Migrate the test database only.")
+    assert team.agent.pushed(failure()) == ["Migrate the test database only."]
 
 
 def test_a_lesson_holds_only_what_every_witness_did(team):
