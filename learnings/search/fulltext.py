@@ -101,7 +101,7 @@ def count(label: str, terms: list[str]) -> dict[str, int]:
 
 
 def with_all(pool: Pool, words: list[str], starts: list[str]) -> list[int]:
-    """The learnings that hold every word and one with any of these starts, evidence included."""
+    """Find the learnings that hold every word, and a word with one of these starts."""
     hits, parameters = _index().with_all(words, starts)
     with connection.cursor() as cursor:
         statement = f"SELECT pool.learning {hits.format(pool=pool.sql)}"
@@ -112,7 +112,7 @@ def with_all(pool: Pool, words: list[str], starts: list[str]) -> list[int]:
 def shortlist(
     pool: Pool, wanted: Alternatives, weights: dict[str, float], size: int
 ) -> list[Entry]:
-    """The wanted entries that the index puts first for these terms."""
+    """Fetch the wanted entries that the index ranks highest for these terms."""
     hits, parameters = _index().with_any(wanted, weights)
     statement = f"""
         SELECT first.*, about, labels

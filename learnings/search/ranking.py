@@ -61,7 +61,7 @@ class Ranking:
 
 
 def rank(project: Project, pool: Pool, query: Query, limit: int) -> Ranking:
-    """At least `limit` matches if there are so many: those of the task first, then by score."""
+    """Rank at least `limit` matches, if there are so many: the task's first, then by score."""
     words = search_terms.for_query(query.words, with_parts=True)
     labels = search_terms.labels(query.task_slug, query.tags)
     rarity = Rarity.of(project, words + labels)
@@ -77,7 +77,7 @@ def rank(project: Project, pool: Pool, query: Query, limit: int) -> Ranking:
 
 
 def similar(learning: Learning, limit: int, words: int = 1) -> list[Learning]:
-    """The other learnings that are closest to this one's title, and share so many of its words."""
+    """Find the learnings closest to this one's title that share `words` of its words."""
     others = learning.project.learnings.exclude(pk=learning.pk)
     ranked = rank(learning.project, Pool.of(others), Query(learning.title), limit).matches
     matches = [match for match in ranked if len(match.shared) >= words][:limit]
@@ -126,7 +126,7 @@ def _ever_wider(words: list[str], rarity: Rarity) -> Iterator[Alternatives]:
 
 
 def _within(most: float, rarest_first: list[str], rarity: Rarity) -> Alternatives:
-    """Any of the words that fit in `most` rows. If few hold those, also the next ones together."""
+    """Choose the rarest words that `most` rows hold. If those are few, add the next ones together."""
     wanted: Alternatives = []
     holders = 0
     for word in rarest_first:

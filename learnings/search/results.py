@@ -41,7 +41,7 @@ class Results(Sequence[Learning]):
 
 
 def find(learnings: QuerySet[Learning], query: str, order: Sequence[str] = ()) -> Results:
-    """Those that hold every word of a search, the best first unless an order is given.
+    """Find the learnings that hold every word, the best first unless an order is given.
 
     The last word may be half typed.
     """

@@ -46,7 +46,7 @@ class Health:
 
 
 def check(projects: QuerySet[Project], now: datetime) -> Health:
-    """The reviews are those of the given projects. All projects share the workers and the queue."""
+    """Check the worker and the queue, which all projects share, and these projects' reviews."""
     # A task's lock lies ahead once a worker has it, and a due schedule is a task not yet queued.
     queued = OrmQ.objects.filter(lock__lte=now).aggregate(count=Count("*"), since=Min("lock"))
     due = Schedule.objects.filter(next_run__lte=now).exclude(name="watchdog")
@@ -61,7 +61,7 @@ def check(projects: QuerySet[Project], now: datetime) -> Health:
 
 
 def _with_a_missed_review(projects: QuerySet[Project], now: datetime) -> QuerySet[Project]:
-    """The nightly one is overdue, or the latest has failed or is still waiting for a worker."""
+    """Keep the projects whose review is overdue, has failed or still waits for a worker."""
     overdue = Cron.objects.filter(project=OuterRef("pk"), next_run_at__lt=now - HELD_UP)
     latest = Review.objects.filter(project=OuterRef("pk")).order_by("-pk")[:1]
     return projects.alias(

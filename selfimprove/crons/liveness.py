@@ -46,7 +46,10 @@ _state = _State()
 
 
 def watch(patience: int, on_hang: Callable[[str], None]) -> None:
-    """Call this before the cluster forks. `on_hang` gets the name of the part that hangs."""
+    """Start watching the cluster for a hang.
+
+    Call this before the cluster forks. `on_hang` gets the name of the part that hangs.
+    """
     _state.patience = patience
     _state.silence = {"sentinel": RawValue(c_int, _UNHEARD), "queue": RawValue(c_int, 0)}
     pre_execute.connect(_vouch_while_it_runs)
@@ -54,7 +57,7 @@ def watch(patience: int, on_hang: Callable[[str], None]) -> None:
 
 
 def probe() -> None:
-    """It only has to arrive. A worker that has gone idle also gives back what its tasks loaded."""
+    """Show that the queue works, just by arriving, and have an idle worker replaced to free memory."""
     if _state.probes_since_work is not None:
         _state.probes_since_work += 1
         is_sending = any(not one.daemon for one in threading.enumerate()[1:])
@@ -91,7 +94,7 @@ class Broker(ORM):  # type: ignore[misc]
                 super().acknowledge(task_id)
 
     def set_stat(self, key: str, value: str, timeout: int) -> None:
-        """The sentinel's report, twice a second. Nothing of ours reads what it says."""
+        """Note that the sentinel is alive. It reports twice a second."""
         _hear("sentinel")
 
 
@@ -108,7 +111,10 @@ def _signed_probe() -> str:
 
 
 def _vouch_while_it_runs(func: object, **_: Any) -> None:
-    """A probe may have to wait behind long tasks. Those have their own time limit."""
+    """Count the queue as alive while a task runs.
+
+    A probe may have to wait behind long tasks. Those have their own time limit.
+    """
     if func is probe:
         return
     _state.probes_since_work = 0
@@ -132,7 +138,10 @@ def _hear(part: str) -> None:
 
 
 def _count_silence(on_hang: Callable[[str], None]) -> None:
-    """Counted, not read off a clock, so that a machine which was asleep has no hang."""
+    """Count each part's silent seconds, and report one that passes the limit.
+
+    Counted, not read off a clock, so that a machine which was asleep has no hang.
+    """
     while _state.silence["sentinel"].value == _UNHEARD:
         time.sleep(1)
     while True:

@@ -30,7 +30,7 @@ def sync(now: datetime) -> None:
 
 
 def next_review(project: Project, now: datetime) -> datetime:
-    """Also right in the minute before a changed setting has been followed."""
+    """Give the time of the next review, also just after its setting has changed."""
     cron = project.crons.filter(job=Cron.Job.REVIEW).first()
     if cron and (cron.expression, cron.time_zone) == _wanted(project):
         return cron.next_run_at
@@ -86,7 +86,10 @@ def _wanted(project: Project) -> tuple[str, str]:
 
 
 def _sync_jobs() -> None:
-    """A schedule goes when its task is queued, and the task may die with its worker."""
+    """Arm each active job that has no schedule, and delete the schedules of the others.
+
+    A schedule goes when its task is queued, and the task may die with its worker.
+    """
     # Read first, so that a job which is set meanwhile is at worst armed twice.
     armed = set(map(int, Schedule.objects.filter(func=FIRE_JOB).values_list("args", flat=True)))
     active = TempJob.objects.filter(status=TempJob.Status.ACTIVE).only("slug", "due_at").in_bulk()

@@ -14,7 +14,7 @@ from selfimprove.projects.models import Project, User
 
 
 def operator(request: HttpRequest, project: Project) -> Actor:
-    """Whoever is let into Django admin acts as an admin of the project."""
+    """Make the actor for a request in Django admin, who acts as an admin of the project."""
     assert isinstance(request.user, User)
     return Actor(project, request.user, Role.ADMIN)
 

@@ -18,7 +18,7 @@ def candidates(project: Project) -> QuerySet[Member]:
 
 
 def owner(project: Project, area: str) -> User | None:
-    """The area's owner, else the project's. With neither, every owner answers for it."""
+    """Find the area's owner, else the project's. With neither, every owner answers for it."""
     owned = project.areas.filter(owner__in=candidates(project)).select_related("owner__user")
     # Compared here, as SQLite knows the case of ASCII letters only.
     owners = {one.name.casefold(): one.owner.user for one in owned}

@@ -42,7 +42,7 @@ class ProjectForm(NightlyForm):
         return clean(self.cleaned_data["name"], 100)
 
     def clean_frame(self) -> str:
-        """An unedited frame is stored as blank, so that it follows the product's default."""
+        """Store an unedited frame as blank, so that it follows the product's default."""
         text = clean(self.cleaned_data["frame"], limits.TEXT_LENGTH)
         return "" if text == frame.DEFAULT.strip() else text
 

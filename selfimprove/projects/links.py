@@ -26,7 +26,7 @@ class Spent(Conflict):
 
 
 def absolute(path: str, request: HttpRequest | None = None) -> str:
-    """A page's URL: at the public address, else the request's, else where the server listens."""
+    """Make a page's URL: at the public address, else the request's, else the server's own."""
     if settings.PUBLIC_URL:
         return f"{settings.PUBLIC_URL}{path}"
     if request:

@@ -13,7 +13,7 @@ _writing = threading.Lock()
 
 @contextmanager
 def turn(project: Project) -> Iterator[None]:
-    """A transaction with the project locked, for what many threads write at once.
+    """Open a transaction with the project locked, for what many threads write at once.
 
     SQLite has them sleep and try again, ever longer. At a lock of our own they queue instead.
     """

@@ -38,7 +38,7 @@ def admit(project: Project, user: User, role: Role) -> Member:
 
 @transaction.atomic
 def enrol(slug: str, username: str, role: Role) -> Member:
-    """For the server's operator: make whatever a person needs to hold a token of this role."""
+    """Make the account and membership that a token of this role needs, if they are missing."""
     if (project := Project.objects.filter(slug=slug).first()) is None:
         raise Invalid(f"There is no project {slug}. Make it: selfimprove project create {slug}")
     if (user := User.objects.filter(username=username).first()) is None:

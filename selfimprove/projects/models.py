@@ -103,7 +103,7 @@ class Project(models.Model):
 
     @property
     def may_want_a_zone(self) -> bool:
-        """After a few days the default counts as chosen."""
+        """Whether to offer another time zone. After a few days the default counts as chosen."""
         is_new = timezone.now() - self.created_at < timedelta(days=3)
         return is_new and self.time_zone == DEFAULT_ZONE and not self.is_demo
 

@@ -22,14 +22,14 @@ _POSTGRESQL_LIMIT_EXCEEDED = "54"  # the same request would exceed it again
 
 
 def find_outage(error: BaseException | None) -> BaseException | None:
-    """The outage that led to this error, if one did. A rollback that fails can hide it."""
+    """Find the outage that led to this error, if one did. A failed rollback can hide it."""
     while error and not _is_outage(error):
         error = error.__cause__ or error.__context__
     return error
 
 
 def describe(outage: BaseException) -> str:
-    """For the log. Later lines can quote a row."""
+    """Give an outage's first line, for the log. Later lines can quote a row."""
     return str(outage).partition("\n")[0]
 
 

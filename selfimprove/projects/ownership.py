@@ -17,7 +17,7 @@ def rows(model: type[Model], project: Project) -> QuerySet[Any]:
 
 
 def project_of(model: type[Model], pk: object) -> Project | None:
-    """None if there is no such row, or it is the server's."""
+    """Find a row's project. None if there is no such row, or it is the server's."""
     if not (lookup := lookup_to(model, Project)) or not str(pk).isdecimal():
         return None
     return Project.objects.filter(pk__in=model._base_manager.filter(pk=pk).values(lookup)).first()

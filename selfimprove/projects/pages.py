@@ -100,7 +100,7 @@ def _is_navigation(request: HttpRequest) -> bool:
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """What to bind a form to."""
+    """Give the data to bind a form to, or None if the request is not a POST."""
     return request.POST if request.method == "POST" else None
 
 

@@ -19,7 +19,7 @@ def reset_path(member: Member, *, by: Actor) -> str:
 
 
 def person_named(name: str) -> User | None:
-    """Whom a link is for, as long as its maker could make it again."""
+    """Find whom a password link is for, as long as its maker could make it again."""
     try:
         member_id, maker_id = Signer(salt=_SALT).unsign_object(name)
         member = Member.objects.get(pk=member_id)
@@ -31,7 +31,10 @@ def person_named(name: str) -> User | None:
 
 
 def _require_right(member: Member, by: Actor) -> None:
-    """A link's maker could become that person, so it must open no door that is shut to them."""
+    """Refuse a password link for an account that reaches further than its maker's.
+
+    A link's maker could become that person, so it must open no door that is shut to them.
+    """
     by.require(Permission.ADMINISTER)
     person = member.user
     administered = Member.objects.filter(user=by.user, role=Role.ADMIN).values("project")

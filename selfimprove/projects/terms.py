@@ -28,7 +28,7 @@ def applied(project: Project | None) -> AbstractContextManager[None]:
 
 @contextmanager
 def applied_lazily(project: Callable[[], Project | None]) -> Iterator[None]:
-    """For a door that opens before it has found out the project."""
+    """Load the redaction terms for a request that is not yet authenticated."""
     before = _whose.set(project)
     try:
         yield
@@ -48,14 +48,14 @@ def find(text: str) -> list[Span]:
 
 
 def clean(text: str, limit: int) -> str:
-    """For names and settings. All other text also passes the scanner, in `inputs.redaction`."""
+    """Redact and cut a name or a setting. Other text goes through `inputs.redaction`."""
     return core_text.clean(
         text, limit, lambda whole: redact(whole, lambda it: [*find_secrets(it), *find(it)])
     )
 
 
 def checked(lines: str) -> str:
-    """One term to a line, as they are stored. A refusal quotes none of them."""
+    """Validate redaction terms, and give them one to a line. A refusal quotes none of them."""
     terms: dict[str, str] = {}
     for number, line in enumerate(core_text.scrub(lines.removeprefix("\ufeff")).splitlines(), 1):
         if not (term := line.strip()):

@@ -126,7 +126,7 @@ def _work(patience: int) -> None:
 
 
 def _give_up(part: str) -> None:
-    """The supervisor then ends the rest of the cluster, and starts a new one."""
+    """Exit on a hang, so that the supervisor starts a new cluster."""
     log.warning("The worker's %s hangs.", part)
     os._exit(1)
 

@@ -12,7 +12,7 @@ _TURNSTILE_SECONDS = 2
 
 
 def starting() -> AbstractContextManager[None]:
-    """A script may run `token create` while `serve` is still migrating."""
+    """Wait for any other start. A script may run `token create` while `serve` migrates."""
     return _locked("startup.lock", fcntl.LOCK_EX)
 
 
@@ -22,7 +22,7 @@ def in_use() -> AbstractContextManager[None]:
 
 
 def out_of_use() -> AbstractContextManager[None]:
-    """Raises BlockingIOError if the data is in use."""
+    """Lock out every other user of the data, or raise BlockingIOError if it is in use."""
     return _locked("use.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
@@ -33,7 +33,10 @@ def address() -> AbstractContextManager[None]:
 
 @contextmanager
 def turnstile() -> Iterator[None]:
-    """It is only for fairness, so is skipped if its holder is stuck or its file cannot be made."""
+    """Queue for SQLite's write lock.
+
+    It is only for fairness, so is skipped if its holder is stuck or its file cannot be made.
+    """
     give_up = time.monotonic() + _TURNSTILE_SECONDS
     with ExitStack() as held:
         with suppress(OSError):

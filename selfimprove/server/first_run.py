@@ -11,7 +11,7 @@ from selfimprove.projects.models import Project, User
 
 @transaction.atomic
 def ensure_admin() -> None:
-    """The admin has no password until they choose one. They get in by link."""
+    """Make the first admin and project. The admin has no password, and gets in by link."""
     if not User.objects.exists():
         admin = User.objects.create_superuser("admin")
         members.create_project("default", admin)

@@ -43,7 +43,10 @@ def context(request: HttpRequest) -> dict[str, object]:
 
 
 def _activation(request: HttpRequest) -> str:
-    """`make run` leaves the command off the PATH. Only whoever sits at this machine is told."""
+    """Give the command that activates this server's environment, if it is needed.
+
+    `make run` leaves the command off the PATH. Only whoever sits at this machine is told.
+    """
     script = Path(sys.executable).with_name("activate")
     is_here = request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1") and not settings.PUBLIC_URL
     if is_here and request.user.is_staff and script.exists() and not shutil.which("selfimprove"):

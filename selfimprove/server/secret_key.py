@@ -11,7 +11,7 @@ from selfimprove.server.models import Installation
 
 
 def share() -> None:
-    """The first machine's key becomes everyone's."""
+    """Use the secret key in the database, after storing this machine's if there is none."""
     own = settings.SECRET_KEY_FILE.read_text()
     shared = Installation.objects.get_or_create(pk=1, defaults={"secret_key": own})[0].secret_key
     if shared != own:

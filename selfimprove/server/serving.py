@@ -82,7 +82,7 @@ def _in_url(address: str) -> str:
 
 
 def _allow_hosts(*names: str) -> None:
-    """The web process reads its settings from the environment."""
+    """Add host names to the environment, from which the web process reads its settings."""
     allowed = [os.environ.get("SELFIMPROVE_ALLOWED_HOSTS", ""), *names]
     os.environ["SELFIMPROVE_ALLOWED_HOSTS"] = ",".join(filter(None, allowed))
 

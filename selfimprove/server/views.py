@@ -24,7 +24,7 @@ RUNTIMES = {"claude-code": "Claude Code", "codex": "Codex", "openclaw": "OpenCla
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """Anyone may ask, so it names and counts nothing that belongs to a project."""
+    """Report the server's health. Anyone may ask, so it names nothing of any project."""
     try:
         found = health.check(Project.objects.all(), timezone.now())
     except Error:
@@ -61,7 +61,7 @@ def system(request: Request) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def counts(request: Request) -> HttpResponse:
-    """The badges of an open page."""
+    """Render the badges that an open page polls for."""
     tabs = ["escalations"] if "tabs" in request.GET else []
     return render(request, "server/counts.html", {"wanted": ["memory", "jobs", *tabs]})
 

@@ -35,7 +35,7 @@ class Summary:
 
 
 def latest(project: Project, query: str, *, tag: str, kind: str, limit: int) -> Matches:
-    """The last matches, oldest first. A word may be any part of the text, or in another form."""
+    """Find the last matches, oldest first. A word may be part of another, or in another form."""
     learnings = _tagged(project, tag)
     if kind:
         learnings = learnings.filter(type=kind)

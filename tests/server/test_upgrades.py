@@ -98,8 +98,12 @@ def test_a_released_databases_remotes_and_future_dates_are_mended(tmp_path):
     (tmp_path / old.name).rename(old)
     with closing(sqlite3.connect(old)) as database, database:
         database.execute("UPDATE learnings_event SET repo = 'example.com/Acme/API'")
-        database.execute("UPDATE learnings_event SET occurred_at = '2099-01-01 00:00:00' WHERE id = 1")
-        database.execute("UPDATE learnings_learning SET last_seen = '2099-01-01 00:00:00' WHERE id = 1")
+        database.execute(
+            "UPDATE learnings_event SET occurred_at = '2099-01-01 00:00:00' WHERE id = 1"
+        )
+        database.execute(
+            "UPDATE learnings_learning SET last_seen = '2099-01-01 00:00:00' WHERE id = 1"
+        )
     server.run("login-link")
     with closing(sqlite3.connect(old)) as database:
         repos = database.execute("SELECT DISTINCT repo FROM learnings_event").fetchall()

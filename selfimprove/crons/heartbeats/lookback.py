@@ -24,7 +24,7 @@ _UNREVIEWED = "not checked by a person"
 
 
 def compose(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int, budget: int) -> str:
-    """A block of as many learnings as fit, or "" if there is no room for any text."""
+    """Write a block of as many recent learnings as fit, or "" if there is no room."""
     lines = _lines(heartbeat, actor, repo, limit)
     shown = ["A self-reflection is due."]
     if lines:
@@ -66,7 +66,10 @@ def _lines(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int) -> list[st
 
 
 def _recent(heartbeat: Heartbeat, actor: Actor) -> list[Learning]:
-    """The latest first. What was recorded on purpose names no agent, unless it is a reflection."""
+    """List an agent's recent learnings.
+
+    The latest first. What was recorded on purpose names no agent, unless it is a reflection.
+    """
     others = Reflection.objects.filter(event=OuterRef("pk")).exclude(heartbeat=heartbeat)
     events = actor.project.events.filter(
         ~Exists(others), user=actor.user, agent__in=["", heartbeat.agent]

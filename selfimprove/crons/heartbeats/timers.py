@@ -149,7 +149,7 @@ def visible(actor: Actor) -> QuerySet[Heartbeat]:
 
 
 def statuses(actor: Actor, now: datetime) -> list[TimerStatus]:
-    """The silent first, then those that are due."""
+    """List the agents' states: the silent first, then those that are due."""
     everyone = (status_of(heartbeat, now) for heartbeat in visible(actor))
     return sorted(everyone, key=lambda one: list(State).index(one.state))
 
@@ -166,7 +166,7 @@ def status_of(heartbeat: Heartbeat, now: datetime) -> TimerStatus:
 
 
 def hide(heartbeat: Heartbeat, *, by: Actor) -> None:
-    """For an agent that was retired. Its timer and its reflections stay."""
+    """Take a retired agent off the list. Its timer and its reflections stay."""
     if not (by.may_decide or heartbeat.member.user_id == by.user.pk):
         raise Forbidden("Only an owner can hide somebody else's agent.")
     Heartbeat.objects.filter(pk=heartbeat.pk).update(seen_at=None)

@@ -23,7 +23,7 @@ Action, Status, Outcome = TempJob.Action, TempJob.Status, TempJob.Outcome
 
 @transaction.atomic
 def fire(job_id: int, now: datetime) -> TempJob | None:
-    """Gives the job if this call fired it. The review of a review job is left queued."""
+    """Fire a due job, and give it if this call did. A review job's review is left queued."""
     job = _claim(TempJob.objects.filter(pk=job_id, status=Status.ACTIVE, due_at__lte=now))
     if job is None:
         return None
@@ -52,7 +52,7 @@ def fire(job_id: int, now: datetime) -> TempJob | None:
 
 
 def note_missed(now: datetime) -> None:
-    """For a worker that starts: whatever is overdue was missed, however briefly."""
+    """Mark every overdue job as late. A worker does this when it starts."""
     TempJob.objects.filter(status=Status.ACTIVE, due_at__lt=now).update(is_late=True)
 
 
@@ -79,7 +79,7 @@ def give_up_waiting(now: datetime) -> None:
 
 
 def lateness(job: TempJob) -> str:
-    """A sentence that ends in a space, or nothing."""
+    """Say that a job is late, in a sentence that ends in a space, or give ""."""
     due = times.in_words(job.due_at, job.project.zone)
     return f"This is late: it was due {due}. " if job.is_late else ""
 

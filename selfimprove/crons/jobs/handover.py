@@ -54,7 +54,10 @@ def _block(jobs: list[TempJob]) -> str:
 
 
 def _claim(job: TempJob, agent: str, session: str, now: datetime) -> bool:
-    """Of two sessions that ask at once, or a session and a cancellation, only one finds it."""
+    """Mark a job as handed over, and say whether this call did.
+
+    Of two sessions that ask at once, or a session and a cancellation, only one finds it.
+    """
     where = f" in session {session}" if session else ""
     handed = f"Handed to {agent}{where} on {times.in_words(now, job.project.zone)}."
     earlier = f"{job.result} " if job.action == TempJob.Action.REMINDER else firing.lateness(job)

@@ -63,7 +63,7 @@ def add(job: TempJob, now: datetime) -> TempJob:
 
 @transaction.atomic
 def cancel(job: TempJob, *, by: Actor, now: datetime) -> None:
-    """Also withdraws a task that no agent has taken yet. Cancelling twice is harmless."""
+    """Cancel a job, or withdraw a task that no agent has taken. Doing it twice is harmless."""
     if not may_cancel(job, by):
         raise Forbidden("Only an owner can cancel a job that somebody else set.")
     job.refresh_from_db(from_queryset=TempJob.objects.select_for_update())
@@ -94,7 +94,7 @@ def of(actor: Actor) -> QuerySet[TempJob]:
 
 
 def unread(actor: Actor) -> QuerySet[TempJob]:
-    """What this person's jobs have to tell them."""
+    """List this person's jobs whose results they have not read."""
     return of(actor).filter(owner__user=actor.user, is_unread=True)
 
 

@@ -26,7 +26,7 @@ _CHUNK_BYTES = 1 << 20
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
-    """A private place on the same file system, which is cleared afterwards."""
+    """Yield a private path on the same file system, and clear it afterwards."""
     with TemporaryDirectory(prefix=".selfimprove-", dir=path.parent) as folder:
         draft = Path(folder, "draft.db")
         draft.touch(0o600)
@@ -34,7 +34,7 @@ def draft_of(path: Path) -> Iterator[Path]:
 
 
 def put_in_place(draft: Path, path: Path) -> None:
-    """Not even a power cut leaves half a file under the name."""
+    """Move a finished file to its name, so that not even a power cut leaves half of it."""
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)

@@ -42,7 +42,10 @@ def back_up(path: Path, now: datetime) -> int:
 
 
 def before_migrating(schema_state: schema.SchemaState) -> Path:
-    """Named for the state, so that retrying a failed upgrade does not crowd out the first copy."""
+    """Back up the database before it is migrated, and give the file.
+
+    Named for the state, so that retrying a failed upgrade does not crowd out the first copy.
+    """
     folder = home.folder(FOLDER)
     path = folder / f"before-migration-{len(schema_state.applied) + 1}.db"
     try:
@@ -72,7 +75,10 @@ def write(path: Path) -> None:
 
 
 def _copy_postgresql(draft: Path) -> None:
-    """The file gets the migrations that PostgreSQL has had, which may be fewer than there are."""
+    """Copy PostgreSQL's rows into an SQLite file.
+
+    The file gets the migrations that PostgreSQL has had, which may be fewer than there are.
+    """
     postgresql = connections[DEFAULT_DB_ALIAS]
     schema_state = schema.inspect(postgresql)
     schema_state.refuse_if_newer("The database")

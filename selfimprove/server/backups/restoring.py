@@ -89,12 +89,12 @@ def _prepare(source: Path, draft: Path, known: revocations.Known, now: datetime)
 
 
 def _migrate() -> None:
-    """Django's own command, as there is nothing here for ours to back up."""
+    """Migrate with Django's own command, as there is nothing here for ours to back up."""
     call_command(migrate.Command(), verbosity=0, interactive=False, skip_checks=True)
 
 
 def _forget_a_lost_token() -> None:
-    """If this machine's own token went with the old data, the next `serve` makes it a new one."""
+    """Clear this machine's token if it went with the old data, so that `serve` makes another."""
     with suppress(ValueError):  # `serve` reports a damaged file
         saved = client_config.read()
         known = Token.objects.filter(secret_hash=bearer.secret_hash(str(saved.get("token"))))

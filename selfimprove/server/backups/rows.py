@@ -19,7 +19,10 @@ _SEQUENCE = "pg_get_serial_sequence(%s, %s)"
 
 
 def to_file(postgresql: Database, file: Database, apps: Apps) -> None:
-    """The file must be the default database, and PostgreSQL within a snapshot."""
+    """Copy every row from PostgreSQL into the file.
+
+    The file must be the default database, and PostgreSQL within a snapshot.
+    """
     tables = _tables(apps)
     with transaction.atomic(), file.cursor() as target:
         for model in tables:

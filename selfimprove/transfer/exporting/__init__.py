@@ -95,7 +95,7 @@ def _zip(written: Iterator[File], target: IO[bytes], now: datetime) -> None:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Every query sees the same moment. `atomic` would hold SQLite's write lock all the while."""
+    """Make every query see one moment. `atomic` would hold SQLite's write lock meanwhile."""
     if connection.in_atomic_block:
         yield
         return

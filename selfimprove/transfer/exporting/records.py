@@ -114,7 +114,7 @@ def _learned(learning: Any, guards: list[counts.Counted]) -> Learned:
 
 
 def _memory(actor: Actor) -> Iterator[Remembered]:
-    """No private entries: these files cannot mark one, so an import would share it."""
+    """List the shared memory. These files cannot mark an entry as private."""
     for entry in access.visible(actor).filter(is_private=False).order_by("pk").iterator(CHUNK):
         yield Remembered(
             text=entry.text,
@@ -127,7 +127,7 @@ def _memory(actor: Actor) -> Iterator[Remembered]:
 
 
 def _jobs(actor: Actor) -> Iterator[Scheduled]:
-    """Only their own: these files name no owner, so an import would make any job theirs."""
+    """List this person's jobs. These files name no owner, so an import would take over others'."""
     for job in jobs.of(actor).filter(owner__user=actor.user).iterator(CHUNK):
         yield Scheduled(
             source_id=job.slug,

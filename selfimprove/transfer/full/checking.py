@@ -27,7 +27,7 @@ Reference = Annotated[int, Field(strict=True, ge=1, lt=2**63)]
 
 
 def _slug(slug: str) -> str:
-    """One that holds a secret has to stay a slug, and to differ from the others."""
+    """Redact a slug so that it stays a slug, and differs from the others."""
     if redaction.clean(slug, len(slug)) == slug:
         return slug
     return f"redacted-{hashlib.sha256(slug.encode()).hexdigest()[:12]}"

@@ -125,7 +125,7 @@ def _passes_gate(draft: dict[str, Any], content: str) -> bool:
 
 
 def _is_patch(text: str) -> bool:
-    """One with no secret, and nothing that a reader cannot see."""
+    """Whether this is a patch with no secret, and nothing that a reader cannot see."""
     try:
         return text.startswith("diff ") and bool(patch.loads(text, redaction.clean))
     except patch.InvalidPatch:

@@ -74,7 +74,7 @@ class _Dump:
         return targets
 
     def _refer(self, model: Any, pk: int | None) -> object:
-        """None for a row that is not exported."""
+        """Give the file's reference to a row, or None if that row is not exported."""
         if pk is None:
             return None
         if model in PEOPLE:

@@ -73,7 +73,7 @@ class Inserter:
         return target is None or target in PEOPLE or target in self._keys
 
     def _pk(self, column: Any, reference: Any) -> int:
-        """Only a row of the same file can be meant, never one of another project."""
+        """Turn a reference into a key. It can only mean a row of the same file."""
         target = column.related_model
         if target in PEOPLE:
             return self._people.pk(target, reference)

@@ -18,7 +18,7 @@ def is_known(job: JobIn, project: Project) -> bool:
 
 
 def add(job: JobIn, owner: Member, *, by_agent: bool, now: datetime) -> TempJob:
-    """The caller holds the project's lock."""
+    """Store an imported job, armed only if its time is ahead. The caller locks the project."""
     made = TempJob(
         project=owner.project,
         owner=owner,
@@ -38,7 +38,7 @@ def add(job: JobIn, owner: Member, *, by_agent: bool, now: datetime) -> TempJob:
 
 
 def remove(job: TempJob) -> None:
-    """One that has fired here stays in the history."""
+    """Delete an imported job, unless it has fired here."""
     if job.fired_at is None:
         schedules.disarm(job)
         job.delete()

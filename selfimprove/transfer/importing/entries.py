@@ -23,7 +23,7 @@ _ROOM = {
 
 
 def _redacted_with_its_name(extra: object) -> object:
-    """A name such as "Password" is all that gives its value away."""
+    """Redact a field with its name: "Password" may be all that gives its value away."""
     match extra:
         case [str(name), str(text)]:
             label = f"{name}: "
@@ -55,7 +55,7 @@ class Placed(Incoming):
 
     @property
     def key(self) -> str:
-        """Wherever the entry stands, and however its file was saved."""
+        """A hash of what the entry says, wherever it stands and however its file was saved."""
         said = self.model_dump(mode="json", exclude={"path", "line"})
         return _hash(said | {"extras": sorted(said.get("extras", []), key=_hash)})
 
@@ -64,7 +64,7 @@ class Placed(Incoming):
         return self.key
 
     def set_zone(self, zone: ZoneInfo) -> None:
-        """A time with no zone is the project's. Take the hashes first: the zone can change."""
+        """Put times with no zone in this one. Take the hashes first: the zone can change."""
         for name, value in self:
             if isinstance(value, datetime):
                 setattr(self, name, value.replace(tzinfo=value.tzinfo or zone).astimezone(UTC))
@@ -86,7 +86,7 @@ class NoteIn(Placed, Details):
     @model_validator(mode="before")
     @classmethod
     def _keep_what_overflows(cls, fields: Any) -> Any:
-        """A lesson is never cut, so one that is too long is kept only as an extra."""
+        """Keep a text that is too long for its field as an extra. A lesson is never cut."""
         if not isinstance(fields, dict) or not isinstance(fields.get("extras", []), list):
             return fields
         fields = fields | {"extras": list(fields.get("extras", []))}
@@ -136,6 +136,6 @@ ENTRY: TypeAdapter[EntryIn] = TypeAdapter(EntryIn)
 
 
 def _hash(value: object) -> str:
-    """Blind to letter case and to spacing."""
+    """Hash a value, ignoring letter case and spacing."""
     words = json.dumps(value, ensure_ascii=False).replace("\\n", " ").casefold().split()
     return hashlib.sha256(" ".join(words).encode()).hexdigest()

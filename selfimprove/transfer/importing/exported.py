@@ -16,7 +16,7 @@ _SECOND = timedelta(seconds=1)
 
 
 def marks(project: Project, notes: Sequence[NoteIn], batch: int | None) -> set[Mark]:
-    """Those of the learnings, other than this import's, that these notes could be."""
+    """Collect the marks of the learnings, from outside this import, that these notes could be."""
     named = project.learnings.filter(slug__in=[note.slug for note in notes if note.slug])
     found: set[Mark] = set(named.values_list("slug", "title"))
     if times := {note.first_seen for note in notes if note.first_seen and _is_bare(note)}:

@@ -10,7 +10,7 @@ from selfimprove.transfer.models import Batch, Origin
 
 
 def add(fact: FactIn, origin: Origin, *, by: Actor, now: datetime) -> bool:
-    """Says whether memory lacked it."""
+    """Add an imported fact to memory, and say whether memory lacked it."""
     added = adding.add(fact, by=by, now=min(fact.updated or now, now))
     origin.memory, origin.memory_change = added.entry, added.change
     return added.outcome is not adding.Outcome.KNOWN
@@ -27,7 +27,7 @@ def approve(batch: Batch, *, by: Actor, now: datetime) -> None:
 
 
 def undo(batch: Batch, *, by: Actor, now: datetime) -> None:
-    """An entry that was reworded since, or that has gained another fact, stays."""
+    """Take an import's facts out of memory, except from entries that have changed since."""
     restored = []
     for entry, first in _unchanged(batch):
         before = entry.versions.filter(revision=first.revision - 1).first()

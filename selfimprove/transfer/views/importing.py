@@ -29,7 +29,7 @@ def index(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def show_preview(request: Request) -> HttpResponse:
-    """Nothing is stored yet: the redacted entries travel in the form."""
+    """Show what an upload holds. Nothing is stored: the redacted entries travel in the form."""
     try:
         readings = files.read_uploads(request.FILES.getlist("files"))
     except Invalid as refusal:
