@@ -36,6 +36,7 @@ class Command:
     stdin: str = ""  # a here-document or a here-string
     outputs: list[str] = field(default_factory=list)  # the files that it is redirected to
     has_fallback: bool = False  # the line goes on with `||` if it fails
+    is_piped: bool = False  # the next command's exit code hides its own
 
     @property
     def invocation(self) -> tuple[str, ...]:
@@ -84,7 +85,7 @@ class _Reader:
         self.earlier_folder: str | None = None
         self.variables: dict[str, str] = {}
         self.chain = self.chains = self.depth = 0
-        self.stops_on_error = False
+        self.stops_on_error = self.pipes_fail = False
 
     def read(self, line: str) -> None:
         root = _parser().parse(line.encode(errors="replace")).root_node
@@ -123,16 +124,18 @@ class _Reader:
         is_first = True
         for child in node.children:
             follows = child.is_named and node.type in _SEQUENCES and not is_first
-            if child.type == "||":
-                self.note_fallback()
+            self.note_operator(child)
             if child.type in ("||", "else_clause") or (follows and not self.stops_on_error):
                 self.chain = self.chains = self.chains + 1
             if child.is_named:
                 is_first = False
                 self.visit(child)
 
-    def note_fallback(self) -> None:
-        for command in reversed(self.commands):
+    def note_operator(self, operator: Node) -> None:
+        """Mark the commands before a `|` or a `||`."""
+        if operator.type in ("|", "|&") and self.commands and not self.pipes_fail:
+            self.commands[-1].is_piped = True
+        for command in reversed(self.commands) if operator.type == "||" else ():
             if command.chain != self.chain or command.has_fallback:
                 break
             command.has_fallback = True
@@ -145,8 +148,9 @@ class _Reader:
             *before, body = body.named_children
             for child in before:
                 self.visit(child)
+            if body.prev_sibling:
+                self.note_operator(body.prev_sibling)
             if body.prev_sibling and body.prev_sibling.type == "||":
-                self.note_fallback()
                 self.chain = self.chains = self.chains + 1
         if body and body.type == "command":
             self.command(body, redirects)
@@ -203,6 +207,7 @@ class _Reader:
             self.change_folder(command.program, arguments)
         elif command.program == "set":
             self.stops_on_error |= any(re.match(r"-[a-z]*e", word) for word in arguments)
+            self.pipes_fail |= "pipefail" in arguments
         elif self.depth < _DEEPEST_SCRIPT and (script := _script_of(command)):
             outside = self.folder, self.chain
             self.depth += 1

@@ -53,8 +53,8 @@ class Session:
     def edit(self, path, text="x"):
         return self.call("Write", {"file_path": str(self.repo / path), "content": text})
 
-    def worked(self):
-        self.send("PostToolUse", **self.last, tool_response={"stdout": "ok", "stderr": ""})
+    def worked(self, output="ok"):
+        self.send("PostToolUse", **self.last, tool_response={"stdout": output, "stderr": ""})
 
     def failed(self):
         self.send("PostToolUseFailure", **self.last, error="Exit code 2\nIt went wrong.")

@@ -1,19 +1,26 @@
 """What guards learn from calls that have ended: which commands passed, and what followed a stop."""
 
+import re
 from pathlib import Path
 from typing import Any
 
-from selfimprove.client.capture.outcomes import Outcome
+from selfimprove.client.capture.outcomes import Outcome, Verdict, hides_exit
 from selfimprove.client.guards import copy, journal, records, sessions
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.core.guards import calls, commands, prefilter, triggers
 from selfimprove.core.guards.fields import lines
 
 _WORKED = {Outcome.SUCCESS: True, Outcome.BENIGN: True, Outcome.FAILURE: False}
+# How shells, build tools and test runners sum up a failure.
+_FAILED = (
+    r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^\W*(?:FAIL(?:ED|URES?)?|ERROR)\b"
+    r"|^(?:error|fatal|usage)\b.{0,12}:|^make.{0,9} \*\*\*|ELIFECYCLE|npm (?:ERR!|error)|^Traceback "
+    r"|BUILD FAIL|command not found|No such file or directory|(?:unknown|unrecognized) (?:option|flag)"
+)
 
 
 def after_call(payload: Payload) -> None:
-    outcome = payload.adapter.judge(payload).outcome
+    outcome = _outcome(payload.command, payload.adapter.judge(payload))
     arguments = payload.arguments if isinstance(payload.arguments, dict) else {}
     if arguments.get("run_in_background") is True:
         return
@@ -48,9 +55,18 @@ def settle_from(transcript: Path) -> None:
                 later = [it for it in instead if it.context == made.context]
                 ended = [made] if "stopped" not in waiting else later
                 if judged := [it for it in ended if it.verdict.outcome in _WORKED]:
-                    records.settle(state, waiting, worked=_WORKED[judged[0].verdict.outcome])
+                    outcome = _outcome(judged[0].command, judged[0].verdict)
+                    records.settle(state, waiting, worked=_WORKED[outcome])
                 else:  # the turn is over
                     state.waiting.remove(waiting)
+
+
+def _outcome(command: str, verdict: Verdict) -> Outcome:
+    """Judge a call by its output where its exit code is another command's: `make test | tail`."""
+    seems_fine = verdict.outcome in (Outcome.SUCCESS, Outcome.UNKNOWN)
+    if seems_fine and hides_exit(command) and re.search(_FAILED, verdict.output):
+        return Outcome.FAILURE
+    return verdict.outcome
 
 
 def _answers(waiting: dict[str, Any], call_id: str, tool: str, context: str) -> bool:

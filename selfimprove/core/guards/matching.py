@@ -112,7 +112,7 @@ def _is_settled_earlier(guard: Guard, command: Command, before: Sequence[Command
         return True
     if guard.unless_installed and any(_CHANGES_PATH.match(" ".join(it.words)) for it in before):
         return True
-    required = (it for it in before if it.chain == command.chain)
+    required = (it for it in before if it.chain == command.chain and not it.is_piped)
     return bool(guard.unless_ran) and any(commands.matches(guard.unless_ran, it) for it in required)
 
 

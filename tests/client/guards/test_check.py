@@ -146,6 +146,8 @@ def test_tests_must_have_passed_since_the_last_edit(session):
     session.guard(command="git push", unless_ran="make test", action="block")
     session.run("make test")
     session.failed()
+    session.run("make test | tail -1")
+    session.worked("2 failed, 7 passed")
     assert session.run("git push")
     session.run("make test")
     session.worked()

@@ -209,6 +209,8 @@ def test_a_command_must_have_passed_since_the_last_edit():
     assert stops("git push", world, **rule)
     assert stops("pnpm test; git push", world, **rule)
     assert stops("pnpm test || git push 2>&1", world, **rule)
+    assert stops("pnpm test 2>&1 | tail && git push", world, **rule)
+    assert not stops("set -o pipefail; pnpm test | tail && git push", world, **rule)
     assert not stops("pnpm test && git push", world, **rule)
     assert not stops("set -eu\npnpm test\ngit push", world, **rule)
     world.succeeded(calls.shell("cd web && pnpm test", "/repo"))

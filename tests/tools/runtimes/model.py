@@ -22,7 +22,8 @@ class Model:
 
     def answer(self, route, request):
         call = None
-        if request.get("tools"):  # a request for a title or a summary is no step of the turn
+        # A request for a title or a summary offers no tools, and is no step of the turn.
+        if request.get("tools") or '"additional_tools"' in json.dumps(request):
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.calls.pop(0) if self.calls else None
         speak = {"responses": _response, "messages": _message}.get(route, _chat_completion)

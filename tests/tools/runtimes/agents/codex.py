@@ -11,6 +11,7 @@ class Codex(Agent):
     name = runtime = program = "codex"
     package = "@openai/codex@0.177.3"
     needs_node = "18 or newer"
+    model = "gpt-5.5"  # only a name, by which Codex picks the tools that it offers
 
     def accepts(self, node):
         return node >= (18,)
@@ -18,7 +19,7 @@ class Codex(Agent):
     def configure(self, home, work, model_url):
         (home / ".codex").mkdir()
         (home / ".codex/config.toml").write_text(
-            'model = "scripted"\n'
+            f'model = "{self.model}"\n'
             'model_provider = "scripted"\n'
             'sandbox_mode = "danger-full-access"  # its own sandbox cannot start in a container\n'
             "check_for_update_on_startup = false\n"
@@ -49,6 +50,26 @@ class Codex(Agent):
 
     def mcp(self, tool, **arguments):
         return {"namespace": "mcp__selfimprove", "name": tool, "arguments": arguments}
+
+
+class CodexCodeMode(Codex):
+    """As most of its models work: they call tools from JavaScript."""
+
+    name = "codex-code-mode"
+    model = "gpt-6.1-sol"
+
+    def shell(self, command):
+        return _script("exec_command", super().shell(command)["arguments"])
+
+    def write(self, path, text):
+        return _script("apply_patch", super().write(path, text)["input"])
+
+    def mcp(self, tool, **arguments):
+        return _script(f"mcp__selfimprove__{tool}", arguments)
+
+
+def _script(tool, arguments):
+    return {"name": "exec", "input": f"text(await tools.{tool}({json.dumps(arguments)}));"}
 
 
 def trust_hooks(program, env, work):
