@@ -14,8 +14,8 @@ _WORKED = {Outcome.SUCCESS: True, Outcome.BENIGN: True, Outcome.FAILURE: False}
 # How shells, build tools and test runners sum up a failure.
 _FAILED = (
     r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|^\W*(?:FAIL(?:ED|URES?)?|ERROR)\b"
-    r"|^(?:error|fatal|usage)\b.{0,12}:|^make.{0,9} \*\*\*|ELIFECYCLE|npm (?:ERR!|error)|^Traceback "
-    r"|BUILD FAIL|command not found|No such file or directory|(?:unknown|unrecognized) (?:option|flag)"
+    r"|^(?:error|fatal|usage)\b.{0,12}:|^make.{0,9} \*\*\*|ELIFECYCLE|npm (?:ERR!|error)"
+    r"|^Traceback |BUILD FAIL|command not found|(?:unknown|unrecognized) (?:option|flag)"
 )
 
 
