@@ -18,6 +18,13 @@ def entry(learning_id: int, note: str, *, by: Actor | None, now: datetime) -> Ac
     )
 
 
+def import_entry(learning_id: int, note: str, *, by: Actor, now: datetime) -> Activity:
+    """Build an unsaved line about an import, which does not count as work on the learning."""
+    line = entry(learning_id, note, by=by, now=now)
+    line.of_import = True
+    return line
+
+
 def hand_over(source: Learning, into: Learning) -> None:
     """The source's changes of status become plain notes, as they were never the other's."""
     lines = list(source.timeline.all())

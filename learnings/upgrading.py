@@ -1,4 +1,4 @@
-"""Work out from timelines what release 0.1.0 did not record: who wrote each text.
+"""Work out what release 0.1.0 did not record: who wrote what, and what is imported.
 
 A migration and the loader of a version 1 export both call this, so it takes its models from the
 registry that it is given.
@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from learnings.authorship import FIELDS, paragraphs
 
 _ADDITIONS = ("Recorded this.", "Recorded the same lesson again", "Imported from")
+_IMPORT_LINES = "^(Imported from|Approved its import|Brought up to date from|Undid the update from)"
 _Author = tuple[int | None, bool]  # a user, and whether it was their agent
 
 
@@ -35,6 +36,11 @@ def fill_authorship(apps: Any, learnings: QuerySet[Any]) -> None:
             # The review took such a correction for a person's, and approved it.
             unread = learning.lessons.filter(source="person", author=None, text=learning.correction)
             unread.update(source="agent", trust="unreviewed")
+
+
+def mark_imported(apps: Any, learnings: QuerySet[Any]) -> None:
+    lines = apps.get_model("learnings", "Activity").objects.filter(learning__in=learnings)
+    lines.filter(is_comment=False, note__regex=_IMPORT_LINES).update(of_import=True)
 
 
 def _authors(learning: Any) -> Iterator[tuple[str, _Author]]:

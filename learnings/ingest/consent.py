@@ -35,7 +35,7 @@ def waiting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
             member__user=actor.user,
             received_at__gt=now - timedelta(days=limits.CONSENT_DAYS),
         )
-        .exclude(uid__startswith="import:")
+        .exclude(imported=True)
         .order_by("-pk")
     )
 

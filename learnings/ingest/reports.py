@@ -120,9 +120,10 @@ def _edit_lesson(learning: Learning, details: Details, by: Actor, now: datetime)
     own_event = learning.events.filter(key=None)
     quoted = frozenset(own_event.values_list("subject", flat=True)) - {""}
     own_event.update(subject=_subject(learning))
-    if (lesson := learning.lesson) and quoted and Scope.of(lesson).subjects == quoted:
+    subjects = frozenset([_subject(learning)]) - {""}
+    lesson = None if learning.keys.exists() else learning.lesson
+    if lesson and subjects and Scope.of(lesson).subjects == quoted:
         # It was about what the text quoted, and so follows the text.
-        subjects = frozenset([_subject(learning)]) - {""} or quoted
         versions.copy_with_scope(
             lesson, learning, replace(Scope.of(lesson), subjects=subjects), now
         )

@@ -104,6 +104,7 @@ class PendingCorrection(models.Model):
     # stays only so that a later scan does not ask again.
     event = models.JSONField(null=True)
     report = models.JSONField(null=True)
+    imported = models.BooleanField(default=False, help_text="It is decided with its import.")
     sealed = models.BinaryField(null=True, help_text="What undo restores, encrypted.")
     decided_at = models.DateTimeField(null=True, help_text="Set while it can be undone.")
     received_at = models.DateTimeField()

@@ -93,6 +93,9 @@ class Learning(models.Model):
     def quotes(self, headline: str, subject: str) -> bool:
         """Whether this was reported by hand, and is about the failure with that error line."""
         subjects = self.lesson.subjects if self.lesson and subject else []
+        if self.reported and subject and not subjects:  # an owner widened it to anything missing
+            is_alike = quoting.quotes_same_kind(self.written, headline)
+            return is_alike and self.events.exclude(subject="").exists()
         return self.reported and quoting.quotes_failure(self.written, subjects, headline, subject)
 
 
@@ -119,6 +122,7 @@ class Activity(models.Model):
     to_status = models.CharField(max_length=16, choices=choices(Status), blank=True)
     note = models.TextField(blank=True)
     is_comment = models.BooleanField(default=False)
+    of_import = models.BooleanField(default=False, help_text="Undoing the import may delete it.")
     lesson_before = models.ForeignKey(
         "Lesson", models.SET_NULL, null=True, related_name="+", help_text="What undo restores."
     )

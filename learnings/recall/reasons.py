@@ -3,19 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from learnings import search
 from learnings.groups import grouping
 from learnings.ingest.schemas import Failure
-from learnings.models import Learning, Lesson
+from learnings.models import Event, Learning, Lesson
 from learnings.recall import moments, trust
 from learnings.recall.moments import Offer
 from learnings.recall.trust import Moment, RecallRequest
 from learnings.search import Match, Pool, Query
 from selfimprove.core import search_terms
 from selfimprove.core.fingerprint import fingerprint
+from selfimprove.core.text import shorten
 
 # Enough to hold the lesson that somebody expected, and few enough to read.
 _NEAR_MISSES = 8
+_EVENTS = 200
 
 
 @dataclass(frozen=True)
@@ -32,11 +36,15 @@ def explain(
     """Those that are given, in order, and then the nearest of those that are not."""
     everything = trust.with_lessons(request.actor).select_related("lesson")
     matches: list[Match] = []
+    others: dict[int, str] = {}
     subject = ""
     if failure and offer.moment == Moment.FAILURE:
         kind = fingerprint(failure.tool, failure.command, failure.output)
         subject, reports = kind.subject, Pool.of(everything.filter(reported=True))
         near = [one.pk for one in moments.about_failure(kind, everything, reports, request)]
+        if not near:
+            others = _of_other_commands(kind.headline, everything)
+            near = list(others)
     elif offer.moment == Moment.BRIEFING:
         near = [lesson.learning_id for lesson in offer.lessons[: len(given) + _NEAR_MISSES // 2]]
         near += everything.order_by("-last_seen").values_list("pk", flat=True)[: request.limit * 2]
@@ -47,18 +55,31 @@ def explain(
 
     served = [lesson.learning_id for lesson in given]
     shown = list(dict.fromkeys(served + near))[: len(served) + _NEAR_MISSES]
-    barred = _barred(shown, request, offer.moment, subject)
+    barred = _barred(shown, request, offer.moment, subject) | others
     weighed = {match.learning: match for match in [*matches, *offer.matches]}
     reasons = []
     for learning in search.Results(everything, shown)[:]:
         match, pk = weighed.get(learning.pk), learning.pk
         fits = _matched(match, query) if match else _relevance(learning, offer.moment, request.repo)
+        if pk in others:
+            fits = iter(["It has this error line."])
         why_not = (
             "" if pk in served else barred.get(pk) or _left_out(learning, offer, given, request)
         )
         score = match.score if match else None
         reasons.append(Reason(learning, " ".join([*fits, *_record(learning)]), why_not, score))
     return reasons
+
+
+def _of_other_commands(headline: str, learnings: QuerySet[Learning]) -> dict[int, str]:
+    """Find the learnings that have this error line from another call, and say from which."""
+    same = Event.objects.filter(learning__in=learnings, headline=headline).order_by("-pk")
+    calls = same.values_list("learning", "tool", "command")[:_EVENTS]
+    return {
+        pk: f"It is for this error from {shorten(command or tool, 80)}. "
+        "Fill in the tool and command that failed."
+        for pk, tool, command in calls
+    }
 
 
 def _barred(ids: list[int], request: RecallRequest, moment: Moment, subject: str) -> dict[int, str]:

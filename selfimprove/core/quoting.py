@@ -27,6 +27,11 @@ def quotes_failure(written: str, subjects: Collection[str], headline: str, subje
     return shares_code or not _phrases(headline).isdisjoint(_phrases(written))
 
 
+def quotes_same_kind(written: str, headline: str) -> bool:
+    """Say whether a report quotes that kind of error, whichever module or command it lacked."""
+    return any(stock in written.casefold() for stock in _STOCK_PHRASES.findall(headline.casefold()))
+
+
 def _phrases(text: str) -> set[tuple[str, str, str]]:
     """Each three words in a row of which two are telling, with paths and numbers left aside."""
     text = " ".join(word for word in text.casefold().split() if "/" not in word)

@@ -11,7 +11,7 @@ from selfimprove.core.vocabulary import Status
 from selfimprove.crons.models import Run
 from selfimprove.llm.models import Compression
 from selfimprove.notifications import news
-from selfimprove.notifications.models import Digest, Notification
+from selfimprove.notifications.models import Digest, Notification, Topic
 from selfimprove.projects.models import Project
 
 RECORD_DAYS = 90
@@ -42,9 +42,11 @@ def _prune_notifications(project: Project, deadline: datetime, now: datetime) ->
     over.filter(~Exists(jobs)).delete()  # a job's page says that its message did not arrive
 
     told = project.notifications.filter(batched_at__lt=deadline, digests=None)
-    last_outage = project.notifications.filter(key__startswith="model:").values_list("key")[:1]
+    last_outage = project.notifications.filter(Topic.MODEL_TROUBLE.matching()).values_list("key")[
+        :1
+    ]
     current = [one.key for one in news.read(project, now)] + [key for (key,) in last_outage]
     still_asked = Notification.objects.filter(
-        key__startswith="escalation:", learning__status=Status.ESCALATED
+        Topic.ESCALATION.matching(), learning__status=Status.ESCALATED
     )
     told.exclude(key__in=current).exclude(pk__in=still_asked).delete()

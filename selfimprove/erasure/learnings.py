@@ -11,7 +11,7 @@ from learnings.locks import lock_for_deletion
 from learnings.models import Activity, Learning
 from reviews.models import Cycle, Draft, Pattern
 from selfimprove.erasure import batches, residue
-from selfimprove.notifications.models import Notification
+from selfimprove.notifications.models import Notification, Topic
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.locks import lock_project
 
@@ -37,17 +37,17 @@ def remove(learning: Learning) -> None:
     patterns = list(learning.patterns.values_list("pk", flat=True))
     learning.events.only("pk").delete()  # or each would be read whole first
     learning.delete()
-    _remove_told(Pattern.objects.filter(pk__in=patterns, learnings=None), "pattern")
+    _remove_told(Pattern.objects.filter(pk__in=patterns, learnings=None), Topic.PATTERN)
 
 
 def remove_drafts(drafts: QuerySet[Draft]) -> None:
-    _remove_told(drafts, "draft")
+    _remove_told(drafts, Topic.DRAFT)
 
 
 def blank_cycles(cycles: QuerySet[Cycle]) -> None:
     """That a cycle ran, and how it ended, stays."""
     for pk, project in cycles.values_list("pk", "project"):
-        Notification.objects.filter(project=project, key__startswith=f"cycle:{pk}:").delete()
+        Notification.objects.filter(Topic.CYCLE.matching(pk), project=project).delete()
     cycles.update(reason="", summary="", log="", check_output="", failed_diff="")
 
 
@@ -61,8 +61,8 @@ def rename_in_timelines(learning: Learning, name: str) -> None:
         Activity.objects.filter(pk=pk).update(note=slug.sub(name, note))
 
 
-def _remove_told(rows: Iterable[Draft | Pattern], kind: str) -> None:
+def _remove_told(rows: Iterable[Draft | Pattern], topic: Topic) -> None:
     """A notification knows what it is about only by its key."""
     for row in rows:
-        row.project.notifications.filter(key__startswith=f"{kind}:{row.pk}:").delete()
+        row.project.notifications.filter(topic.matching(row.pk)).delete()
         row.delete()

@@ -20,6 +20,7 @@ from reviews.models import Attempt, Draft, DraftStep
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.erasure import learnings, residue
 from selfimprove.memory.models import MemoryVersion
+from selfimprove.notifications.models import Topic
 from selfimprove.projects import ownership
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Forbidden
@@ -181,7 +182,7 @@ def _replace_earlier_titles(learning: Learning) -> None:
         learnings.rename_in_timelines(learning, slug)
         learning.slug = slug
     told = learning.project.notifications.filter(learning=learning)
-    for notification in told.exclude(key__startswith="draft:"):
+    for notification in told.exclude(Topic.DRAFT.matching()):
         notification.text = f"{notification.text.partition(': ')[0]}: {learning.title}"
         notification.save(update_fields=["text"])
     kind = ContentType.objects.get_for_model(Learning)

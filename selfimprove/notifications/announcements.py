@@ -3,10 +3,8 @@
 from datetime import datetime
 
 from selfimprove.notifications import gathering
-from selfimprove.notifications.models import Notification
+from selfimprove.notifications.models import Notification, Topic
 from selfimprove.projects.models import Member, Project
-
-KEY_PREFIX = "once:"
 
 
 def store(
@@ -14,11 +12,15 @@ def store(
 ) -> None:
     """For that member alone, or else for every owner. The caller holds the project's lock."""
     for number, line in enumerate(lines):
-        line.project, line.key, line.created_at = project, f"{KEY_PREFIX}{about}:{number}", now
+        line.project, line.key, line.created_at = (
+            project,
+            Topic.ANNOUNCEMENT.key(about, number),
+            now,
+        )
         line.member, line.is_private, line.batched_at = member, member is not None, now
         line.save()
     gathering.batch(project, lines, now)
 
 
 def is_announcement(notifications: list[Notification]) -> bool:
-    return notifications[0].key.startswith(KEY_PREFIX)
+    return notifications[0].key.startswith(Topic.ANNOUNCEMENT.key(""))

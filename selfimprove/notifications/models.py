@@ -1,10 +1,31 @@
 """These tables belong to the app `reviews`, which holds their migrations."""
 
+from enum import StrEnum
+
 from django.db import models
 
 from learnings.models import Learning
 from selfimprove.core import limits
 from selfimprove.projects.models import Member, Project
+
+
+class Topic(StrEnum):
+    """What kind of thing a notification is about. Its key is this, then what tells it apart."""
+
+    ESCALATION = "escalation"
+    PATTERN = "pattern"
+    DRAFT = "draft"
+    CYCLE = "cycle"
+    FAILED_REVIEW = "failure"
+    MODEL_TROUBLE = "model"
+    ANNOUNCEMENT = "once"
+
+    def key(self, *parts: object) -> str:
+        return ":".join(map(str, [self, *parts]))
+
+    def matching(self, *first_parts: object, through: str = "") -> models.Q:
+        """Match the notifications of this topic, or only those about the thing with that id."""
+        return models.Q(**{f"{through}key__startswith": self.key(*first_parts, "")})
 
 
 class Channel(models.Model):

@@ -13,7 +13,7 @@ from reviews.inbox import escalations, mistakes
 from reviews.models import Review
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
-from selfimprove.notifications.models import Notification
+from selfimprove.notifications.models import Notification, Topic
 from selfimprove.projects import areas
 from selfimprove.projects.models import Member, Project
 
@@ -31,12 +31,14 @@ def read(project: Project, now: datetime) -> list[Notification]:
 def _escalations(project: Project, now: datetime) -> Iterator[Notification]:
     owners = {member.user_id: member for member in areas.candidates(project)}
     waiting = escalations.queue(project, now)
-    told = project.notifications.filter(key__startswith="escalation:", learning__in=waiting)
+    told = project.notifications.filter(Topic.ESCALATION.matching(), learning__in=waiting)
     last_told = {notification.learning_id: notification for notification in told.order_by("pk")}
     for learning in waiting:
         owner = owners.get(learning.assignee_id or 0)
         # A regression moves `status_since`. Undoing a decision puts it back.
-        about = f"escalation:{learning.pk}:{_stamp(learning.status_since)}:{owner and owner.pk}:"
+        about = Topic.ESCALATION.key(
+            learning.pk, _stamp(learning.status_since), owner and owner.pk, ""
+        )
         last = last_told.get(learning.pk)
         if last is None or not last.key.startswith(about):
             yield Notification(
@@ -60,7 +62,7 @@ def _describe(learning: Learning, owner: Member | None) -> str:
 def _patterns(project: Project) -> Iterator[Notification]:
     for pattern in project.patterns.filter(closed_at=None):
         yield Notification(
-            key=f"pattern:{pattern.pk}:{_stamp(pattern.opened_at)}",
+            key=Topic.PATTERN.key(pattern.pk, _stamp(pattern.opened_at)),
             text=f"New pattern: {pattern}, {pattern.count} times",
             path=reverse("patterns", args=[project.slug]),
             is_urgent=True,
@@ -70,7 +72,7 @@ def _patterns(project: Project) -> Iterator[Notification]:
 def _drafts(project: Project) -> Iterator[Notification]:
     for draft in mistakes.drafts_that_ask(project).defer("content"):
         yield Notification(
-            key=f"draft:{draft.pk}:{_stamp(draft.proposed_at)}",
+            key=Topic.DRAFT.key(draft.pk, _stamp(draft.proposed_at)),
             learning_id=draft.learning_id,
             text=f"Draft {draft.kind} to approve: {draft.name}",
             path=draft.get_absolute_url(),
@@ -80,7 +82,7 @@ def _drafts(project: Project) -> Iterator[Notification]:
 def _failed_reviews(project: Project) -> Iterator[Notification]:
     for review in project.reviews.filter(state=Review.State.FAILED):
         yield Notification(
-            key=f"failure:{review.pk}",
+            key=Topic.FAILED_REVIEW.key(review.pk),
             text=f"A review failed. {review.error}",
             path=reverse("reviews", args=[project.slug]),
         )
@@ -90,7 +92,7 @@ def _model_trouble(project: Project) -> Iterator[Notification]:
     review = project.reviews.exclude(model_trouble="").first()
     if review and not _is_known_outage(review):
         yield Notification(
-            key=f"model:{review.pk}",
+            key=Topic.MODEL_TROUBLE.key(review.pk),
             text=f"The review could not use the model. {review.model_trouble}",
             path=reverse("reviews", args=[project.slug]),
         )
@@ -100,10 +102,13 @@ def _is_known_outage(review: Review) -> bool:
     """Whether owners were told lately, and the model has not worked in between."""
     project = review.project
     lately = review.queued_at - timedelta(hours=limits.OUTAGE_NOTICE_HOURS)
-    told = project.notifications.filter(key__startswith="model:", created_at__gt=lately).first()
+    told = project.notifications.filter(
+        Topic.MODEL_TROUBLE.matching(), created_at__gt=lately
+    ).first()
     if told is None:
         return False
-    between = project.reviews.filter(pk__gt=int(told.key.removeprefix("model:")), pk__lt=review.pk)
+    told_of = int(told.key.removeprefix(Topic.MODEL_TROUBLE.key("")))
+    between = project.reviews.filter(pk__gt=told_of, pk__lt=review.pk)
     return not between.filter(model_trouble="", model_calls__gt=0).exists()
 
 

@@ -7,7 +7,7 @@ from django.db.models import Min, Q, QuerySet
 
 from selfimprove.core import limits
 from selfimprove.notifications import announcements, message, services
-from selfimprove.notifications.models import Digest
+from selfimprove.notifications.models import Digest, Topic
 
 FIRST_WAIT = timedelta(minutes=1)  # longer than a try can take
 UNKNOWN = "Outcome unknown: no answer was recorded, and it is not sent twice."
@@ -20,7 +20,7 @@ def due(now: datetime) -> QuerySet[Digest]:
     """
     waiting = Digest.objects.filter(next_try_at__lte=now)
     oldest = waiting.order_by().values("channel").annotate(oldest=Min("pk")).values("oldest")
-    new = waiting.filter(tries=0, notifications__key__startswith=announcements.KEY_PREFIX)
+    new = waiting.filter(Topic.ANNOUNCEMENT.matching(through="notifications__"), tries=0)
     chosen = Q(pk__in=oldest) | Q(pk__in=new.values("pk"))
     return Digest.objects.filter(chosen).select_related("channel__project")
 

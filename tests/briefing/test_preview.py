@@ -109,3 +109,9 @@ def test_a_bad_question_is_refused_and_kept_in_the_form(team, asked):
     response = team.owner.browser.post(team.url("preview"), form)
     assert (response.status_code, list(response.context["form"].errors)) == (422, list(asked))
     assert ONE in response.text
+
+
+def test_it_says_when_only_the_command_is_missing(team):
+    team.api.teach(team.agent.send(failure()), "Stop the server.")
+    response = preview(team, moment="failure", words=LOCKED, tool="Bash")
+    assert "from python migrate.py. Fill in" in held_back(response)["Stop the server."]

@@ -157,3 +157,19 @@ def test_search_finds_stems_and_cjk(team):
         texts[1:],
         [],
     ]
+
+
+def test_undoing_both_hold_flags_them_again(team):
+    admin = team.admin.api
+    one, other = admin.remember("deploy from main"), admin.remember("never deploy from main")
+    admin.post(f"/memory/{one['id']}/confirm", revision=1)
+    undo_last(admin)
+    assert admin.get(f"/memory/{one['id']}")["contradicts"] == [other["id"]]
+
+
+@pytest.mark.parametrize(("tag", "category"), [("Finance", "finance"), ("", "rules")])
+def test_on_the_page_the_category_follows_from_the_tag(team, tag, category):
+    chosen = team.owner.browser.get(team.url("memory")).context["form"]["category"].value()
+    form = {"text": "The budget is small.", "tag": tag, "category": chosen or ""}
+    team.owner.browser.post(team.url("memory"), form)
+    assert team.api.get("/memory")["items"][0]["category"] == category

@@ -68,6 +68,7 @@ def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | Non
             _insert(checked, by, now)
             if raw.head["version"] == 1:
                 upgrading.fill_authorship(apps, by.project.learnings.all())
+                upgrading.mark_imported(apps, by.project.learnings.all())
             if not dry_run:
                 index.refresh_all(by.project.learnings.all())
                 key_upgrades.upgrade_keys()

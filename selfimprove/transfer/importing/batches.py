@@ -21,8 +21,6 @@ from selfimprove.transfer.importing.entries import JobIn, NoteIn
 from selfimprove.transfer.models import Batch, Origin
 
 Kind, State = Origin.Kind, Batch.State
-# The lines that importing writes on a timeline. Any other by a person is work of theirs.
-_OWN_LINES = "^(Imported from|Approved its import|Brought up to date from|Undid the update from)"
 
 
 def of(actor: Actor) -> QuerySet[Batch]:
@@ -116,11 +114,10 @@ def undo(batch: Batch, *, by: Actor, now: datetime) -> int:
 
 
 def _is_in_use() -> Q:
+    """Match a learning whose mistake has been captured, or that somebody has added to."""
     events = Event.objects.filter(learning=OuterRef("pk"))
     by_people = Activity.objects.filter(learning=OuterRef("pk")).exclude(by=None)
-    return Q(Exists(events.exclude(uid__startswith=notes.EVENT_PREFIX))) | Q(
-        Exists(by_people.exclude(note__regex=_OWN_LINES))
-    )
+    return Q(Exists(events.exclude(key=None))) | Q(Exists(by_people.filter(of_import=False)))
 
 
 def _decide(
@@ -167,7 +164,7 @@ def _approve_learnings(origins: list[Origin], by: Actor, now: datetime) -> None:
     for (status, shelf), some in settled.items():
         Learning.objects.filter(pk__in=some).update(status=status, promoted_to=shelf)
     Activity.objects.bulk_create(
-        timeline.entry(learning.pk, "Approved its import.", by=by, now=now)
+        timeline.import_entry(learning.pk, "Approved its import.", by=by, now=now)
         for learning in learnings
     )
 

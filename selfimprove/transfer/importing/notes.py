@@ -20,7 +20,6 @@ from selfimprove.transfer.models import Extra, Origin
 
 # An escalation that nobody has answered in this long is history, and no longer a question.
 STILL_ASKED = timedelta(days=30)
-EVENT_PREFIX = "import:"
 _SLUG = re.compile(r"[a-z0-9_-]{1,120}")
 
 Arrival = tuple[NoteIn, Origin]
@@ -53,7 +52,7 @@ def create(arrivals: Sequence[Arrival], *, by: Actor, now: datetime) -> None:
         _event(note, learning, now) for note, _, learning in made if note.first_seen
     )
     Activity.objects.bulk_create(
-        timeline.entry(learning.pk, f"Imported from {origin.path}.", by=by, now=now)
+        timeline.import_entry(learning.pk, f"Imported from {origin.path}.", by=by, now=now)
         for _, origin, learning in made
     )
     SearchEntry.objects.bulk_create(
@@ -154,7 +153,7 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
 def _event(note: NoteIn, learning: Learning, now: datetime) -> Event:
     return Event(
         project=learning.project,
-        uid=f"{EVENT_PREFIX}{uuid4()}",
+        uid=f"import:{uuid4()}",
         learning=learning,
         type=note.type,
         user=learning.author,

@@ -156,7 +156,11 @@ class _Parcel:
         if entry.type is LearningType.CORRECTION and self._must_ask:
             origin.correction, _ = self.by.member.corrections.update_or_create(
                 uid=f"import:{origin.key}",
-                defaults={"report": entry.model_dump(mode="json"), "received_at": self.now},
+                defaults={
+                    "report": entry.model_dump(mode="json"),
+                    "received_at": self.now,
+                    "imported": True,
+                },
             )
             self.outcome.held += 1
         else:

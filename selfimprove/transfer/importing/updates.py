@@ -57,7 +57,8 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
         for name, text in dict.fromkeys(extras)
         if (name, text) not in kept
     )
-    timeline.add(learning, f"Brought up to date from {origin.path}.", by=by, now=now)
+    note_line = f"Brought up to date from {origin.path}."
+    timeline.import_entry(learning.pk, note_line, by=by, now=now).save()
     search.refresh(learning)
     origin.replaced = {
         "before": before,
@@ -93,7 +94,9 @@ def revert(origin: Origin, *, by: Actor, now: datetime) -> None:
             versions.set_current(learning, written.supersedes)
         written.delete()
     learning.refresh_from_db()
-    timeline.add(learning, f"Undid the update from {origin.path}.", by=by, now=now)
+    timeline.import_entry(
+        learning.pk, f"Undid the update from {origin.path}.", by=by, now=now
+    ).save()
     search.refresh(learning)
 
 
