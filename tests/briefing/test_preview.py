@@ -112,6 +112,7 @@ def test_a_bad_question_is_refused_and_kept_in_the_form(team, asked):
 
 
 def test_it_says_when_only_the_command_is_missing(team):
-    team.api.teach(team.agent.send(failure()), "Stop the server.")
-    response = preview(team, moment="failure", words=LOCKED, tool="Bash")
-    assert "from python migrate.py. Fill in" in held_back(response)["Stop the server."]
+    busy = failure(command="deploy prod", output="Error: not ready")
+    team.api.teach(team.agent.send(busy), "Stop the server.")
+    response = preview(team, moment="failure", words=busy["output"], tool="Bash")
+    assert "from deploy prod. Fill in" in held_back(response)["Stop the server."]
