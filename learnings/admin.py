@@ -119,7 +119,7 @@ class PendingCorrectionAdmin(RecordAdmin):
     search_fields = ["uid"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PendingCorrection]:
-        """Not even a superuser sees another person's."""
+        """List only this person's own corrections, even for a superuser."""
         return PendingCorrection.objects.filter(member__user=request.user.pk or 0)
 
 

@@ -33,7 +33,7 @@ def key(project: Project, *names: object) -> str:
 
 
 def forget(project: Project) -> None:
-    """After erasing or regrouping. It is noted in the database, so every process sees it."""
+    """Drop the project's cached figures, in every process."""
     Project.objects.filter(pk=project.pk).update(reworkings=F("reworkings") + 1)
 
 

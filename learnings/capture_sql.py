@@ -41,7 +41,10 @@ def stored_ids(project: int, uids: Collection[str]) -> list[int]:
 
 
 def keys(project: int, version: int, key_hashes: Collection[str]) -> list[GroupKey]:
-    """Their other fields are loaded if they are asked for."""
+    """Load the grouping keys with those hashes.
+
+    Their other fields are loaded if they are asked for.
+    """
     names = [name for name in _KEY_FIELDS if name in ("id", "learning_id", "key_hash", "variant")]
     where = "project_id = %s AND version = %s AND key_hash"
     rows = _rows(GroupKey, ", ".join(names), where, project, version, among=key_hashes)
@@ -49,12 +52,12 @@ def keys(project: int, version: int, key_hashes: Collection[str]) -> list[GroupK
 
 
 def counts_and_statuses(learnings: Collection[int]) -> list[tuple[int, int, str, str]]:
-    """Each as its id, count, severity and status."""
+    """Give the id, count, severity and status of each learning."""
     return _rows(Learning, "id, count, severity, status", "id", among=learnings)
 
 
 def sessions_with_lessons(sessions: Collection[str]) -> set[str]:
-    """Those that were shown a lesson, and have not repeated its mistake."""
+    """Find the sessions that were shown a lesson, and have not repeated its mistake."""
     rows = _rows(Delivery, "session", "repeated_by_id IS NULL AND session", among=sessions)
     return {session for (session,) in rows}
 

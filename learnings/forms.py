@@ -46,7 +46,7 @@ class EditForm(StaleCheck, forms.ModelForm[Learning]):
             self._offer_repo(self.instance)
 
     def _offer_repo(self, learning: Learning) -> None:
-        """A repo that somebody typed can be corrected. One where a failure was captured cannot."""
+        """Show the repo field only if somebody typed the repo, and it was not captured."""
         repos = learning.lesson.repos if learning.lesson else sorted(Scope.seen(learning).repos)
         if learning.keys.exists() or len(repos) > 1:
             del self.fields["repo"]

@@ -57,7 +57,7 @@ def decide_promoted(learning: Learning, to: Status, *, by: Actor, now: datetime)
 
 
 def promote(learning: Learning, now: datetime) -> None:
-    """Shelve a learning that has its lesson."""
+    """File a learning that has its lesson under bug fixes or improvements."""
     shelf = promotion_target(learning)
     note = f"Filed under {shelf.label.lower()}."
     move(learning, Status.PROMOTED, note, now=now, promoted_to=shelf.value)
@@ -88,7 +88,7 @@ def ask_again(learning: Learning, question: str, now: datetime) -> bool:
 
 
 def last_decision(learning: Learning) -> Activity | None:
-    """The decision that the learning's status still rests on, if a person made one."""
+    """Find the decision that the learning's status still rests on, if a person made one."""
     shelving = Q(to_status=Status.PROMOTED, by=None)  # with a person, it is an undo
     moves = learning.timeline.exclude(Q(to_status="") | shelving)
     last = moves.first()

@@ -13,7 +13,7 @@ def lock_learning(learning: Learning) -> None:
 
 
 def lock_for_deletion(learning: Learning) -> None:
-    """Also hold off whoever is adding a row that points to it or to its lessons."""
+    """Lock the learning, also against whoever is adding a row to it or to its lessons."""
     lock_learning(learning)
     list(Learning.objects.select_for_update().filter(pk=learning.pk).values("pk"))
     list(learning.lessons.select_for_update().values("pk"))

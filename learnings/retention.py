@@ -35,7 +35,7 @@ THINNING_SECONDS = 120
 
 
 def thin(project: Project, now: datetime) -> int:
-    """Says how many events it thinned. What is over the limit is left to the next review."""
+    """Thin old events and give their number. What is over the limit waits for the next review."""
     if not project.retention_days:
         return 0
     deadline = now - timedelta(days=project.retention_days)
@@ -53,7 +53,7 @@ def thin(project: Project, now: datetime) -> int:
 
 
 def find_thinned(project: Project, uids: Iterable[str]) -> dict[str, int]:
-    """The learning of each of these events that has been thinned."""
+    """Give the learning of each of these events that has been thinned."""
     if project.thinned_at is None:
         return {}
     wanted = {_hash_uid(uid): uid for uid in uids}
@@ -67,7 +67,7 @@ def find_thinned(project: Project, uids: Iterable[str]) -> dict[str, int]:
 
 
 def like(events: QuerySet[Event]) -> QuerySet[ThinnedEvent]:
-    """The thinned events that these stand for."""
+    """List the thinned events that these stand for."""
     return ThinnedEvent.objects.filter(example__in=events)
 
 
@@ -76,13 +76,13 @@ def count(events: QuerySet[Event]) -> int:
 
 
 def sessions(learning: Learning) -> int:
-    """In how many sessions it has happened."""
+    """Count the sessions in which the learning has happened."""
     named = learning.events.exclude(session="").values("session").distinct().count()
     return named + like(learning.events.all()).filter(counts_session=True).count()
 
 
 def _fullest(project: Project, is_old: Q, deadline: datetime) -> list[int]:
-    """The reviewed learnings that have old events to spare, those with the most first."""
+    """List the reviewed learnings that have old events to spare, those with the most first."""
     kept = KEPT_FIRST + KEPT_LATEST
     possible = project.learnings.filter(first_seen__lt=deadline, count__gt=kept).exclude(
         status__in=[Status.RAW, Status.FIX_ATTEMPTED]
@@ -92,7 +92,7 @@ def _fullest(project: Project, is_old: Q, deadline: datetime) -> list[int]:
 
 
 def _plan(learning: Learning, is_old: Q, most: int) -> dict[int, ThinnedEvent]:
-    """What is to be left of each event that goes, oldest first."""
+    """Build what is to be left of each event that goes, oldest first."""
     events = learning.events.order_by("occurred_at", "pk")
     old = events.filter(is_old)
     kept = _evidence(events) | set(
@@ -117,7 +117,7 @@ def _evidence(events: QuerySet[Event]) -> set[int]:
 
 
 def _uncited(events: QuerySet[Event]) -> QuerySet[Event]:
-    """Without those that a row of any app points to, as a fix's evidence or a repeat does."""
+    """Leave out the events that a row of any app points to, as a fix's evidence does."""
     for relation in Event._meta.get_fields(include_hidden=True):
         if isinstance(relation, ForeignObjectRel) and not relation.many_to_many:
             pointer = relation.field
@@ -127,7 +127,7 @@ def _uncited(events: QuerySet[Event]) -> QuerySet[Event]:
 
 
 def _examples(events: QuerySet[Event]) -> Iterator[tuple[int, int]]:
-    """Each event with the first that splits, lessons' scope and Insights cannot tell it from."""
+    """Pair each event with the first that splits, scopes and Insights cannot tell it from."""
     firsts: dict[tuple[object, ...], int] = {}
     variants: set[str] = set()
     rows = events.values_list("pk", "headline", "subject", "key", "repo", "runtime", "user")
@@ -139,7 +139,7 @@ def _examples(events: QuerySet[Event]) -> Iterator[tuple[int, int]]:
 
 
 def _last_of_sessions(events: QuerySet[Event], going: Collection[int]) -> list[int]:
-    """For each session of which none of these stays, the one that goes last."""
+    """Find the last event to go of each session that keeps none."""
     last: dict[str | int, int] = {}
     staying = set()
     for pk, session in events.order_by("occurred_at", "pk").values_list("pk", "session").iterator():
@@ -168,7 +168,7 @@ def _carry_out(
 
 
 def _replace(batch: dict[int, ThinnedEvent], learning: Learning) -> int:
-    """Those that have been moved, deleted or cited since the plan was made are passed over."""
+    """Swap events for their thinned rows, but for those moved, deleted or cited meanwhile."""
     wanted = {*batch, *(left.example_id for left in batch.values())}
     homes = dict(Event.objects.filter(pk__in=wanted).values_list("pk", "learning"))
     free = _uncited(Event.objects.filter(pk__in=batch))
@@ -205,7 +205,10 @@ def _thin_deliveries(project: Project, deadline: datetime) -> None:
 
 
 def _count_and_delete(deliveries: QuerySet[Delivery]) -> None:
-    """A session counts once for each wording, however many versions had it."""
+    """Replace old deliveries by their number.
+
+    A session counts once for each wording, however many versions had it.
+    """
     rows = deliveries.values_list("session", "lesson__text", "lesson")
     shown = {(session, text): lesson for session, text, lesson in rows}
     for lesson, more in Counter(shown.values()).items():
@@ -215,7 +218,7 @@ def _count_and_delete(deliveries: QuerySet[Delivery]) -> None:
 
 @contextmanager
 def _turn(project: Project) -> Iterator[None]:
-    """A transaction, and as long a pause: SQLite's waiting writers only poll for the lock."""
+    """Open a transaction, then pause as long: SQLite's waiting writers only poll for the lock."""
     with transaction.atomic():
         lock_project(project)
         start = time.monotonic()

@@ -8,7 +8,7 @@ from selfimprove.projects.errors import Conflict
 
 
 def entry(learning_id: int, note: str, *, by: Actor | None, now: datetime) -> Activity:
-    """An unsaved line. With no actor, it is the product's own."""
+    """Build an unsaved line. With no actor, it is the product's own."""
     return Activity(
         learning_id=learning_id,
         at=now,
@@ -26,7 +26,7 @@ def import_entry(learning_id: int, note: str, *, by: Actor, now: datetime) -> Ac
 
 
 def hand_over(source: Learning, into: Learning) -> None:
-    """The source's changes of status become plain notes, as they were never the other's."""
+    """Move a timeline to another learning, turning its changes of status into plain notes."""
     lines = list(source.timeline.all())
     for line in lines:
         if line.to_status:

@@ -17,7 +17,7 @@ DAYS = 30
 
 
 def daily(learnings: Sequence[Learning], project: Project, now: datetime) -> dict[int, list[int]]:
-    """Each learning's events for each of the last days, today last. Busy ones' are kept a while."""
+    """Count each learning's events for each of the last days, today last."""
     days = _days(project.zone, now)
     busy = [one.pk for one in learnings if one.count > limits.FRESH_TREND_EVENTS]
     keys = {cache.key(project, "trend", pk, days[-1]): pk for pk in busy}

@@ -34,7 +34,7 @@ def fingerprint_of(event: Event) -> Fingerprint:
 
 
 def subject_in(text: str) -> str:
-    """The missing module or command, if the text quotes such an error."""
+    """Name the missing module or command, if the text quotes such an error."""
     kinds = (
         fingerprint.fingerprint("Bash", "", line) for line in text.splitlines()[:_QUOTED_LINES]
     )
@@ -56,7 +56,7 @@ class Keys:
         self._keys = {(key.key_hash, key.variant): key for key in stored}
 
     def find(self, kind: Fingerprint) -> GroupKey | None:
-        """The key of this variant, if it was split off, else the key of its whole kind."""
+        """Give the key of this variant, if it was split off, else the key of its whole kind."""
         variant = kind.subject or kind.headline
         return self._keys.get((kind.key, variant)) or self._keys.get((kind.key, ""))
 

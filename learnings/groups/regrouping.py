@@ -55,7 +55,7 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
 
 
 def recount(learning: Learning, change: int) -> None:
-    """After so many events have come or gone. An imported count has no events behind it."""
+    """Change the count by so many events, and set the dates from the events that are left."""
     events = learning.events.all()
     spans = [
         rows.aggregate(first=Min("occurred_at"), last=Max("occurred_at"))
@@ -94,7 +94,7 @@ def _start(example: Event, source: Learning, now: datetime) -> Learning:
 
 
 def _share_lesson(source: Learning, split_off: Learning, now: datetime) -> None:
-    """A lesson follows the subjects that it is about."""
+    """Give the split-off learning the lesson, for the subjects that went with it."""
     if (lesson := source.lesson) is None:
         return
     scope = Scope.of(lesson)

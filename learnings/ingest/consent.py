@@ -24,7 +24,7 @@ _UNDECIDED = Q(event__isnull=False) | Q(report__isnull=False)
 
 
 def waiting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
-    """This person's own corrections. Nobody else sees them, whatever their role.
+    """List this person's undecided corrections. Nobody else sees them, whatever their role.
 
     Imported ones are decided on their import's page.
     """
@@ -70,7 +70,7 @@ def refuse(correction: PendingCorrection, *, by: Actor, now: datetime) -> None:
 
 
 def keep_from_now_on(keeps: bool, *, by: Actor) -> None:
-    """Each person's own choice. Corrections that are already waiting go on waiting."""
+    """Set whether this person's new corrections are kept unasked."""
     by.project.members.filter(user=by.user).update(keeps_corrections=keeps)
 
 
@@ -80,7 +80,7 @@ def erase_expired(now: datetime) -> None:
 
 
 def remember_fact(event: EventIn, by: Actor, now: datetime) -> None:
-    """The lasting part of a correction that its person has let in. The learning has it anyway."""
+    """Add a kept correction's lasting fact to its person's private memory."""
     if event.type == LearningType.CORRECTION and 0 < len(event.fact) <= limits.MEMORY_LENGTH:
         where = event.model_dump(include={"session", "repo", "occurred_at"})
         fact = ExtractedFact(text=event.fact, trigger=Trigger.CORRECTION, **where)

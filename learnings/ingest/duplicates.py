@@ -14,7 +14,7 @@ from selfimprove.projects.access import Actor
 
 
 def find_duplicate(report: Report, scope: Scope, by: Actor) -> Learning | None:
-    """The learning with this lesson, unless the report would lose something by joining it."""
+    """Find the learning with this lesson, unless the report would lose something by joining it."""
     if not report.lesson:
         return None
     same = Lesson.objects.filter(
@@ -29,7 +29,7 @@ def find_duplicate(report: Report, scope: Scope, by: Actor) -> Learning | None:
 
 
 def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: datetime) -> None:
-    """Anyone adds a sighting. Whoever may edit the learning also adds their words and tags."""
+    """Count the report as a sighting. If its sender may edit the learning, add its words too."""
     assert learning.lesson
     learning.count, learning.last_seen = learning.count + 1, max(learning.last_seen, now)
     timeline.add(learning, f"Recorded the same lesson again: {report.context}", by=by, now=now)
@@ -46,7 +46,10 @@ def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: dat
 
 
 def _may_join(learning: Learning, lesson: Lesson, report: Report, new: Scope, by: Actor) -> bool:
-    """An agent widens no lesson, wakes none, and leaves another person's unread one to them."""
+    """Say whether the report may join that learning.
+
+    An agent widens no lesson, wakes none, and leaves another person's unread one to them.
+    """
     scope = Scope.of(lesson)
     if scope.subjects and not new.subjects:
         return False

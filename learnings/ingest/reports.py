@@ -1,4 +1,4 @@
-"""Learnings that somebody writes down, edits or deletes on purpose."""
+"""Learnings that somebody writes down or edits on purpose."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -12,10 +12,10 @@ from learnings.ingest import duplicates
 from learnings.ingest.schemas import Details, Report
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
-from learnings.locks import lock_for_deletion, lock_learning
+from learnings.locks import lock_learning
 from learnings.models import Event, Learning, Tag
 from selfimprove.core.vocabulary import ErrorType, LearningType
-from selfimprove.projects.access import Actor, Permission
+from selfimprove.projects.access import Actor
 from selfimprove.projects.errors import Forbidden, Invalid
 from selfimprove.projects.locks import lock_project
 
@@ -82,15 +82,6 @@ def edit(learning: Learning, details: Details, *, by: Actor, now: datetime) -> N
         timeline.add(learning, note, by=by, now=now)
     _edit_lesson(learning, details, by, now)
     search.refresh(learning)
-
-
-@transaction.atomic
-def delete(learning: Learning, *, by: Actor) -> None:
-    """Remove it with its events and lessons. If the failure happens again, it starts anew."""
-    by.require(Permission.DECIDE)
-    lock_project(by.project)
-    lock_for_deletion(learning)
-    learning.delete()
 
 
 def _sighted(learning: Learning, report: Report, by: Actor, now: datetime) -> None:

@@ -33,7 +33,7 @@ def submit_events(events: Sequence[EventIn], *, by: Actor, now: datetime) -> lis
 
 
 def submit_report(report: Report, *, by: Actor, now: datetime) -> Learning | None:
-    """The new learning, or None when the report waits."""
+    """Record a report and give its learning, or hold it for consent and give None."""
     by.require(Permission.RECORD)
     if report.type != LearningType.CORRECTION or not needs_consent(by):
         return reports.record(report, by=by, now=now)

@@ -16,7 +16,7 @@ from selfimprove.projects.models import Project
 
 
 def unused(project: Project, now: datetime) -> QuerySet[Learning]:
-    """Not written, served or needed for a long time: a mistake that goes on needs its lesson."""
+    """List the learnings whose lesson has not been written, served or needed for a long time."""
     deadline = now - timedelta(days=limits.UNUSED_DAYS)
     lately = Q(used_at__gt=deadline) | Q(created_at__gt=deadline)
     return (

@@ -19,7 +19,10 @@ from selfimprove.projects.errors import Conflict
 def give(
     learning: Learning, verdict: str, note: str, session: str, *, by: Actor, now: datetime
 ) -> None:
-    """A person has one verdict in each session, so repeating it adds no weight."""
+    """Record a verdict on a lesson.
+
+    A person has one verdict in each session, so repeating it adds no weight.
+    """
     by.require(Permission.RECORD)
     lock_learning(learning)
     if learning.lesson is None:
@@ -36,7 +39,7 @@ def give(
 
 
 def _is_in_doubt(learning: Learning) -> bool:
-    """A lesson that has mostly helped is not questioned for one complaint."""
+    """Say whether the complaints about a lesson outweigh its record of helping."""
     if learning.status in (Status.ESCALATED, Status.DISMISSED) or learning.archived_at:
         return False
     record = proof.of(learning)

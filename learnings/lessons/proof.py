@@ -60,12 +60,12 @@ def of(learning: Learning) -> Record:
 
 
 def cached(learning: Learning) -> Record:
-    """For people to read. That of a busy learning may be some minutes old."""
+    """Give a learning's record for a page. That of a busy one may be some minutes old."""
     return cache.of_learning(learning, "record", lambda: of(learning))
 
 
 def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dict[int, Record]:
-    """In six queries. A learning of which nothing was observed has an empty record."""
+    """Count each learning's deliveries, repeats and feedback, in a fixed number of queries."""
     found: dict[int, Record] = defaultdict(Record)
     present = Q(lesson__learning__in=learnings, lesson__text=F("lesson__learning__lesson__text"))
     present &= Q(at__gte=since) if since else Q()
@@ -108,7 +108,7 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
 
 
 def _watched(learnings: QuerySet[Learning]) -> QuerySet[Learning]:
-    """Those whose breach shows: as a captured failure, one that they quote, or to a guard."""
+    """Find the learnings whose breach shows: as a captured or quoted failure, or to a guard."""
     matched = Delivery.objects.filter(lesson__learning=OuterRef("pk")).exclude(key_hash="")
     guards = Guard.objects.filter(learning=OuterRef("pk"), state=Guard.State.ON)
     return learnings.exclude(lesson=None).filter(
@@ -132,7 +132,7 @@ def note_use(lessons: Iterable[Lesson], project: int, now: datetime) -> None:
 
 
 def missed_events(learnings: QuerySet[Learning]) -> QuerySet[Event]:
-    """The mistakes that the lesson is about, made after it was written, where it was not shown."""
+    """Find the mistakes made after their lesson was written, where it was not shown."""
     worded = Lesson.objects.filter(
         learning=OuterRef("learning"), text=OuterRef("learning__lesson__text")
     )

@@ -23,7 +23,7 @@ class Scope:
 
     @classmethod
     def usual(cls, learning: Learning, text: str) -> "Scope":
-        """As far as the approved lesson that the text rewords, else as far as the evidence goes."""
+        """Give a new lesson's default scope: the approved lesson's, else the evidence's."""
         if learning.lesson and learning.lesson.trust == Trust.APPROVED:
             return cls.of(learning.lesson)
         seen = cls.seen(learning)
@@ -38,7 +38,7 @@ class Scope:
         return cls(frozenset(subjects) - {""}, frozenset(repos) - {""})
 
     def __or__(self, other: "Scope") -> "Scope":
-        """Wherever either applies."""
+        """Give the scope that holds wherever either does."""
         return Scope(
             self.subjects and other.subjects and self.subjects | other.subjects,
             self.repos and other.repos and self.repos | other.repos,
@@ -46,7 +46,7 @@ class Scope:
 
 
 def _names(text: str, subject: str) -> bool:
-    """As a word, or inside one, as yaml is in pyyaml."""
+    """Say whether the text names the subject, as a word or inside one, as yaml is in pyyaml."""
     name = re.escape(subject)
     pattern = name if len(subject) >= _SHORTEST_PART else rf"(?<!\w){name}(?!\w)"
     return re.search(pattern, text, re.IGNORECASE) is not None

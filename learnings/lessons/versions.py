@@ -79,7 +79,10 @@ def set_current(learning: Learning, lesson: Lesson | None) -> None:
 
 
 def require_editor(learning: Learning, by: Actor) -> None:
-    """Owners edit anything. An agent completes what is its own alone, until that is settled."""
+    """Refuse unless the actor may edit the learning.
+
+    Owners edit anything. An agent completes what is its own alone, until that is settled.
+    """
     by.require(Permission.RECORD)
     if not by.is_agent:
         return
@@ -100,5 +103,5 @@ def may_edit(learning: Learning, by: Actor) -> bool:
 
 
 def text_hash(text: str) -> str:
-    """The same for wordings that differ only in case, spacing or a last full stop."""
+    """Hash a lesson, ignoring case, spacing and a last full stop."""
     return hashlib.sha256(" ".join(text.casefold().split()).rstrip(".!").encode()).hexdigest()

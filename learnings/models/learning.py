@@ -91,7 +91,7 @@ class Learning(models.Model):
         return f"{self.context} {self.issue} {self.lesson.text if self.lesson else ''}"
 
     def quotes(self, headline: str, subject: str) -> bool:
-        """Whether this was reported by hand, and is about the failure with that error line."""
+        """Say whether this was reported by hand, and is about the failure with that error line."""
         subjects = self.lesson.subjects if self.lesson and subject else []
         if self.reported and subject and not subjects:  # an owner widened it to anything missing
             is_alike = quoting.quotes_same_kind(self.written, headline)

@@ -48,7 +48,7 @@ def receipt_for(offer: Offer, given: list[Lesson]) -> deliveries.Receipt:
 
 
 def section(offer: Offer, limit: int, room: int) -> tuple[list[Lesson], blocks.Section]:
-    """As many whole lessons as fit, in order."""
+    """Lay out as many whole lessons as fit, in order."""
     given: list[Lesson] = []
     lines = blocks.Section(HEADINGS[offer.moment], room)
     for lesson in offer.lessons:

@@ -26,7 +26,7 @@ class Section:
 
 
 def room(budget: int) -> int:
-    """What a budget leaves for sections. The last line needs no line break of its own."""
+    """Give what a budget leaves for sections. The last line needs no line break of its own."""
     return budget - _FRAME + 1
 
 
@@ -36,5 +36,5 @@ def join(sections: Iterable[Section]) -> str:
 
 
 def _size(line: str) -> int:
-    """As it will stand in the block, escapes and line break included."""
+    """Measure a line as it will stand in the block, escapes and line break included."""
     return len(own_text.wrap(line)) - _FRAME + 1

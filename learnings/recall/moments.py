@@ -46,7 +46,7 @@ class Offer:
 
 
 def on_question(failure: Failure | None, query: Query, request: RecallRequest) -> Offer:
-    """A failure is the more exact question, so the task is looked at only if that has no answer."""
+    """Offer the failure's lessons or, if it has none, the task's."""
     if failure:
         offer = on_failure(failure, request)
         if offer.lessons or not (query.words or query.task_slug or query.tags):
@@ -97,7 +97,7 @@ def unrecovered(event: EventIn, learning: int | None, actor: Actor) -> list[str]
 def about_failure(
     kind: Fingerprint, learnings: QuerySet[Learning], reports: Pool, request: RecallRequest
 ) -> list[Learning]:
-    """Return the failure's own group, corrections that followed it, and reports that quote it."""
+    """Find the failure's own group, then the reports that quote its error."""
     project = request.actor.project
     key = grouping.Keys(project, [kind]).find(kind)
     own = [key.learning_id, *_corrections_after(key, kind)] if key else []
@@ -115,7 +115,7 @@ def _corrections_after(key: GroupKey, kind: Fingerprint) -> list[int]:
 
 
 def on_task(query: Query, request: RecallRequest) -> Offer:
-    """On request, the closest lessons. Unasked, only those that match strongly."""
+    """Offer the closest lessons on request, and unasked only those that match strongly."""
     moment = Moment.PROMPT if request.push else Moment.REQUEST
     pool = _pool(request, moment, grouping.subject_in(query.words))
     ranking = search.rank(request.actor.project, pool, query, request.limit)
@@ -131,7 +131,7 @@ def on_task(query: Query, request: RecallRequest) -> Offer:
 
 
 def at_session_start(request: RecallRequest) -> Offer:
-    """The lessons that matter most here: for grave and frequent mistakes, with a good record."""
+    """Offer the lessons for grave and frequent mistakes, with a good record, first."""
     gravity = Case(*(When(severity=name, then=points) for name, points in _GRAVITY.items()))
     importance = gravity * _FREQUENCY * (1 + F("lesson__score"))
     if request.repo:
@@ -143,7 +143,7 @@ def at_session_start(request: RecallRequest) -> Offer:
 
 
 def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:
-    """Their lessons in order, and the subjects of each. The ORM would double a recall's time."""
+    """Load the matches' lessons and subjects, in raw SQL: the ORM would double a recall's time."""
     ids = [match.lesson for match in matches]
     statement = _LESSONS.format(ids=", ".join(["%s"] * len(ids)))
     found: dict[int | None, Lesson] = {}
@@ -156,7 +156,10 @@ def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:
 
 
 def _pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
-    """Building its SQL takes longer than running it, so like requests share that."""
+    """Give the learnings to search for this request.
+
+    Building its SQL takes longer than running it, so like requests share that.
+    """
     alike = RecallRequest(request.actor, request.push, request.repo)
     if moment == Moment.PROMPT:
         alike = replace(alike, session=request.session, context=request.context)

@@ -33,7 +33,7 @@ class Reason:
 def explain(
     offer: Offer, given: list[Lesson], request: RecallRequest, query: Query, failure: Failure | None
 ) -> list[Reason]:
-    """Those that are given, in order, and then the nearest of those that are not."""
+    """Give a reason for each lesson that is given, and for the nearest of those that are not."""
     everything = trust.with_lessons(request.actor).select_related("lesson")
     matches: list[Match] = []
     others: dict[int, str] = {}
@@ -83,7 +83,7 @@ def _of_other_commands(headline: str, learnings: QuerySet[Learning]) -> dict[int
 
 
 def _barred(ids: list[int], request: RecallRequest, moment: Moment, subject: str) -> dict[int, str]:
-    """The first rule that each of these learnings does not meet."""
+    """Name the first rule that each of these learnings does not meet."""
     barred: dict[int, str] = {}
     for rule in trust.rules(request, moment, subject):
         passing = Learning.objects.filter(rule.condition, pk__in=ids).values_list("pk", flat=True)

@@ -43,7 +43,7 @@ def strong(ranking: Ranking) -> list[Match]:
 
 
 def names_any(ranking: Ranking, subjects: list[str]) -> bool:
-    """A lesson about a missing module is of no use to a prompt that does not name it."""
+    """Say whether the prompt names one of the modules or commands that a lesson is about."""
     return any(
         ranking.weights.keys() >= set(search_terms.for_query(subject)) for subject in subjects
     )

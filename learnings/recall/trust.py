@@ -43,13 +43,13 @@ _IN_USE = (
 
 
 def pushed_on_failure(actor: Actor) -> QuerySet[Learning]:
-    """The learnings whose lesson this person's agents get on its failure, in whichever repo."""
+    """List the learnings whose lesson this person's agents get on its failure, in any repo."""
     conditions = [rule.condition for rule in _IN_USE]
     return with_lessons(actor).filter(*conditions, _pushable(actor, Moment.FAILURE))
 
 
 def allowed(request: RecallRequest, moment: Moment, subject: str = "") -> QuerySet[Learning]:
-    """The learnings whose lesson this agent may be given now."""
+    """List the learnings whose lesson this agent may be given now."""
     conditions = [rule.condition for rule in rules(request, moment, subject)]
     return with_lessons(request.actor).filter(*conditions).select_related("lesson")
 
@@ -59,7 +59,10 @@ def with_lessons(actor: Actor) -> QuerySet[Learning]:
 
 
 def rules(request: RecallRequest, moment: Moment, subject: str = "") -> Iterator[Rule]:
-    """They read nothing until they are run, so their SQL stays right however long it is kept."""
+    """Yield the conditions that a lesson must meet.
+
+    They read nothing until they are run, so their SQL stays right however long it is kept.
+    """
     yield from _IN_USE
     if request.repo or request.push:
         scopes = ScopeRepo.objects.filter(lesson=OuterRef("lesson"))
@@ -78,7 +81,7 @@ def rules(request: RecallRequest, moment: Moment, subject: str = "") -> Iterator
 
 
 def _pushable(actor: Actor, moment: Moment) -> Q:
-    """Until a person approves a lesson, it goes back only to the people it came from."""
+    """Match the lessons that may be pushed: approved ones, and some of this person's own."""
     unapproved = Q(lesson__trust=Trust.UNREVIEWED, project__push_unreviewed=True)
     if moment == Moment.FAILURE:
         unapproved |= Q(lesson__trust=Trust.OBSERVED)

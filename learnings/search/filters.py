@@ -34,7 +34,7 @@ class LearningFilter(django_filters.FilterSet):  # type: ignore[misc]
     tag = django_filters.CharFilter(method="with_tag")
 
     def in_area(self, learnings: QuerySet[Learning], _: str, area: str) -> QuerySet[Learning]:
-        """Keep the learnings of one area, in any case. No index would serve `iexact`."""
+        """Filter by area in any case. It avoids `iexact`, which no index serves."""
         return learnings.filter(Exact(Lower("area"), Lower(Value(area))))
 
     def with_tag(self, learnings: QuerySet[Learning], _: str, name: str) -> QuerySet[Learning]:

@@ -53,7 +53,10 @@ class _SQLite:
         return self._HITS, [f"{{about evidence}}: ({expression})"]
 
     def with_any(self, wanted: Alternatives, weights: dict[str, float]) -> tuple[str, list[Any]]:
-        """bm25() weighs only the terms that the expression names, so it names them all."""
+        """Rank the entries that hold any of the terms.
+
+        bm25() weighs only the terms that the expression names, so it names them all.
+        """
         expression = self._either(wanted)
         if sorted(wanted) != sorted([term] for term in weights):
             expression += " AND " + self._either([[term] for term in weights])
@@ -82,7 +85,10 @@ class _PostgreSQL:
         return hits, [" & ".join([*words, f"({last})"])] * 2
 
     def with_any(self, wanted: Alternatives, weights: dict[str, float]) -> tuple[str, list[Any]]:
-        """ts_rank() does not know how rare a term is, so the weights are added up instead."""
+        """Rank the entries that hold any of the terms.
+
+        ts_rank() does not know how rare a term is, so the weights are added up instead.
+        """
         total = " + ".join(["(vector @@ %s::tsquery)::int * %s"] * len(weights))
         hits = self._HITS.format(
             condition="vector @@ %s::tsquery", order=f"{total} DESC, length(vector)"
@@ -92,7 +98,7 @@ class _PostgreSQL:
 
 
 def count(label: str, terms: list[str]) -> dict[str, int]:
-    """How many of the entries with that label are about each term."""
+    """Count the entries with that label that are about each term."""
     index = _index()
     statement = "SELECT " + ", ".join([f"({index.COUNT})"] * len(terms))
     with connection.cursor() as cursor:
@@ -112,7 +118,7 @@ def with_all(pool: Pool, words: list[str], starts: list[str]) -> list[int]:
 def shortlist(
     pool: Pool, wanted: Alternatives, weights: dict[str, float], size: int
 ) -> list[Entry]:
-    """Fetch the wanted entries that the index ranks highest for these terms."""
+    """List the wanted entries that the index puts first for these terms."""
     hits, parameters = _index().with_any(wanted, weights)
     statement = f"""
         SELECT first.*, about, labels

@@ -23,7 +23,7 @@ def refresh(learning: Learning) -> None:
 
 
 def outdated(learnings: QuerySet[Learning]) -> QuerySet[Learning]:
-    """Keep the learnings that have no entry, or one that an earlier version made."""
+    """List the learnings that have no entry, or one that an earlier version made."""
     return learnings.exclude(search_entry__labels__endswith=_VERSION)
 
 

@@ -61,7 +61,7 @@ class Ranking:
 
 
 def rank(project: Project, pool: Pool, query: Query, limit: int) -> Ranking:
-    """Rank at least `limit` matches, if there are so many: the task's first, then by score."""
+    """Find at least `limit` matches if there are so many: the task's first, then by score."""
     words = search_terms.for_query(query.words, with_parts=True)
     labels = search_terms.labels(query.task_slug, query.tags)
     rarity = Rarity.of(project, words + labels)
@@ -111,7 +111,7 @@ def _shortlist(
 
 
 def _ever_wider(words: list[str], rarity: Rarity) -> Iterator[Alternatives]:
-    """Where to look: among the holders of the rarest words, and in the end those of any word.
+    """Yield where to look: among the holders of the rarest words, and at last of any word.
 
     A common word adds little to a score and is in so many learnings that reading them is most of
     the work. The first look reads a number that grows with the square root of the project's size.

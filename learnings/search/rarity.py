@@ -39,7 +39,7 @@ class Rarity:
         return cls(total, counts)
 
     def weight(self, term: str) -> float:
-        """Inverse document frequency, from 0 for a term in everything to 1 for a rare one."""
+        """Give a term's inverse document frequency: 0 if it is in everything, 1 if it is rare."""
         total = self.total + _UNSEEN + 1
         holders = self.counts[term] + (_UNSEEN / 10 if term in search_terms.TASK_WORDS else 0)
         return min(1, log((holders + 0.5) / total) / log(max(1.5 / total, _RARE)))
@@ -47,5 +47,5 @@ class Rarity:
 
 @lru_cache(maxsize=32)
 def _kept(project: int, created_at: datetime, period: float) -> dict[str, int]:
-    """This process's large counts for a project, which start anew in each period."""
+    """Give this process's large counts for a project, which start anew in each period."""
     return {}

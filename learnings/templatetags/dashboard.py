@@ -18,7 +18,7 @@ _BAR_HEIGHT = 20
 
 @register.filter
 def ago(moment: datetime) -> SafeString:
-    """A relative time, with the exact one on hover."""
+    """Render a relative time, with the exact one on hover."""
     now = timezone.now()
     if abs(now - moment) < timedelta(minutes=1):
         words = "just now"
@@ -44,13 +44,13 @@ def duration(seconds: float) -> str:
 
 @register.simple_tag(takes_context=True)
 def narrowed_to(context: template.RequestContext, name: str, value: str) -> str:
-    """Like `querystring`, for a parameter whose name is a variable."""
+    """Build a query string as `querystring` does, for a parameter whose name is a variable."""
     return querystring(context, None, **{name: value})
 
 
 @register.filter
 def prose(text: str) -> SafeString:
-    """Escaped text in which only `backticks` mean anything."""
+    """Escape text, and render what is in `backticks` as code."""
     return mark_safe(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))  # noqa: S308
 
 

@@ -11,7 +11,7 @@ from selfimprove.projects.pages import FORM, Request, page, posted
 
 @page(Permission.DECIDE, FORM)
 def write(request: Request, pk: int) -> HttpResponse:
-    """Saving approves the text in the form, and not whatever an agent has written since."""
+    """Show the lesson's form. Saving approves the text in it, and no later text of an agent's."""
     learning = find_learning(request, pk)
     text = learning.lesson.text if learning.lesson else ""
     form = ScopedLessonForm(posted(request), learning=learning, text=text)

@@ -89,7 +89,7 @@ def _retract_needless(drafts: QuerySet[Draft], now: datetime) -> None:
 
 @transaction.atomic
 def pick_rule(learning: Learning, *, by: Actor, now: datetime) -> Draft:
-    """An owner wants this lesson in every session. It still passes the gate."""
+    """Draft a rule from the learning's lesson, at an owner's request."""
     by.require(Permission.DECIDE)
     lock_project(by.project)
     lock_learning(learning)
@@ -154,7 +154,10 @@ def _is_outdated(draft: Draft, learning: Learning) -> bool:
 
 
 def _qualify(events: QuerySet[Event]) -> bool:
-    """An event with no session counts as a session of its own."""
+    """Say whether these events are enough for a skill.
+
+    An event with no session counts as a session of its own.
+    """
     captured = events.exclude(key=None)
     named = captured.exclude(session="").values("session").distinct().count()
     return (
@@ -185,7 +188,7 @@ def _write(
 
 
 def _rule(learning: Learning) -> str:
-    """A rule is read with no failure beside it, so it says which one it is about."""
+    """Write a lesson as a rule, naming its error, as no failure stands beside it."""
     assert learning.lesson
     occasion = ""
     if learning.type == LearningType.ERROR and learning.keys.exists():

@@ -96,7 +96,7 @@ def reject(draft: Draft, reason: str, *, revision: int, by: Actor, now: datetime
 
 @transaction.atomic
 def withdraw(draft: Draft, reason: str, *, revision: int, by: Actor | None, now: datetime) -> None:
-    """The next sync removes it from a workspace."""
+    """Withdraw a draft. The next sync removes it from a workspace."""
     if by:
         by.require(Permission.DECIDE)
     live = [Status.DRAFT, Status.APPROVED] if by else [Status(draft.status)]
@@ -118,7 +118,7 @@ def reopen(draft: Draft, *, revision: int, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def record_applied(draft: Draft, *, by: Actor, now: datetime) -> None:
-    """The one exception: its own workspace opted in to taking a patch. No sync will hand it on."""
+    """Note that a patch's own workspace took it unapproved. No sync will hand it on."""
     by.require(Permission.RECORD)
     with suppress(Stale):  # an owner was quicker, and their decision stands
         _change(draft, draft.revision, [Status.DRAFT], status=Status.APPLIED, decided_at=now)
@@ -138,7 +138,7 @@ def unused_name(project: Project, kind: str, words: str) -> str:
 
 
 def _checked(draft: Draft, text: str, by: Actor | None) -> tuple[str, str]:
-    """The redacted content, and the name that goes with it."""
+    """Redact and validate a draft's text, and give it with the name that goes with it."""
     if draft.kind == Kind.PATCH:
         return _exact(text), draft.name
     if len(text) > limits.DRAFT_LENGTH:

@@ -12,7 +12,7 @@ _STATUS = re.compile(r"\s*\[(HTTP \d+)\]")
 
 
 def error(learning: Learning) -> str:
-    """The clause of its error that names the cause, or "" if none is worded like a failure.
+    """Give the clause of a learning's error that names the cause, or "" if it has none.
 
     It goes in a description, which is in every prompt, so other output is left out.
     """
@@ -30,7 +30,7 @@ def error(learning: Learning) -> str:
 
 
 def culprit(learning: Learning, events: list[Event]) -> str:
-    """The tool, or the program with its subcommand. "" if several programs have failed so."""
+    """Name the tool, or the program and subcommand, that failed. Give "" if several have."""
     if not in_shell(events):
         return " ".join(_plain(learning.area)[:2])
     calls = [shell.principals(shell.invocations(event.command))[:1] for event in events]

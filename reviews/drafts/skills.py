@@ -97,7 +97,7 @@ def _decision_tree(material: Material) -> str:
 
 
 def _neighbours(material: Material) -> list[tuple[str, str]]:
-    """Other failures of the same tool or program here, with the remedy that holds everywhere."""
+    """List the same tool's other failures here, each with a remedy that holds everywhere."""
     if not material.culprit:
         return []
     learning = material.learning

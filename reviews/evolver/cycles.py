@@ -98,7 +98,7 @@ def close_stale(now: datetime) -> None:
 
 
 def _agent_of(by: Actor, cycle: Cycle | None = None) -> Actor:
-    """Whichever token carries it, an agent wrote it. So none of it counts as approved."""
+    """Give the actor as an agent, so that nothing that a cycle wrote counts as approved."""
     by.require(Permission.RECORD)
     if cycle and cycle.user_id != by.user.pk:
         raise Forbidden("Only the person who started a cycle reports on it.")

@@ -53,7 +53,7 @@ def brief(actor: Actor, repo: str, base: str, symptom: str, now: datetime) -> Br
 
 
 def repairable(actor: Actor, repo: str, now: datetime) -> QuerySet[Learning]:
-    """The open mistakes that this person has met here lately, and whose one repair is unused."""
+    """List the open mistakes that this person has met here lately, with their repair unused."""
     return actor.project.learnings.filter(
         pk__in=_own_events(actor, repo, now).values("learning"),
         type__in=[LearningType.ERROR, LearningType.CORRECTION],
@@ -64,7 +64,10 @@ def repairable(actor: Actor, repo: str, now: datetime) -> QuerySet[Learning]:
 
 
 def check_repair(project: Project, repo: str, base: str, symptom: str) -> CheckRepair:
-    """The same failure has the same commit, or the same error line and no pass in between."""
+    """Find the learning of an earlier repair of this failing check.
+
+    The same failure has the same commit, or the same error line and no pass in between.
+    """
     cycles = project.cycles.filter(repo=repo)
     passed = cycles.filter(Q(symptom="") | Q(applied=True)).aggregate(last=Max("pk", default=0))
     failing = cycles.exclude(symptom="").exclude(learning=None)
@@ -81,7 +84,10 @@ def check_repair(project: Project, repo: str, base: str, symptom: str) -> CheckR
 
 
 def _own_events(actor: Actor, repo: str, now: datetime) -> QuerySet[Event]:
-    """A written report keeps its words on its learning, so that must be this person's alone."""
+    """List this person's recent events in the repo.
+
+    A written report keeps its words on its learning, so that must be this person's alone.
+    """
     since = now - timedelta(days=limits.EVOLVER_RECENT_DAYS)
     events = actor.project.events.filter(
         user=actor.user, repo__in=[repo, ""], occurred_at__gt=since
@@ -109,7 +115,7 @@ def _example(event: Event) -> str:
 
 
 def _lessons(actor: Actor, repo: str, events: QuerySet[Event]) -> list[str]:
-    """Those about this person's recent mistakes first."""
+    """List approved lessons, those about this person's recent mistakes first."""
     allowed = trust.allowed(trust.RecallRequest(actor, repo=repo), trust.Moment.REQUEST)
     approved = allowed.filter(lesson__trust=Trust.APPROVED).order_by("-last_seen", "pk")
     texts = [

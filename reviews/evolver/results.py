@@ -56,7 +56,7 @@ def _is_a_copy(draft: Draft) -> bool:
 
 
 def _plain_lesson(cycle: Cycle, draft: Draft) -> str:
-    """Where the agent wrote none: that a repair exists, and where."""
+    """Write a lesson that only says where the repair is, for an agent that wrote none."""
     if cycle.learning is None or draft.kind != Kind.PATCH:
         return ""
     failure = markdown.code(cycle.learning.title)

@@ -18,7 +18,10 @@ from selfimprove.projects.models import Project
 
 
 def waiting(project: Project) -> QuerySet[Lesson]:
-    """An escalated learning's lesson is decided with its escalation."""
+    """List the served lessons that wait for approval.
+
+    An escalated learning's lesson is decided with its escalation.
+    """
     unread = Lesson.objects.filter(trust__in=[Trust.OBSERVED, Trust.UNREVIEWED])
     # With the sum, the database starts from these few, and not from all of the project's learnings.
     served = unread.filter(Exact(F("learning__project") + 0, project.pk), learning__lesson=F("pk"))

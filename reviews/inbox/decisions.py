@@ -35,7 +35,7 @@ def resolve(
 
 @transaction.atomic
 def dismiss(learning: Learning, *, by: Actor, now: datetime) -> None:
-    """It goes on counting, but asks nothing and teaches nothing.
+    """Dismiss a learning. It goes on counting, but asks nothing and teaches nothing.
 
     If the question was whether its lesson applies in another repo, the lesson stays as it is.
     """

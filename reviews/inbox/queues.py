@@ -19,7 +19,7 @@ LISTED = 100
 
 
 def following(queue: QuerySet[Any] | list[int], pk: int) -> int | None:
-    """The item to open once this one has left the queue."""
+    """Give the item to open once this one has left the queue."""
     ids = queue if isinstance(queue, list) else queue.values_list("pk", flat=True)
     order = list(ids[: LISTED + 1])
     later = order[order.index(pk) + 1 :] if pk in order else []

@@ -180,7 +180,7 @@ def _reading(draft: Draft) -> dict[str, object]:
 
 
 def _diff(draft: Draft) -> list[str]:
-    """Against what was last approved, else against the revision before."""
+    """Compare the draft with what was last approved, else with the revision before."""
     earlier = draft.steps.filter(revision__lt=draft.revision)
     base = earlier.filter(action=DraftStep.Action.APPROVED).first() or earlier.first()
     if base is None:

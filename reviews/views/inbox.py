@@ -94,7 +94,7 @@ def decide_ticked(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def undo(request: Request, pk: int) -> HttpResponse:
-    """Anybody's decision, from its learning's page."""
+    """Undo anybody's decision, from its learning's page."""
     learning = find_learning(request, pk)
     try:
         read = queues.line_read(request.POST)
@@ -107,7 +107,7 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def take_back(request: Request) -> HttpResponse:
-    """What this person has just done, from the message that told of it."""
+    """Undo what this person has just done, from the message that told of it."""
     wanted = queues.ticked(request.GET, "learning")
     read = queues.line_read(request.GET)
     act = partial(decisions.take_back, by=request.actor, now=timezone.now(), read=read)
@@ -178,7 +178,7 @@ def _items(request: Request) -> list[Item]:
 
 
 def _why_empty(request: Request) -> str:
-    """Why the queue is empty."""
+    """Name the reason that the queue is empty."""
     project = request.actor.project
     if project.reviews.filter(state__in=Review.PENDING).exists():
         return "reviewing"

@@ -47,7 +47,7 @@ class ErasingProjectAdmin(ProjectAdmin, OneByOne):
     def open_data_settings(
         self, request: HttpRequest, selected: QuerySet[Project]
     ) -> HttpResponse | None:
-        """Both have their pages there, which say what goes and what cannot be reached."""
+        """Send the admin to the Data settings, which say what goes and what cannot be reached."""
         theirs = selected.filter(members__user=request.user.pk or 0, members__role="admin")
         if selected.count() == theirs.count() == 1:
             return redirect("settings-data", theirs.get().slug)

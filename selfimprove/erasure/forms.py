@@ -33,7 +33,7 @@ class TermsForm(StaleCheck, forms.ModelForm[Project]):
 
 class _Unechoed(forms.Textarea):
     def format_value(self, value: Any) -> None:
-        """What was typed is never sent back."""
+        """Show nothing, so that what was typed is never sent back."""
 
 
 class PurgeForm(forms.Form):

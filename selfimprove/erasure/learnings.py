@@ -17,7 +17,7 @@ from selfimprove.projects.locks import lock_project
 
 
 def delete(learning: Learning, *, by: Actor) -> None:
-    """If the failure happens again, it starts anew."""
+    """Delete a learning and every trace of it. If the failure happens again, it starts anew."""
     by.require(Permission.DECIDE)
     batches.delete(learning.events.all(), learning.project)
     remove(learning)
@@ -26,7 +26,7 @@ def delete(learning: Learning, *, by: Actor) -> None:
 
 @transaction.atomic
 def remove(learning: Learning) -> None:
-    """For a caller that has checked who asks, and that clears the residue afterwards."""
+    """Delete a learning and what quotes it. The caller checks who asks, and clears the residue."""
     lock_project(learning.project)
     lock_for_deletion(learning)
     cache.forget(learning.project)
@@ -45,14 +45,14 @@ def remove_drafts(drafts: QuerySet[Draft]) -> None:
 
 
 def blank_cycles(cycles: QuerySet[Cycle]) -> None:
-    """That a cycle ran, and how it ended, stays."""
+    """Blank the cycles' texts. That each ran, and how it ended, stays."""
     for pk, project in cycles.values_list("pk", "project"):
         Notification.objects.filter(Topic.CYCLE.matching(pk), project=project).delete()
     cycles.update(reason="", summary="", log="", check_output="", failed_diff="")
 
 
 def rename_in_timelines(learning: Learning, name: str) -> None:
-    """A split names each learning on the other's timeline."""
+    """Replace the learning's slug wherever a split or merge has noted it."""
     slug = re.compile(rf"{re.escape(learning.slug)}(?![\w-])")
     lines = Activity.objects.filter(
         learning__project=learning.project, note__contains=learning.slug
@@ -62,7 +62,7 @@ def rename_in_timelines(learning: Learning, name: str) -> None:
 
 
 def _remove_told(rows: Iterable[Draft | Pattern], topic: Topic) -> None:
-    """A notification knows what it is about only by its key."""
+    """Delete rows together with the notifications about them."""
     for row in rows:
         row.project.notifications.filter(topic.matching(row.pk)).delete()
         row.delete()

@@ -9,7 +9,10 @@ from selfimprove.projects.models import Project, Token
 
 
 def delete(typed_slug: str, *, by: Actor) -> None:
-    """Its members go last, so that an admin can finish a deletion that was interrupted."""
+    """Delete a project with all that it holds.
+
+    Its members go last, so that an admin can finish a deletion that was interrupted.
+    """
     by.require(Permission.ADMINISTER)
     project = by.project
     if typed_slug.strip() != project.slug:

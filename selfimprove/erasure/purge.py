@@ -129,7 +129,7 @@ class _Purge:
                     self._count(found)
 
     def replace_in_logs(self) -> None:
-        """Admin's log and the tracebacks of failed tasks belong to no project."""
+        """Replace the secret in admin's log and in failed tasks, which belong to no project."""
         for model, name in ((LogEntry, "object_repr"), (apps.get_model("django_q.Task"), "result")):
             wanted = [column for column in model._meta.fields if column.name == name]
             for batch in _read(model._base_manager.all(), wanted):
@@ -195,7 +195,10 @@ class _Purge:
 
 
 def _derive_again(changed: QuerySet[Any]) -> None:
-    """Signatures and search terms are masked, split and stemmed, so no search finds it in them."""
+    """Make signatures, hashes and search terms again from the changed rows.
+
+    Signatures and search terms are masked, split and stemmed, so no search finds it in them.
+    """
     model = changed.model
     if model is Event:
         for event in {event.key_id: event for event in changed.exclude(key=None)}.values():
@@ -210,7 +213,7 @@ def _derive_again(changed: QuerySet[Any]) -> None:
 
 
 def _read(rows: QuerySet[Any], wanted: list[Column]) -> Iterator[list[dict[str, Any]]]:
-    """In batches, with no cursor left open while they are changed."""
+    """Yield rows in batches, with no cursor left open while they are changed."""
     ids = list(rows.values_list("pk", flat=True)) if wanted else []
     for start in range(0, len(ids), _ROWS):
         batch = rows.model._base_manager.filter(pk__in=ids[start : start + _ROWS])

@@ -13,14 +13,14 @@ GONE = "[deleted]"
 
 
 def clear() -> None:
-    """After a deletion. SQLite itself overwrites the rows, as `secure_delete` is on."""
+    """Clear what a deletion leaves behind. SQLite overwrites the rows itself (`secure_delete`)."""
     _blank_admin_log()
     if connection.vendor == "sqlite":
         transaction.on_commit(_tidy_files, robust=True)
 
 
 def disarm(jobs: QuerySet[TempJob]) -> list[TempJob]:
-    """The task queue names a job's schedule after its purpose. Gives those that were armed."""
+    """Take jobs out of the task queue, which quotes their purpose. Give those that were armed."""
     active = list(jobs.filter(status=TempJob.Status.ACTIVE))
     for job in active:
         schedules.disarm(job)
@@ -43,7 +43,7 @@ def rewrite_files() -> bool:
 
 
 def _blank_admin_log() -> None:
-    """It quotes the title of whatever was edited there."""
+    """Blank the titles of deleted rows in admin's log."""
     quoting = LogEntry.objects.exclude(object_repr=GONE)
     for model, kind in ContentType.objects.get_for_models(*ownership.owned_models()).items():
         entries = quoting.filter(content_type=kind)
@@ -58,5 +58,8 @@ def _tidy_files() -> None:
 
 
 def _merge_search_index() -> None:
-    """FTS5 only notes that a row was deleted. Its words stay until the segments are merged."""
+    """Merge the search index's segments.
+
+    FTS5 only notes that a row was deleted. Its words stay until the segments are merged.
+    """
     connection.cursor().execute("INSERT INTO learnings_fts (learnings_fts) VALUES ('optimize')")

@@ -48,7 +48,10 @@ class Secret:
         self._letters = re.sub(r"[-_]", "", slugify(text))
 
     def hide(self, text: str, *, is_cut: bool = False) -> str:
-        """`is_cut`: the text fills its column, so its end may be the start of the secret."""
+        """Mask the secret in a text.
+
+        `is_cut`: the text fills its column, so its end may be the start of the secret.
+        """
         folded = text.casefold()
         present = (pattern for word, pattern in self._shapes if word in folded)
         spans = [match.span() for pattern in present for match in pattern.finditer(text)]
@@ -58,7 +61,7 @@ class Secret:
         return mask(text, spans)
 
     def hide_in_name(self, name: str, mark: str, *, quotes_it: bool) -> str:
-        """A slug holds a few of its words, shortened and in lower case.
+        """Mask the secret in a slug, which holds a few of its words, shortened and in lower case.
 
         A plain word could come from anywhere. It counts only if its row quotes the secret, or if
         the secret's next word follows it.
@@ -84,7 +87,7 @@ class Secret:
         return self._letters in word or (len(word) >= _TELLING_WORD and not word.isalpha())
 
     def _beside_cut(self, text: str, start: int, end: int) -> Iterator[Span]:
-        """Its start just before a cut, and its end just after one."""
+        """Yield where the secret's start stands just before a cut, and its end just after one."""
         head, tail = self._text[:SHORTEST_SECRET], self._text[-SHORTEST_SECRET:]
         before = text[max(0, start - len(self._text)) : start].lower()
         after = text[end : end + len(self._text)].lower()

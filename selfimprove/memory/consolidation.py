@@ -37,7 +37,7 @@ def run(review: Review, now: datetime) -> None:
 
 
 def _groups(project: Project) -> Iterator[Group]:
-    """Entries of one circle, each of which belongs with the first and clashes with none."""
+    """Group entries so that each belongs with its group's first and clashes with none."""
     circles: dict[object, Group] = defaultdict(list)
     for entry in _candidates(project):
         circles[access.merge_key(entry)].append(entry)
@@ -52,7 +52,7 @@ def _groups(project: Project) -> Iterator[Group]:
 
 
 def _candidates(project: Project) -> Group:
-    """Not those in doubt, nor those that a person has put back by an undo."""
+    """List the entries that may be joined: none in doubt, and none put back by an undo."""
     put_back = MemoryVersion.objects.filter(
         entry__project=project, change__kind=Kind.UNDONE, revision=F("entry__revision")
     )
@@ -68,7 +68,7 @@ def _suits(entry: Memory, group: Group) -> bool:
 
 
 def _packed(group: Group) -> list[Group]:
-    """Those of a group that fit together word for word."""
+    """Choose the entries of a group that fit together word for word."""
     packs: list[Group] = []
     for entry in group:
         for pack in packs:
@@ -87,7 +87,7 @@ def _joined(text: str, more: str) -> str:
 
 
 def _for_the_model(project: Project, now: datetime) -> list[Group]:
-    """Private entries never go there. The most lately changed come first."""
+    """Choose the groups that the model may merge: no private ones, the latest changed first."""
     shared = (group for group in _groups(project) if not group[0].is_private)
     dated = [(max(entry.updated_at for entry in group), group) for group in shared]
     dated.sort(key=lambda pair: pair[0], reverse=True)
@@ -121,7 +121,7 @@ def _chosen(group: Group, ids: list[int]) -> Group:
 
 
 def _faithful(written: str, entries: Group) -> str:
-    """Nobody reads it before agents do, so it has to keep to the words that people gave."""
+    """Check that a merged text keeps to people's words, as nobody reads it before agents do."""
     originals = [entry.text for entry in entries]
     text = compression.checked(written, originals)
     for original in originals:
@@ -141,7 +141,7 @@ def _denies(text: str) -> bool:
 
 @transaction.atomic
 def _replace(entries: Group, text: str, review: Review, now: datetime) -> None:
-    """The oldest takes the text, unless any of them has changed since it was read."""
+    """Give the oldest entry the joined text, unless any has changed since it was read."""
     lock_project(review.project)
     revisions = {entry.pk: entry.revision for entry in entries}
     if dict(Memory.objects.filter(pk__in=revisions).values_list("pk", "revision")) != revisions:

@@ -21,7 +21,7 @@ class Stale(Conflict):
 def edit(
     entry: Memory, wording: Wording, revision: int, *, by: Actor, now: datetime, original: str = ""
 ) -> MemoryChange | None:
-    """None if it says that already."""
+    """Reword or refile an entry. Give None if it says that already."""
     _take(entry, revision, by)
     access.require_editor(entry, by)
     before = entry.state()
@@ -44,7 +44,10 @@ def delete(entry: Memory, revision: int, *, by: Actor, now: datetime) -> MemoryC
 
 @transaction.atomic
 def share(entry: Memory, revision: int, *, by: Actor, now: datetime) -> MemoryChange:
-    """A viewer's entry then waits for an owner, as their agent's would."""
+    """Share a private entry with the project.
+
+    A viewer's entry then waits for an owner, as their agent's would.
+    """
     _take(entry, revision, by)
     if not entry.is_private:
         raise Conflict("This entry is shared already.")

@@ -20,7 +20,10 @@ Kind = MemoryChange.Kind
 def save(
     entries: Sequence[Memory], kind: Kind, *, by: Actor | None, now: datetime, original: str = ""
 ) -> MemoryChange:
-    """The caller holds the project's lock. With no actor, the review does it."""
+    """Save entries as one change, each with a new version.
+
+    The caller holds the project's lock. With no actor, the review does it.
+    """
     change = entries[0].project.memory_changes.create(
         kind=kind,
         by=by.user if by else None,
@@ -39,7 +42,7 @@ def save(
 
 
 def versions(actor: Actor) -> QuerySet[MemoryVersion]:
-    """What an entry said while it was private stays private after it is shared."""
+    """List the versions that this person sees. Those from before sharing stay private."""
     of_known = MemoryVersion.objects.filter(entry__in=access.known(actor))
     return of_known.filter(is_private=False) | of_known.filter(entry__author=actor.user)
 
@@ -89,7 +92,7 @@ def erase_deleted(project: Project, now: datetime) -> None:
 
 
 def _is_own(change: MemoryChange, actor: Actor) -> bool:
-    """An owner cannot edit the team's memory, but can take back what they have just done to it."""
+    """Say whether this owner made the change, and so may undo it without being an admin."""
     return actor.may_decide and change.by_id == actor.user.pk and not change.by_agent
 
 

@@ -12,7 +12,7 @@ from selfimprove.projects.access import Actor
 
 
 def for_briefing(actor: Actor, repo: str) -> list[tuple[Memory, str]]:
-    """Each entry that this person's agent may be pushed, in priority order, with its line."""
+    """Give each entry that this person's agent may be pushed, by priority, with its line."""
     entries = access.pushable(actor, repo)
     # Only what is pushed too may cast doubt, or one person's agent could unsettle the team's rules.
     pairs = Memory.contradicts.through.objects.filter(
@@ -34,7 +34,7 @@ def _line(entry: Memory, rival: int | None) -> str:
 
 
 def entries(actor: Actor) -> QuerySet[Memory]:
-    """Each with its `rivals`: the entries that it contradicts, of those that the person can see."""
+    """List the visible entries, each with its `rivals`: the visible ones that it contradicts."""
     visible = access.visible(actor)
     rivals: Prefetch[Any, Any, Any] = Prefetch("contradicts", visible, "rivals")
     return visible.select_related("author").prefetch_related(rivals)
@@ -43,7 +43,7 @@ def entries(actor: Actor) -> QuerySet[Memory]:
 def find(
     actor: Actor, query: str = "", category: str = "", tag: str = ""
 ) -> QuerySet[Memory] | Sequence[Memory]:
-    """Those with every word of the query. There are few, and private text is in no index."""
+    """Find the entries with every word of the query. Private text is in no index, so it scans."""
     wanted = {"category": category, "tag": tag}
     found = entries(actor).filter(**{name: value for name, value in wanted.items() if value})
     if not query.strip():
@@ -58,7 +58,7 @@ def find(
 
 
 def awaiting_decision(actor: Actor) -> QuerySet[Memory]:
-    """What this person can settle: contradictions, and entries that wait for approval."""
+    """List what this person can settle: contradictions, and entries that wait for approval."""
     visible = access.visible(actor)
     theirs = Q() if actor.may_administer else Q(author=actor.user, is_approved=False)
     waiting = theirs & Q(pk__in=visible.filter(contradicts__in=visible).values("pk"))

@@ -51,7 +51,7 @@ def index(request: Request) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def show(request: Request, pk: int) -> HttpResponse:
-    """An entry with its history. A link to a deleted one still leads to its undo."""
+    """Show an entry with its history. A link to a deleted one still leads to its undo."""
     entry = listing.entries(request.actor).filter(pk=pk).first()
     entry = entry or get_object_or_404(access.known(request.actor), pk=pk)
     context = {"entry": entry, "may_edit": access.may_edit(entry, request.actor)}

@@ -128,7 +128,7 @@ def _take_lessons(source: Learning, into: Learning, now: datetime) -> None:
 
 
 def _take_drafts(source: Learning, into: Learning) -> None:
-    """A learning has one draft of each kind, so a second goes on by itself."""
+    """Move the drafts. A learning has one of each kind, so a second goes on by itself."""
     for draft in source.drafts.all():
         if into.drafts.filter(kind=draft.kind).exists():
             draft.learning = draft.lesson = None

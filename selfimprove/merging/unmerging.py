@@ -73,7 +73,7 @@ def _restore_source(merge: Merge, made: dict[str, Any]) -> Learning:
 
 
 def _take_back_words(into: Learning, ours: dict[str, Any]) -> None:
-    """Where the joined text has been changed since, take out the paragraphs that were added."""
+    """Take the added paragraphs out of each joined text that has been changed since."""
     for field in ours.keys() & JOINED:
         old, new = ours[field]
         if getattr(into, field) != new:
@@ -84,7 +84,7 @@ def _take_back_words(into: Learning, ours: dict[str, Any]) -> None:
 
 
 def _remove_created(names: list[str]) -> None:
-    """The widened lesson stays as an old version once it has been served or built on."""
+    """Delete the rows that the merge made, but for a lesson that has been served or built on."""
     for row in filter(None, map(changes.find, names)):
         if isinstance(row, Lesson):
             is_built_on = Lesson.objects.filter(supersedes=row).exists()

@@ -21,7 +21,7 @@ class NotificationAdmin(RecordAdmin):
     search_fields = ["text"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Notification]:
-        """A private one holds the text of somebody's reminder."""
+        """Leave out private notifications, which hold the text of somebody's reminder."""
         return Notification.objects.filter(is_private=False)
 
 

@@ -10,7 +10,10 @@ from selfimprove.projects.models import Member, Project
 def store(
     project: Project, about: str, lines: list[Notification], member: Member | None, now: datetime
 ) -> None:
-    """For that member alone, or else for every owner. The caller holds the project's lock."""
+    """Store a job's lines as a digest of their own.
+
+    For that member alone, or else for every owner. The caller holds the project's lock.
+    """
     for number, line in enumerate(lines):
         line.project, line.key, line.created_at = (
             project,

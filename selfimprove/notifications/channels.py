@@ -17,7 +17,10 @@ NAME_LENGTH = 100
 
 
 def recipients(project: Project) -> QuerySet[Member]:
-    """A viewer decides nothing, but hears from their own jobs."""
+    """List the members who can have a channel.
+
+    A viewer decides nothing, but hears from their own jobs.
+    """
     active = project.members.filter(user__is_active=True)
     return active.select_related("user").order_by("user__username")
 
@@ -41,7 +44,7 @@ def add(name: str, address: str, member: Member | None, *, by: Actor, now: datet
 
 
 def send_test(channel: Channel, *, by: Actor, now: datetime) -> str:
-    """Gives what went wrong, or nothing. It is kept as the last result, and not tried again."""
+    """Send a test message once, and give what went wrong, or ""."""
     by.require(Permission.ADMINISTER)
     test = channel.digests.create(created_at=now, tries=1)
     error = services.send(channel.address, message.for_test(channel.project))

@@ -14,7 +14,10 @@ from selfimprove.projects.models import Project
 
 @transaction.atomic
 def gather(project: Project, now: datetime) -> None:
-    """It sends nothing, and is safe to interrupt or to run twice at once."""
+    """Store what is new, and batch it into digests.
+
+    It sends nothing, and is safe to interrupt or to run twice at once.
+    """
     lock_project(project)
     _store(project, now)
     unbatched = project.notifications.filter(batched_at=None)
@@ -24,7 +27,10 @@ def gather(project: Project, now: datetime) -> None:
 
 
 def gather_between_reviews(now: datetime) -> None:
-    """A running review gathers when it ends, so that all it found is in one digest."""
+    """Gather for each project that no review is running for.
+
+    A running review gathers when it ends, so that all it found is in one digest.
+    """
     for project in Project.objects.all():
         with transaction.atomic():
             lock_project(project)

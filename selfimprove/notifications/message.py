@@ -29,7 +29,7 @@ class Message:
     is_urgent: bool = False
 
     def body(self, room: int) -> str:
-        """As many whole items as fit, and at least one."""
+        """Write a message of as many whole items as fit, and at least one."""
         shown = min(len(self.items), limits.DIGEST_ITEMS)
         while shown > 1 and len(self._first(shown)) > min(room, limits.DIGEST_LENGTH):
             shown -= 1
@@ -72,7 +72,7 @@ def for_test(project: Project) -> Message:
 
 
 def defuse(text: str, limit: int = limits.DIGEST_LINE_LENGTH) -> str:
-    """One line that mentions nobody, links nowhere and holds no markup."""
+    """Make text one line that mentions nobody, links nowhere and holds no markup."""
     visible = "".join(char for char in scrub(text) if unicodedata.category(char) != "Cf")
     line = _LINK.sub(_break_link, " ".join(visible.split()))
     line = _ENTITY.sub("\uff06", _EMPHASIS.sub("\u02cd", line))

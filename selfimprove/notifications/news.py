@@ -99,7 +99,7 @@ def _model_trouble(project: Project) -> Iterator[Notification]:
 
 
 def _is_known_outage(review: Review) -> bool:
-    """Whether owners were told lately, and the model has not worked in between."""
+    """Say whether owners were told lately, and the model has not worked in between."""
     project = review.project
     lately = review.queued_at - timedelta(hours=limits.OUTAGE_NOTICE_HOURS)
     told = project.notifications.filter(

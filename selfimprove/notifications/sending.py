@@ -14,7 +14,7 @@ UNKNOWN = "Outcome unknown: no answer was recorded, and it is not sent twice."
 
 
 def due(now: datetime) -> QuerySet[Digest]:
-    """The oldest of each channel, so that one that comes back is not flooded.
+    """List each channel's oldest due digest, so that a channel that comes back is not flooded.
 
     An announcement's first try waits for no other.
     """

@@ -37,12 +37,12 @@ UNREADABLE = (
 
 
 def check(address: str) -> None:
-    """Raises Invalid unless messages may be sent there."""
+    """Raise Invalid unless messages may be sent to that address."""
     _open(address, is_urgent=False)
 
 
 def send(address: str, message: Message) -> str:
-    """Gives what went wrong, or nothing."""
+    """Send one message, and give what went wrong, or ""."""
     try:
         service = _open(address, is_urgent=message.is_urgent)
     except Invalid as refusal:
@@ -86,7 +86,7 @@ def _parse(address: str) -> dict[str, Any]:
 
 
 def _explain(result: AppriseResult, *, is_slow: bool) -> str:
-    """In our own words, as Apprise's can hold parts of the address."""
+    """Word a failure ourselves, as Apprise's words can hold parts of the address."""
     # To Apprise, a read that timed out is just a failed connection.
     if is_slow or result.status == AppriseResultStatus.TIMEOUT:
         return TOO_SLOW
