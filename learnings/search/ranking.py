@@ -126,7 +126,7 @@ def _ever_wider(words: list[str], rarity: Rarity) -> Iterator[Alternatives]:
 
 
 def _within(most: float, rarest_first: list[str], rarity: Rarity) -> Alternatives:
-    """Choose the rarest words that `most` rows hold. If those are few, add the next ones together."""
+    """Choose the rarest words that `most` rows hold; if those are few, the next ones too."""
     wanted: Alternatives = []
     holders = 0
     for word in rarest_first:

@@ -2,10 +2,11 @@
 
 import logging
 import math
+from collections.abc import Callable
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
 
@@ -15,6 +16,9 @@ from selfimprove.projects import outages
 from selfimprove.projects.errors import Refusal
 
 log = logging.getLogger(__name__)
+
+Handler = Callable[[HttpRequest], HttpResponse]
+_DETAILS = {404: "No such route.", 405: "This route does not take that method."}
 
 
 def install(api: NinjaAPI) -> None:
@@ -63,3 +67,18 @@ def _explain(error: object) -> tuple[int, str]:
             )
     log.exception("An API request failed")
     return 500, "The server failed. Its log says why."
+
+
+def json_errors(get_response: Handler) -> Handler:
+    """Give a request that reaches no endpoint a JSON error too. This is a middleware."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        detail = _DETAILS.get(response.status_code)
+        if detail and request.path.startswith("/api/") and "json" not in response["Content-Type"]:
+            allow = {"Allow": response["Allow"]} if "Allow" in response else {}
+            body = {"detail": f"{detail} See /api/v1/docs."}
+            return JsonResponse(body, status=response.status_code, headers=allow)
+        return response
+
+    return middleware

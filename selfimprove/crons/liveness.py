@@ -57,7 +57,7 @@ def watch(patience: int, on_hang: Callable[[str], None]) -> None:
 
 
 def probe() -> None:
-    """Show that the queue works, just by arriving, and have an idle worker replaced to free memory."""
+    """Show that the queue works, by arriving, and have an idle worker replaced to free memory."""
     if _state.probes_since_work is not None:
         _state.probes_since_work += 1
         is_sending = any(not one.daemon for one in threading.enumerate()[1:])

@@ -96,6 +96,11 @@ class Project(models.Model):
         return ZoneInfo(self.time_zone)
 
     @property
+    def install_option(self) -> str:
+        """What makes `selfimprove install` feed this project. The example is soon deleted."""
+        return "" if self.is_demo else f" --project {self.slug}"
+
+    @property
     def admins(self) -> list[str]:
         """The names of the admins who can sign in."""
         found = self.members.filter(role=Role.ADMIN, user__is_active=True).order_by("pk")

@@ -21,6 +21,7 @@ pytestmark = [pytest.mark.database, pytest.mark.slow]
 VERSIONS = sorted(path.parent.name for path in RELEASES.glob("*/expected.json"))
 RENAMED_TABLES = {"learnings_scope": "learnings_scoperepo"}
 GROWING_TABLES = {"learnings_groupkey", "grouping_keys"}  # a better grouping adds its own keys
+WORKED_OUT = {"proposal"}  # for each request, by the rules of the version that answers
 each_release = pytest.mark.parametrize("release", VERSIONS)
 
 
@@ -51,7 +52,9 @@ def assert_same_counts(then, now):
 
 def assert_same_answers(api, expected):
     for route, items in sample.lists(api).items():
-        assert is_part_of(expected["lists"][route], items), route
+        for then, now in zip(expected["lists"][route], items, strict=True):
+            for field in then.keys() - WORKED_OUT:
+                assert is_part_of(then[field], now[field]), (route, field)
     assert sample.searches(api) == expected["searches"]
     assert sample.recalled(api) == expected["recalled"]
 
