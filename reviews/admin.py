@@ -9,6 +9,7 @@ from reviews.models import (
     Pattern,
     RepoQuestion,
     Review,
+    Suggestion,
 )
 from selfimprove.projects.admin_rules import RecordAdmin
 
@@ -71,3 +72,11 @@ class RepoQuestionAdmin(RecordAdmin):
     list_display = ["learning", "repo", "answered_at"]
     list_filter = ["learning__project"]
     search_fields = ["learning__title", "repo"]
+
+
+@admin.register(Suggestion)
+class SuggestionAdmin(RecordAdmin):
+    list_display = ["created_at", "learning", "author", "lesson"]
+    list_filter = ["learning__project"]
+    list_select_related = ["learning", "author"]
+    search_fields = ["title", "lesson"]

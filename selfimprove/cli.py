@@ -23,6 +23,8 @@ COMMANDS = {
     "mcp": "selfimprove.client.commands.mcp:mcp",
     "replay": "selfimprove.client.commands.replay:replay",
     "scan": "selfimprove.client.commands.scan:scan",
+    "learn": "selfimprove.client.commands.reviewer:learn",
+    "reviewer": "selfimprove.client.commands.reviewer:reviewer",
     "review": "selfimprove.client.commands.review:review",
     "guard": "selfimprove.client.commands.guard:guard",
     "inbox": "selfimprove.client.commands.inbox:inbox",

@@ -69,6 +69,7 @@ INSTALLED_APPS = [
     "selfimprove.memory",
     "learnings",
     "reviews",
+    "selfimprove.rules",
     "selfimprove.notifications",
     "selfimprove.crons",
     "selfimprove.transfer",

@@ -11,6 +11,7 @@ project_patterns: list[URLPattern | URLResolver] = [
     path("", include("learnings.urls")),
     path("", include("selfimprove.merging.views")),
     path("", include("selfimprove.memory.views")),
+    path("", include("selfimprove.rules.views")),
     path("", include("selfimprove.briefing.views")),
     path("", include("selfimprove.insights.views")),
     path("", include("selfimprove.notifications.views")),

@@ -14,6 +14,7 @@ from selfimprove.core.vocabulary import Role
 from selfimprove.projects import links
 from tests.support.admitted import EVERYONE, PAGES, PICKY, PRIVATE, ROUTES, SIGNED_IN
 from tests.support.evolution import begin, finish
+from tests.support.scripted_agent import found
 from tests.support.team import Api, api_path, failure, missing
 
 NOTE = {"kind": "note", "path": "a.md", "context": "x"}
@@ -72,6 +73,7 @@ class World:
         self.guard = team.agent.post("/guards", **GUARD)["id"]
         self.merged, self.joined = team.api.record(), team.api.record()
         team.api.post(f"/learnings/{self.merged}/merge", into=self.joined)
+        team.agent.post("/reviewer/findings", findings=[found(stated=False)])
         self.rows = self._rows(team.project)
 
     def _rows(self, project):
@@ -79,6 +81,7 @@ class World:
         return {
             "unmerge/": self.joined,
             "unmerge": self.merged,
+            "/rules/": project.rules.get().pk,
             "guards": self.guard,
             "imports": self.batch,
             "/history": project.memory_changes.last().pk,
@@ -142,7 +145,7 @@ class World:
             "at": "2099-01-01T10:00Z", "repo": "example.com/a/b", "intent": "optimize",
             "outcome": "empty",
             "branch": "b", "paused": False, "entries": 2 if "approve" in path else [],
-            "username": "owner",
+            "username": "owner", "findings": [], "proposals": [],
         }  # fmt: skip
 
 

@@ -103,6 +103,12 @@ class HistoryIn(Incoming):
     good: Count
 
 
+class TestedGuard(Matching):
+    """A guard that the reviewer wrote, with its test on the person's history."""
+
+    history: HistoryIn
+
+
 class LearnedGuard(Matching):
     """A guard that a machine learned. Once it is stored, its key is enough to update it."""
 

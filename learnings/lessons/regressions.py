@@ -51,7 +51,7 @@ def _judge(repeated: set[Learning], now: datetime) -> None:
     for learning in (one for one in repeated if one.status in (Status.PROMOTED, Status.RESOLVED)):
         if (repeats := sessions_repeated(learning, learning.status_since)) >= limits.DUE_SESSIONS:
             why = f"It was repeated in {repeats} sessions after its lesson was shown."
-            _reopen(learning, f"{why} What would work better?", now)
+            reopen(learning, f"{why} What would work better?", now)
 
 
 def escalate_if_recurred(pk: int, happened_at: datetime, now: datetime) -> None:
@@ -59,7 +59,7 @@ def escalate_if_recurred(pk: int, happened_at: datetime, now: datetime) -> None:
     fixed_at_source = Learning.objects.filter(pk=pk, status=Status.RESOLVED, lesson=None)
     for learning in fixed_at_source.filter(status_since__lt=happened_at):
         why = "It happened again after it was fixed at the source."
-        _reopen(learning, f"{why} What should the agent do?", now)
+        reopen(learning, f"{why} What should the agent do?", now)
 
 
 def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
@@ -109,6 +109,6 @@ def sessions_repeated(learning: Learning, since: datetime) -> int:
     return repeated.values("session").distinct().count()
 
 
-def _reopen(learning: Learning, why: str, now: datetime) -> None:
+def reopen(learning: Learning, why: str, now: datetime) -> None:
     with suppress(lifecycle.AlreadyMoved):
         lifecycle.move(learning, Status.ESCALATED, why, now=now, regressed=True, snoozed_until=None)

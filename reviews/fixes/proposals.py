@@ -9,7 +9,7 @@ from django.db.models.lookups import LessThanOrEqual
 
 from learnings.groups import replies
 from learnings.models import Event, Learning
-from reviews.models import Attempt
+from reviews.models import Attempt, Suggestion
 from selfimprove.core import corrections, limits, safety
 from selfimprove.core.vocabulary import LearningType
 
@@ -21,12 +21,22 @@ _replies = replies.after(_failures, OuterRef("project")).filter(
 CLUES = {"reply": Subquery(_replies.order_by("-occurred_at").values("text")[:1])}
 
 
+def suggested(learning: Learning) -> Suggestion:
+    """Return the reviewer's suggestion while it is on offer, else an empty one."""
+    suggestion: Suggestion | None = getattr(learning, "suggestion", None)
+    return (
+        suggestion if suggestion and suggestion.proposal and not learning.lesson else Suggestion()
+    )
+
+
 def best(learning: Learning, attempt: Attempt, clues: Mapping[str, Any]) -> str:
     """Return the proposal, or "" if nothing is known. It never holds an error's own words."""
     if learning.lesson:
         return learning.lesson.text
     if learning.correction:
         return learning.correction
+    if written := suggested(learning).proposal:
+        return written
     if attempt.lesson and not attempt.flag:
         return attempt.lesson
     if learning.type == LearningType.CORRECTION:

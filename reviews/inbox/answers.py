@@ -7,11 +7,14 @@ from django.db import transaction
 
 from learnings import lifecycle
 from learnings.guards import decisions as guard_decisions
+from learnings.ingest import reports
+from learnings.ingest.schemas import Details
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
 from learnings.models import Guard, Learning, Lesson
 from reviews.drafts import gate
+from reviews.fixes import proposals
 from reviews.inbox import decisions, mistakes
 from reviews.inbox.mistakes import Kind, Offer
 from reviews.models import Draft
@@ -59,6 +62,7 @@ def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> N
     if not answer.lesson:
         raise Invalid("Nothing is proposed for this one. Write the lesson.")
     guards = _as_read(learning, answer)
+    _adopt_suggestion(learning, by, now)
     old = learning.lesson
     is_kept = old and (old.text, old.trust) == (answer.lesson, Trust.APPROVED)
     if not (offer.kind == Kind.GUARD and old and is_kept and Scope.of(old) == answer.scope):
@@ -109,6 +113,15 @@ def fix_at_source(learning: Learning, *, by: Actor, now: datetime) -> None:
 def require_open(learning: Learning) -> None:
     if learning.status not in lifecycle.OPEN and not mistakes.asks(learning):
         raise lifecycle.AlreadyMoved("Somebody else decided this first. Look at it again.")
+
+
+def _adopt_suggestion(learning: Learning, by: Actor, now: datetime) -> None:
+    """Take the reviewer's title and cause, which were on the screen, where nobody wrote any."""
+    suggestion = proposals.suggested(learning)
+    written = set(learning.passages.values_list("field", flat=True))
+    texts = {"title": suggestion.title, "cause": suggestion.cause}
+    if texts := {name: text for name, text in texts.items() if text and name not in written}:
+        reports.edit(learning, Details.model_validate(texts), by=by, now=now)
 
 
 def _take(learning: Learning, by: Actor) -> Offer:

@@ -10,7 +10,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery, prefetch_related_o
 from learnings.models import Activity, Event, Learning
 from learnings.models.learning import SEVERITY_RANK
 from reviews.fixes import proposals
-from reviews.models import Attempt, Cycle
+from reviews.models import Attempt, Cycle, Suggestion
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects import members
 from selfimprove.projects.access import Actor
@@ -20,6 +20,7 @@ from selfimprove.projects.models import Project
 @dataclass(frozen=True)
 class Escalation:
     learning: Learning
+    title: str  # the reviewer's, if it proposed one
     question: str
     proposal: str
     tried: list[str]
@@ -54,7 +55,7 @@ def describe_all(learnings: Sequence[Learning]) -> list[Escalation]:
         **proposals.CLUES,
     )
     clues = {row["pk"]: row for row in rows.values("pk", "question", *proposals.CLUES)}
-    prefetch_related_objects(learnings, "lesson", "attempt", "repair", "assignee")
+    prefetch_related_objects(learnings, "lesson", "attempt", "suggestion", "repair", "assignee")
     return [_describe(one, clues.get(one.pk, {})) for one in learnings]
 
 
@@ -69,11 +70,13 @@ def evidence(learning: Learning, most: int) -> list[Event]:
 
 def _describe(learning: Learning, clues: Mapping[str, Any]) -> Escalation:
     attempt = _failed_attempt(learning)
+    suggestion: Suggestion | None = getattr(learning, "suggestion", None)
     return Escalation(
         learning=learning,
+        title=proposals.suggested(learning).title or learning.title,
         question=clues.get("question") or "What should the agent do?",
         proposal=proposals.best(learning, attempt, clues),
-        tried=attempt.tried.splitlines(),
+        tried=[*attempt.tried.splitlines(), *([suggestion.account] if suggestion else [])],
         found=attempt.lesson,
         flag=attempt.flag,
         failed_lesson=learning.lesson.text if learning.regressed and learning.lesson else "",

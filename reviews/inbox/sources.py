@@ -21,6 +21,10 @@ from selfimprove.memory.models import Memory
 from selfimprove.projects.access import Actor
 from selfimprove.projects.errors import Conflict, Invalid
 from selfimprove.projects.locks import lock_project
+from selfimprove.rules import decisions as rule_decisions
+from selfimprove.rules import listing as rule_listing
+from selfimprove.rules.models import Rule
+from selfimprove.rules.schemas import Rewording
 
 
 def items(actor: Actor, now: datetime, most: int, sources: Sequence[Source]) -> list[Item]:
@@ -65,7 +69,7 @@ def _describe_mistakes(learnings: QuerySet[Learning], actor: Actor, most: int) -
         Item(
             id=f"mistake-{offer.learning.pk}",
             kind=offer.kind,
-            title=offer.learning.title,
+            title=offer.escalation.title,
             proposal=offer.proposal,
             question=offer.question,
             path=reverse("escalation", args=[actor.project.slug, offer.learning.pk]),
@@ -186,6 +190,34 @@ def _decide_own_guard(guard: Guard, reply: Reply, by: Actor, now: datetime) -> N
         guard_decisions.switch_off(guard, by=by, now=now)
 
 
+def _describe_rules(rules: QuerySet[Rule], actor: Actor, most: int) -> list[Item]:
+    return [
+        Item(
+            id=f"rule-{rule.pk}",
+            kind="rule",
+            title=rule.text[: limits.TITLE_LENGTH],
+            proposal=rule.text,
+            question=f"{rule.why_waiting} Should your agents always be told?"
+            if rule.why_waiting
+            else "Your agents have this in place of a lesson of the project's. Share it?",
+            path=rule.get_absolute_url(),
+            rank=cost.rank(rule.created_at),
+            at=rule.created_at,
+            repos=[rule.repo] if rule.repo else [],
+            parts=[Part("guard", rule.guard.words, is_ticked=True)] if rule.guard else [],
+        )
+        for rule in rules.select_related("project", "guard").order_by("-pk")[:most]
+    ]
+
+
+def _decide_rule(rule: Rule, reply: Reply, by: Actor, now: datetime) -> None:
+    if reply.lesson:
+        text = Rewording(text=reply.lesson).text
+        rule_decisions.reword(rule, text, revision=rule.revision, by=by, now=now)
+    accept = rule_decisions.keep if rule.why_waiting else rule_decisions.share
+    (accept if reply.accepts else rule_decisions.drop)(rule, revision=rule.revision, by=by, now=now)
+
+
 def _describe_memory(entries: QuerySet[Memory], actor: Actor, most: int) -> list[Item]:
     return [
         Item(
@@ -214,6 +246,12 @@ SOURCES = [
     MISTAKES,
     Source("draft", _drafts, _describe_drafts, _decide_draft),
     Source("correction", consent.lasting, _describe_corrections, _decide_correction),
+    Source(
+        "rule",
+        lambda actor, now: rule_listing.awaiting_decision(actor),
+        _describe_rules,
+        _decide_rule,
+    ),
     Source("guard", _own_guards, _describe_own_guards, _decide_own_guard),
     Source("memory", lambda actor, now: listing.awaiting_decision(actor), _describe_memory),
 ]

@@ -3,6 +3,7 @@ from reviews.models.draft import Draft, DraftStep
 from reviews.models.pattern import Pattern
 from reviews.models.repo_question import RepoQuestion
 from reviews.models.review import Attempt, Review
+from reviews.models.suggestion import Suggestion
 
 __all__ = [
     "Attempt",
@@ -13,4 +14,5 @@ __all__ = [
     "Pattern",
     "RepoQuestion",
     "Review",
+    "Suggestion",
 ]

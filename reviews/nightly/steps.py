@@ -15,6 +15,7 @@ from selfimprove.core.vocabulary import Status
 from selfimprove.memory import consolidation, history
 from selfimprove.notifications import gathering
 from selfimprove.projects import links
+from selfimprove.rules import decisions as rules
 
 
 def run(review: Review, now: datetime) -> None:
@@ -40,6 +41,7 @@ def run(review: Review, now: datetime) -> None:
     consolidation.run(review, now)
     history.erase_deleted(project, now)
     consent.erase_expired(now)
+    rules.erase_dropped(project, now)
     links.delete_expired(now)
     gathering.gather(project, now)
     retention.thin(project, now)

@@ -26,7 +26,9 @@ from selfimprove.api import (
     memory,
     parsing,
     recall,
+    reviewer,
     reviews,
+    rules,
     throttling,
 )
 
@@ -47,7 +49,7 @@ api.add_decorator(auth.with_late_writes, mode="view")
 api.add_decorator(data.with_project_terms, mode="view")
 for module in (
     me, events, learnings, guards, recall, memory, inbox, escalations, drafts, reviews, insights,
-    crons, heartbeat, cycles, imports, exports, keenlycat, data, demo,
+    crons, heartbeat, cycles, imports, exports, keenlycat, data, demo, rules, reviewer,
 ):  # fmt: skip
     api.add_router("/v1", module.router, tags=[module.__name__.rpartition(".")[2]])
 api.add_router("/autonomy", drafts.autonomy_router, tags=["drafts"])

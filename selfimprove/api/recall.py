@@ -12,7 +12,7 @@ from learnings import recall
 from learnings.ingest.schemas import Failure
 from learnings.lessons import deliveries
 from learnings.models import Lesson
-from learnings.recall import local_copy
+from learnings.recall import blocks, local_copy
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
 from selfimprove.briefing import session_start
@@ -23,6 +23,7 @@ from selfimprove.crons.jobs import handover
 from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
 from selfimprove.projects import late_writes
 from selfimprove.projects.access import Actor
+from selfimprove.rules import listing as rules
 
 router = Router()
 
@@ -133,6 +134,8 @@ def recall_lessons(request: Request, question: Question) -> dict[str, Any]:
     query = recall.Query(question.query or "", question.task_slug, question.tags)
     offer = recall.on_question(question.failure, query, asked)
     agent = question.agent if offer.moment == recall.Moment.PROMPT else ""
+    if question.mode == "pull" and question.query and not asked.shared:
+        return _with_rules(offer, question.query, asked)
     return _with_tasks(partial(recall.deliver, offer), asked, agent)
 
 
@@ -164,6 +167,14 @@ def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
 def copy_lessons(request: Request) -> local_copy.LocalCopy:
     """The lessons that are pushed on a failure, for a client to use while the server is away."""
     return local_copy.of(request.auth)
+
+
+def _with_rules(offer: recall.Offer, query: str, asked: recall.RecallRequest) -> dict[str, Any]:
+    """Add this person's own matching rules, in the room that the lessons leave."""
+    answer = _with_tasks(partial(recall.deliver, offer), asked, agent="")
+    own = rules.matching(asked.actor, asked.repo, query)[: asked.limit]
+    _, lines = rules.section(own, blocks.room(asked.budget - len(answer["text"]) - 1))
+    return answer | {"text": f"{answer['text']}\n{blocks.join([lines])}".strip()}
 
 
 def _with_tasks(

@@ -15,8 +15,11 @@ from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
 from selfimprove.memory import comparison, listing
 from selfimprove.memory.models import Memory
+from selfimprove.rules import listing as rules
+from selfimprove.rules.models import Rule
 
 # Memory has the first claim on the budget, except that it cannot crowd these shares out.
+_FOR_RULES = 2 / 5
 _FOR_ESCALATIONS = 1 / 5
 _FOR_LESSONS = 1 / 3
 
@@ -36,22 +39,30 @@ def deliver(request: recall.RecallRequest, now: datetime) -> Briefing:
 
 
 def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
-    """Memory, lessons and urgent escalations. What one part leaves over, the others may use."""
-    room = blocks.room(request.budget)
+    """Fit rules, memory, lessons and urgent escalations. What one leaves, the others may use."""
+    own = [] if request.shared else list(rules.pushable(request.actor, request.repo))
+    stated, first_rules = rules.section(own, int(blocks.room(request.budget) * _FOR_RULES))
+    room = blocks.room(request.budget) - first_rules.size
     offer, waiting = recall.at_session_start(request), _urgent(request, now)
-    offer = replace(offer, lessons=_distinct(offer.lessons))
+    changed = {rule.learning_id for rule in stated}
+    offer = replace(
+        offer, lessons=_distinct([it for it in offer.lessons if it.learning_id not in changed])
+    )
     certain, fewest_lessons = answer.section(offer, request.limit, int(room * _FOR_LESSONS))
     _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
 
-    entries, memory = _memory(request, room - fewest_lessons.size - fewest_questions.size, certain)
+    for_memory = room - fewest_lessons.size - fewest_questions.size
+    entries, memory = _memory(request, for_memory, [*certain, *stated])
     told = [one for one in offer.lessons if one not in certain and _is_said(one.text, entries)]
     offer = replace(offer, lessons=[one for one in offer.lessons if one not in told])
     lessons, advice = answer.section(
         offer, request.limit, room - memory.size - fewest_questions.size
     )
     urgent, questions = _questions(waiting, room - memory.size - advice.size)
-    tools = _tool_errors(request, room - memory.size - advice.size - questions.size)
-    text = blocks.join([memory, advice, tools, questions])
+    left = room - memory.size - advice.size - questions.size + first_rules.size
+    _, all_rules = rules.section(own, left)
+    tools = _tool_errors(request, left - all_rules.size)
+    text = blocks.join([all_rules, memory, advice, tools, questions])
     return Briefing(lessons, text, answer.receipt_for(offer, lessons + told), entries, urgent)
 
 
@@ -63,7 +74,7 @@ def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
     return section
 
 
-def _is_said(text: str, others: Iterable[Lesson | Memory]) -> bool:
+def _is_said(text: str, others: Iterable[Lesson | Memory | Rule]) -> bool:
     return any(comparison.repeats(text, other.text) for other in others)
 
 
@@ -72,14 +83,16 @@ def _distinct(lessons: list[Lesson]) -> list[Lesson]:
 
 
 def _memory(
-    request: recall.RecallRequest, room: int, lessons: list[Lesson]
+    request: recall.RecallRequest, room: int, told: list[Lesson | Rule]
 ) -> tuple[list[Memory], blocks.Section]:
     """The priority is strict: a short entry does not get in ahead of one that outranks it."""
     section = blocks.Section("Memory, the most important first:", room)
     entries: list[Memory] = []
+    restated = rules.restated_memory(request.actor)
     for entry, line in listing.for_briefing(request.actor, request.repo):
         is_personal = entry.is_private or not entry.is_approved
-        if (request.shared and is_personal) or _is_said(entry.text, [*lessons, *entries]):
+        is_said = entry.pk in restated or _is_said(entry.text, [*told, *entries])
+        if is_said or (request.shared and is_personal):
             continue
         if not section.add(line):
             break

@@ -19,6 +19,8 @@ from selfimprove.client.install import inspection
 from selfimprove.client.install.files import Unusable
 from selfimprove.client.install.layout import Layout, Switch
 from selfimprove.client.install.parts import Part
+from selfimprove.client.reviewer import agents, ledger
+from selfimprove.client.reviewer import settings as reviewer_settings
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role
 
@@ -39,7 +41,7 @@ class Check:
 
 def examine() -> list[Check]:
     checks, frame = _connection()
-    return [*checks, *_runtimes(frame), *_capture()]
+    return [*checks, *_runtimes(frame), *_capture(), *_reviewer()]
 
 
 def _connection() -> tuple[list[Check], str | None]:
@@ -141,6 +143,25 @@ def _capture() -> list[Check]:
         return [_privacy(), _spool(), _guards(), _last_error()]
     except ClientError as error:
         return [Check("capture", State.BROKEN, str(error))]
+
+
+def _reviewer() -> Iterator[Check]:
+    try:
+        reviewers, used = reviewer_settings.reviewers(), ledger.use()
+        for agent in set(reviewers.values()) - {reviewer_settings.MODEL}:
+            agents.Program(agent).find()
+        tokens = f"{used.background_tokens:,} of {reviewer_settings.daily_tokens():,} tokens"
+    except ClientError as error:
+        yield Check("reviewer", State.BROKEN, str(error))
+        return
+    if not reviewers:
+        yield Check(
+            "reviewer", State.OK, "It is off. `selfimprove reviewer on RUNTIME` finds your rules."
+        )
+    elif used.error:
+        yield Check("reviewer", State.WARNING, used.error, "`selfimprove learn` tries again.")
+    else:
+        yield Check("reviewer", State.OK, f"It reads {', '.join(reviewers)}. Today: {tokens}.")
 
 
 def _privacy() -> Check:

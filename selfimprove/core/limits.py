@@ -137,6 +137,26 @@ PROPOSAL_LENGTH = 300
 FREQUENT_EVENTS = 10
 BRIEFING_TOOL_ERRORS = 3
 
+# The reviewer sees this many characters from each end of a long message. The middle is a paste.
+REVIEWER_MESSAGE_END = 1_000
+REVIEWER_CALL_LENGTH = 160
+# A model overlooks more in a longer question, and each question pays for the instructions again.
+REVIEWER_BATCH_LENGTH = 48_000
+REVIEWER_SECONDS = 480
+# Enough for some thirty sessions. It is checked before each question, and binds no run by hand.
+REVIEWER_DAILY_TOKENS = 200_000
+# The reviewer is shown the most related of this many rules, lessons and memory entries.
+REVIEWER_KNOWN = 1_000
+# One run asks about this many failures, with this many examples of each.
+REVIEWER_FAILURES = 100
+REVIEWER_EXAMPLES = 3
+# A rule is one sentence, and all of a person's rules share a briefing.
+RULE_LENGTH = 200
+RULE_QUOTATIONS = 100
+RULES = 1_000
+# A dropped rule can be brought back for this long. Then it is erased, with its quotations.
+DROPPED_RULE_DAYS = 30
+
 # A correction holds a person's words, so it is erased if they have not said to keep it by then.
 CONSENT_DAYS = 30
 # How long keeping or erasing a correction can be undone. Its words stay, encrypted, for that long.

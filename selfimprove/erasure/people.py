@@ -16,7 +16,7 @@ from learnings.guards import moving as guards
 from learnings.lessons import proof, versions
 from learnings.locks import lock_for_deletion
 from learnings.models import Activity, Delivery, Feedback, Learning, Lesson, Merge, Passage
-from reviews.models import Attempt, Draft, DraftStep
+from reviews.models import Attempt, Draft, DraftStep, Suggestion
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.erasure import learnings, residue
 from selfimprove.memory.models import MemoryVersion
@@ -37,6 +37,7 @@ def erasable(by: Actor) -> QuerySet[User]:
     for rows, person in (
         (project.events, "user"),
         (project.memory, "author"),
+        (project.rules, "author"),
         (project.cycles, "user"),
         (ownership.rows(Delivery, project), "user"),
         (ownership.rows(Feedback, project), "user"),
@@ -62,6 +63,8 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
     with transaction.atomic():
         lock_project(project)
         _erase_memory(person, project)
+        project.rules.filter(author=person).delete()
+        ownership.rows(Suggestion, project).filter(author=person).delete()
         _erase_work(person, project)
         guards.erase_person(person, project)
         _erase_as_member(person, project)

@@ -65,7 +65,7 @@ def stop(review: Review, why: str) -> None:
 
 
 @transaction.atomic
-def take_compression(project: Project, now: datetime) -> Compression:
+def take_single_call(project: Project, now: datetime) -> Compression:
     lock_project(project)
     if why := _spent(project, usage(project, now)):
         raise Unavailable(why)
@@ -73,7 +73,7 @@ def take_compression(project: Project, now: datetime) -> Compression:
     return project.compressions.create(at=now)
 
 
-def charge_compression(call: Compression, reply: Reply) -> None:
+def charge_single_call(call: Compression, reply: Reply) -> None:
     call.tokens = reply.input_tokens + reply.output_tokens
     call.save(update_fields=["tokens"])
 

@@ -6,7 +6,7 @@ from selfimprove.projects.models import Project
 
 
 class Compression(models.Model):
-    """A call to the model that shortened a memory entry. It draws on the reviews' budget."""
+    """A call to the model outside a review: to shorten a memory entry, or for the reviewer."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="compressions")
     at = models.DateTimeField()

@@ -52,8 +52,13 @@ def add(fact: Fact, *, by: Actor, now: datetime, original: str = "") -> Added:
 
 
 @transaction.atomic
-def add_extracted(fact: ExtractedFact, *, by: Actor, now: datetime) -> Added | None:
-    """None if it has come from this session before, whatever has become of it since."""
+def add_extracted(
+    fact: ExtractedFact, *, by: Actor, now: datetime, replaces: Memory | None = None
+) -> Added | None:
+    """Add what a person said in passing. None if it has come from this session before.
+
+    An entry that it replaces is deleted if that was extracted for this person too, else flagged.
+    """
     lock_project(by.project)
     fact_hash = hashlib.sha256(f"{fact.session}\n{fact.text}".encode()).hexdigest()
     _, is_new = by.member.extractions.get_or_create(fact_hash=fact_hash, defaults={"at": now})
@@ -61,7 +66,15 @@ def add_extracted(fact: ExtractedFact, *, by: Actor, now: datetime) -> Added | N
         return None
     entry = _entry(fact.filed(), by, min(fact.occurred_at or now, now))
     entry.trigger = fact.trigger
-    return _add(entry, by, now)
+    if replaces and replaces.is_private and replaces.trigger:
+        if replaces.created_at > entry.created_at:  # an older session was read after a newer one
+            return None
+        replaces.is_deleted = True
+        history.save([replaces], Kind.DELETED, by=by, now=now)
+    added = _add(entry, by, now)
+    if replaces and not replaces.is_deleted and replaces != added.entry:
+        added.entry.contradicts.add(replaces)
+    return added
 
 
 def _entry(fact: Fact, by: Actor, at: datetime) -> Memory:

@@ -63,7 +63,7 @@ def _fit(text: str, project: Project, *, private: bool, now: datetime) -> str:
 
 def _compress(text: str, project: Project, now: datetime) -> str:
     client.configured()
-    call = budget.take_compression(project, now)
+    call = budget.take_single_call(project, now)
     reply = client.ask(prompts.shorten(text))
-    budget.charge_compression(call, reply)
+    budget.charge_single_call(call, reply)
     return checked(reply.read(prompts.Shorter).text, [text])

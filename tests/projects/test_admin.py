@@ -12,9 +12,10 @@ from selfimprove.projects.models import Project, Submission
 from selfimprove.server.models import Installation
 from tests.support import fake_secrets
 from tests.support.evolution import begin
+from tests.support.scripted_agent import found
 from tests.support.team import failure
 
-OURS = ("projects", "learnings", "reviews", "crons", "transfer", "server")
+OURS = ("rules", "projects", "learnings", "reviews", "crons", "transfer", "server")
 ADDRESS = "json://127.0.0.1:9/never-shown"
 FIELDS = {"type": "error", "severity": "low"}
 
@@ -36,6 +37,7 @@ def a_row_of_everything(team):
     team.agent.post(f"/guards/{guard}/history", calls=9, failures=1, good=0)
     team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
     pk = team.escalated(repo="example.com/a/b")
+    team.agent.post("/reviewer/proposals", proposals=[{"learning": pk, "lesson": "Wait."}])
     team.api.post(f"/learnings/{team.api.record()}/merge", into=pk)
     Submission.objects.create(key_hash="a", at=timezone.now())
     team.api.expect(200, "PATCH", f"/learnings/{pk}", {"lesson": "Stop it.", "tags": ["db"]})
@@ -48,6 +50,7 @@ def a_row_of_everything(team):
     team.project.areas.create(name="python", owner=team.owner.member)
     team.project.channels.create(name="Chat", address=ADDRESS, created_at=timezone.now())
     team.admin.agent.post("/memory/extracted", facts=[{"text": "Be brief", "trigger": "rule"}])
+    team.admin.agent.post("/reviewer/findings", findings=[found()])
     team.agent.post("/crons", purpose="Check the deploy", at="in 1 hour")
     team.agent.post("/reflections", tag="a", miss="A miss.", fix="A fix.")
     begin(team.agent)

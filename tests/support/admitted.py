@@ -98,6 +98,9 @@ PAGES = {
     f"GET {P}insights/": MEMBERS,
     f"GET {P}insights/unused/": MEMBERS,
     f"POST {P}insights/unused/decide/": OWNERS,
+    f"GET {P}rules/": MEMBERS,
+    f"POST {P}rules/{{pk}}/decide/": {"owner"},  # it is the owner's own
+    f"GET {P}rules/{{pk}}/edit/": {"owner"},
     f"GET {P}memory/": MEMBERS,
     f"GET {P}memory/history/": MEMBERS,
     f"POST {P}memory/history/{{pk}}/undo/": OWNERS,  # it is the owner's own
@@ -185,6 +188,15 @@ ROUTES = {
     "GET /reviews": ANY_READER,
     "POST /reviews": ANY_WRITER,
     "GET /reviews/{pk}": READERS,
+    "GET /rules": ANY_READER,
+    "POST /rules/{pk}/keep": {"owner"},  # it is the owner's own
+    "POST /rules/{pk}/share": {"owner"},
+    "POST /rules/{pk}/drop": {"owner"},
+    "GET /reviewer/known": ANY_WRITER,
+    "POST /reviewer/findings": ANY_WRITER,
+    "GET /reviewer/failures?runtimes=codex": ANY_WRITER,
+    "POST /reviewer/proposals": ANY_WRITER,
+    "POST /reviewer/questions": ANY_WRITER,
     "GET /memory": ANY_READER,
     "POST /memory": ANY_WRITER,
     "POST /memory/extracted": ANY_WRITER,
@@ -233,6 +245,8 @@ ROUTES = {
 
 # These admit the caller, and then find that the test's body will not do.
 PICKY = (
+    "/rules/{pk}/decide",
+    "/questions",
     "schedules/n",
     "demo/remove",
     "/inbox/",
@@ -243,4 +257,4 @@ PICKY = (
     "/data/delete",
 )
 # To a member who is not admitted, these things do not exist.
-PRIVATE = ("corrections", "/share", "/people/", "erase-person")
+PRIVATE = ("/rules/", "corrections", "/share", "/people/", "erase-person")

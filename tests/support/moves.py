@@ -20,6 +20,7 @@ from selfimprove.transfer.full import loading
 from selfimprove.transfer.full.tables import TABLES
 from selfimprove.transfer.importing import files as importing
 from tests.support.factories import MemberFactory, ProjectFactory
+from tests.support.scripted_agent import found
 from tests.support.team import failure, missing, recovery
 
 VERSION_1 = Path(__file__).parents[1] / "transfer" / "version-1.json"
@@ -60,7 +61,9 @@ def live_in(team):
     fixed = recovery("python3 -m pip install pyyaml", "ls")
     yaml = agent.send(*(missing("yaml", recovery=fixed, repo=REPO) for _ in range(3)))
     locked = team.agent.send(*failure.build_batch(3))
-    team.agent.send(*failure.build_batch(2, command="make", output="make: *** No targets. Stop."))
+    no_targets = team.agent.send(
+        *failure.build_batch(2, command="make", output="make: *** No targets. Stop.")
+    )
     insight = admin.api.record(
         "部署前先备份", type="insight", lesson="Back up.", tags=["db", "运维"]
     )
@@ -94,6 +97,9 @@ def live_in(team):
     admin.api.post("/memory", text="I have a bad knee.", category="bond", private=True)
     admin.api.expect(200, "PATCH", f"/memory/{entry}", {"tag": "Red Team", "revision": 1})
     agent.post("/memory/extracted", facts=[{"text": "Never push on Fridays.", "trigger": "rule"}])
+    tested = {"command": "git push main", "history": {"calls": 900, "failures": 0, "good": 2}}
+    agent.post("/reviewer/findings", findings=[found(guard=tested)])
+    team.agent.post("/reviewer/proposals", proposals=[{"learning": no_targets, "lesson": "cd app"}])
     Compression.objects.create(project=team.project, at=now, tokens=70)
 
     agent.post("/crons", purpose="Renew it", at="2099-01-01T10:00:00Z", message="The domain.")

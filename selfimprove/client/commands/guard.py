@@ -1,4 +1,3 @@
-import platform
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -6,7 +5,7 @@ from typing import Any
 
 import click
 
-from selfimprove.client import config, transcripts
+from selfimprove.client import transcripts
 from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy
 from selfimprove.client.commands.output import json_option, plural, print_json
@@ -191,8 +190,7 @@ def _history(places: tuple[Path, ...]) -> History:
 
 
 def _report_test(server: Server, number: int, result: backtest.Result) -> Any:
-    machine = config.short_hash(platform.node())
-    return server.post(f"/guards/{number}/history", result.counts() | {"machine": machine})
+    return server.post(f"/guards/{number}/history", result.report())
 
 
 def _try(guards: list[LiveGuard], call: calls.Call, as_json: bool) -> None:

@@ -6,6 +6,7 @@ import click
 from selfimprove.client import connection, runtimes
 from selfimprove.client import install as installer
 from selfimprove.client.capture import extraction
+from selfimprove.client.commands import reviewer
 from selfimprove.client.commands.connect import ask_for_token
 from selfimprove.core.facts import PERSONAL
 
@@ -34,6 +35,7 @@ def install(runtime: str, repo: Path | None, dry_run: bool, project: str | None)
     report = installer.install(runtime, repo, dry_run=dry_run)
     _show(report, dry_run, idle=f"{runtime} is already set up. Nothing was changed.")
     if not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
+        reviewer.offer(runtime)
         _offer_personal_triggers()
 
 

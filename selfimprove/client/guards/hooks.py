@@ -40,7 +40,7 @@ def handle(payload: Payload) -> None:
 
 def _may_carry_on(payload: Payload) -> bool:
     """Tell whether a turn is ending in a way that a reply can still undo."""
-    is_over = payload.fields.get("hook_event_name") == "SessionEnd" or payload.fields.get("is_over")
+    is_over = payload.ends_session or payload.fields.get("is_over")
     return payload.event is HookEvent.TURN_END and not is_over
 
 

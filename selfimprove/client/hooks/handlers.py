@@ -34,6 +34,11 @@ def _consult_server(payload: Payload, rules: privacy.Rules) -> None:
     is_heartbeat = payload.event is HookEvent.HEARTBEAT
     patience = limits.HOOK_ALARM_SECONDS / 2 if is_heartbeat else limits.HOOK_SECONDS
     server = DeadlineClient.configured(timeout=patience)
+    if payload.event in (HookEvent.SESSION_START, HookEvent.TURN_END):
+        from selfimprove.client.reviewer import background as reviewer
+
+        with suppress(ClientError, OSError):  # `doctor` reports damaged settings
+            reviewer.notice(payload, server.token)
     reply = Reply(server, payload)
     match payload.event:
         case HookEvent.SESSION_START if payload.takes_context:

@@ -59,6 +59,7 @@ class Payload:
         self.command = events.held(events.describe(tool, arguments))
         # What a person typed. Empty for a notification, a heartbeat or the product's own text.
         self.prompt = own_text.strip(prompt).strip()
+        self.ends_session = False  # whether a TURN_END is also that of the session
         self.is_shared = False  # whether others than the token's person take part in the session
         self.context = agent_id  # a subagent's id, or "" for the session's main agent
         self.is_emptied = False  # whether the context has just been compacted or cleared

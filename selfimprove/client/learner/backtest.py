@@ -1,10 +1,12 @@
 """Test guards on a person's history: which of its calls would each have stopped?"""
 
+import platform
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from selfimprove.client.capture.outcomes import Outcome
+from selfimprove.client.config import short_hash
 from selfimprove.client.transcripts import sites
 from selfimprove.client.transcripts.steps import Message, Step, ToolCall
 from selfimprove.core import limits, mistakes
@@ -40,6 +42,10 @@ class Result:
     def counts(self) -> dict[str, int]:
         """Give all that may leave the machine."""
         return {"calls": self.calls, "failures": self.failures, "good": self.good}
+
+    def report(self) -> dict[str, object]:
+        """Give the counts as the server takes them, under a name for this machine."""
+        return {**self.counts(), "machine": short_hash(platform.node())}
 
     def sentence(self, *, is_rule: bool = False) -> str:
         if not self.calls:

@@ -8,6 +8,7 @@ A runtime's folder holds these modules, and each is imported only when it is nee
     settings.py     `layout(repo, frame)`, a `Layout`: what `install` puts in its settings
     instructions.py `INSTRUCTIONS`: the files and skills that it loads, where sync writes
     outcomes.py     what a tool's result amounts to, for its hooks and its transcripts
+    one_shot.py     follows `OneShot`, if `has_one_shot`: one question, for the reviewer
 
 Hooks import `__init__`, `hooks`, `instructions` and `outcomes`, so those use only the standard
 library.
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
     from selfimprove.client.hooks.payload import HookAdapter
     from selfimprove.client.install.layout import Layout
+    from selfimprove.client.reviewer.agents import OneShot
     from selfimprove.client.runtimes.instructions import Instructions
     from selfimprove.client.transcripts.readers import Reader
 
@@ -45,6 +47,7 @@ class Runtime(NamedTuple):
     unique_call_ids: bool = False
     # The further arguments that let the evolver's agent run a repo's check.
     evolver_arguments: Callable[[str], list[str]] = lambda check: []
+    has_one_shot: bool = False
     script_tools: tuple[str, ...] = ()  # named like a shell, but running another language
 
 
@@ -64,6 +67,10 @@ def reader(name: str) -> "Reader":
 
 def loads(name: str) -> "Instructions":
     return cast("Instructions", _module(name, "instructions").INSTRUCTIONS)
+
+
+def one_shot(name: str) -> "OneShot":
+    return cast("OneShot", _module(name, "one_shot"))
 
 
 def layout(name: str, repo: "Path | None", frame: str | None) -> "Layout":

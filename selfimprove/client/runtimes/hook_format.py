@@ -34,6 +34,7 @@ def parse(
         transcript=text_field(fields, "transcript_path"),
     )
     payload.is_emptied = fields.get("source") in ("compact", "clear")
+    payload.ends_session = fields.get("hook_event_name") == "SessionEnd"
     payload.is_resumed = fields.get("source") in ("resume", "fork")
     return payload
 

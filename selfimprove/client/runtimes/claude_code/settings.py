@@ -17,6 +17,7 @@ _INSTALLED = (
     "PostToolUseFailure",
     "PostToolBatch",
     "Stop",
+    "SessionEnd",
 )
 
 

@@ -17,6 +17,7 @@ _INSTALLED = (
     "PreToolUse",
     "PostToolUse",
     "Stop",
+    "SessionEnd",
     "Interrupt",
 )
 
