@@ -9,7 +9,7 @@ from learnings import lifecycle, timeline
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
-from learnings.models import Guard, Learning
+from learnings.models import Guard, Learning, Lesson
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.projects.access import Actor, Permission
 from selfimprove.projects.errors import Conflict, Forbidden
@@ -37,7 +37,8 @@ def approve(guard: Guard, *, revision: int, by: Actor, now: datetime, **changes:
     if guard.learning:
         if "text" in changes:
             _reword(guard, guard.learning, changes["text"], by, now)
-        changes = _join_lesson(guard, guard.learning, by, now) | changes
+        is_as_learned = not (guard.is_approved or "text" in changes)
+        changes = _join_lesson(guard, guard.learning, is_as_learned, by, now) | changes
         if changes["follows_lesson"]:
             changes["repo"] = ""
     _decide(guard, "Approved", by, now, trust=Trust.APPROVED.value, state=State.ON, **changes)
@@ -119,7 +120,9 @@ def _reword(guard: Guard, learning: Learning, text: str, by: Actor, now: datetim
     guard.text = text
 
 
-def _join_lesson(guard: Guard, learning: Learning, by: Actor, now: datetime) -> dict[str, Any]:
+def _join_lesson(
+    guard: Guard, learning: Learning, is_as_learned: bool, by: Actor, now: datetime
+) -> dict[str, Any]:
     """See that the learning has an approved lesson, and give what the guard takes from it.
 
     A learning's failures may be about several paths or programs. A guard about one of them keeps
@@ -135,7 +138,9 @@ def _join_lesson(guard: Guard, learning: Learning, by: Actor, now: datetime) -> 
         lesson = versions.write(learning, guard.text, by=by, now=now, scope=scope)
     is_its_scope = lesson.repos == [guard.repo]
     is_covered = not (guard.repo and lesson.repos) or guard.repo in lesson.repos
-    follows = guard.follows_lesson or (lesson.text == guard.text and is_covered)
+    may_replace = is_as_learned and lesson.source != Lesson.Source.CATALOGUE
+    is_said = lesson.text == guard.text or (may_replace and guard.is_said_by(lesson.text))
+    follows = guard.follows_lesson or (is_said and is_covered)
     return {"follows_lesson": follows, "repo": "" if is_its_scope else guard.repo}
 
 

@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 from django.urls import reverse
 
@@ -114,6 +116,19 @@ class Guard(models.Model):
         if self.repo:
             return [self.repo]
         return lesson.repos if (lesson := self.approved_lesson) else []
+
+    def is_said_by(self, lesson: str) -> bool:
+        """Whether a lesson can stand in for its words.
+
+        For a learned guard that is so if the lesson names the very thing that it matches.
+        """
+        matched = self.matcher
+        named = (
+            matched.reads or matched.edits or matched.unquoted or matched.command.rpartition(" ")[2]
+        )
+        thing = re.escape(named.strip("'*"))
+        is_named = thing and re.search(rf"(?<![\w/-]){thing}(?![\w-])", lesson)
+        return lesson == self.reason or bool(self.source == self.Source.LEARNED and is_named)
 
     def covers(self, other: "Guard") -> bool:
         """Whether it matches the same calls, wherever the other holds."""

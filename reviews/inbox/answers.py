@@ -74,7 +74,7 @@ def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> N
         if not answer.guards[guard.pk].is_wanted:
             guard_decisions.leave_out(guard, by=by, now=now)
             continue
-        changes: dict[str, object] = {"follows_lesson": True} if guard.pk in followers else {}
+        changes: dict[str, object] = {"follows_lesson": guard.pk in followers}
         if offer.repos and not answer.scope.repos:
             changes["repo"] = ""
         guard_decisions.lock(guard)  # an earlier one of these may have replaced it

@@ -164,7 +164,8 @@ def _offer(
         warning=safety.objection(proposal) if is_unread and proposal else escalation.flag,
         repos=sorted(set(repos)),
         guards=[
-            OfferedGuard(one, one.guard.reason == proposal, _warning(one.guard)) for one in guards
+            OfferedGuard(one, _will_follow(one.guard, learning, proposal), _warning(one.guard))
+            for one in guards
         ],
         drafts=[
             OfferedDraft(draft, quoted.synced_text(draft), _says_more(draft)) for draft in drafts
@@ -173,16 +174,17 @@ def _offer(
 
 
 def _proposal(escalation: escalations.Escalation, guards: list[counts.Counted]) -> str:
-    """Prefer a guard's words to none, and a lone guard's to advice that no recovery confirms."""
-    sound = [one.guard.reason for one in guards if not _warning(one.guard)]
+    """Prefer a guard's words to none, and to advice on the same thing that no recovery confirms."""
+    sound = [one.guard for one in guards if not _warning(one.guard)]
     attempt: Attempt | None = getattr(escalation.learning, "attempt", None)
     is_unconfirmed = (
         attempt
         and (attempt.source, attempt.lesson) == (Lesson.Source.RECOVERY, escalation.proposal)
         and not (attempt.correct_version or escalation.learning.lesson)
     )
-    if sound and (not escalation.proposal or (is_unconfirmed and len(guards) == 1)):
-        return sound[0]
+    for guard in sound:
+        if not escalation.proposal or (is_unconfirmed and guard.is_said_by(escalation.proposal)):
+            return guard.reason
     return escalation.proposal
 
 
@@ -215,6 +217,14 @@ def _question(kind: Kind, escalation: escalations.Escalation, guards: list[count
     if guards[0].guard.is_approved:
         return "This guard is mostly overridden. Should it stay on?"
     return "Should every member's agents get this guard?"
+
+
+def _will_follow(guard: Guard, learning: Learning, proposal: str) -> bool:
+    lesson = learning.lesson
+    is_general = lesson and (lesson.text, lesson.source) == (proposal, Lesson.Source.CATALOGUE)
+    if guard.is_approved or is_general:
+        return guard.reason == proposal
+    return guard.is_said_by(proposal)
 
 
 def _warning(guard: Guard) -> str:

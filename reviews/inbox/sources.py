@@ -147,7 +147,9 @@ def _describe_corrections(rows: QuerySet[PendingCorrection], actor: Actor, most:
             rank=cost.rank(correction.said_at),
             at=correction.said_at,
             warning=safety.objection(correction.suggested_lesson),
-            parts=[Part("words", correction.words, is_ticked=True)],
+            parts=[Part("words", correction.words, is_ticked=True)]
+            if len(correction.words) > limits.TITLE_LENGTH
+            else [],
         )
         for correction in rows[:most]
     ]

@@ -239,3 +239,14 @@ def test_counts_are_in_insights_and_in_the_learnings_exports(team):
     assert (row["stops"], row["heeded"], row["overrides"]) == ("3", "1", "1")
     for name in set(Format) - {Format.CSV, Format("json"), Format("jsonl")}:
         assert "3 stops, 1 heeded, 1 override" in "".join(files(team.owner.actor, name).values())
+
+
+@pytest.mark.parametrize(
+    ("lesson", "is_followed"), [("Never call python here.", True), ("Install python3-yaml.", False)]
+)
+def test_a_learned_guard_takes_a_lessons_words_only_if_they_are_about_it(team, lesson, is_followed):
+    guard = learn(team.agent)
+    team.api.teach(guard["learning"], lesson)
+    approve(team, guard)
+    team.api.teach(guard["learning"], "Reworded.")
+    assert obeyed(team.teammate.agent) == [("Reworded." if is_followed else ADVICE, [REPO])]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -38,8 +39,9 @@ def inbox(context: click.Context, as_json: bool) -> None:
         _print_heading(item)
         if item["proposal"] and item["proposal"] != item["title"]:
             _print(item["proposal"].partition("\n")[0], indent=2)
-        if kinds := [part["kind"] for part in item["parts"] if part["kind"] != "words"]:
-            _print(f"with {', '.join(kinds)}", indent=2, dim=True)
+        kinds = Counter(part["kind"] for part in item["parts"] if part["kind"] != "words")
+        if parts := [plural(number, kind) for kind, number in kinds.items()]:
+            _print(f"with {' and '.join(parts)}", indent=2, dim=True)
     hint = f"{plural(len(items), 'decision')}. Go through them with `selfimprove inbox decide`."
     click.echo(f"\n{hint}" if items else "Nothing needs you.")
 
