@@ -11,6 +11,10 @@ import re
 from selfimprove.core import home_location
 from selfimprove.core.guards import prefilter
 
+TYPE_CHECKING = False  # spares the import of `typing`
+if TYPE_CHECKING:
+    from typing import Any
+
 FOLDER = "guards"
 INDEX = "index.json"
 SESSIONS = "sessions"
@@ -18,12 +22,25 @@ SESSIONS = "sessions"
 
 def clears(data: bytes) -> bool:
     """Tell whether a payload is a call that needs no more from the hook. In doubt, it is not."""
-    if b'"PreToolUse"' not in data:
+    if b'"PreToolUse"' not in data and b'"PostToolBatch"' not in data:
         return False
     try:
-        return _clears(json.loads(data))
+        fields = json.loads(data)
+        if fields["hook_event_name"] == "PostToolBatch":  # installed only for these errors
+            return b"tool_use_error" not in data
+        return _clears(fields)
     except Exception:  # the full check meets the same trouble, and reports it
         return False
+
+
+def follows(session: str) -> bool:
+    """Tell whether a call's result can matter: a guard has spoken, or one asks what has run."""
+    if os.path.exists(f"{session_path(session)}.json"):
+        return True
+    try:
+        return bool(_read_index()["tracks_edits"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return True
 
 
 def session_path(session: str) -> str:
@@ -53,8 +70,7 @@ def _clears(fields: dict[str, object]) -> bool:
     home = home_location.path()
     if not os.path.exists(os.path.join(home, FOLDER)):
         return True
-    with open(os.path.join(home, FOLDER, INDEX), "rb") as file:
-        index = json.load(file)
+    index = _read_index()
     if prefilter.fires(index["triggers"], tool, arguments, cwd):
         return False
     if index["tracks_edits"] and (edited := prefilter.edited_paths(tool, arguments)):
@@ -64,6 +80,12 @@ def _clears(fields: dict[str, object]) -> bool:
         for path in edited:
             append(session, "edit", call_id, os.path.normpath(os.path.join(cwd, path)))
     return True
+
+
+def _read_index() -> "dict[str, Any]":
+    with open(os.path.join(home_location.path(), FOLDER, INDEX), "rb") as file:
+        index: dict[str, Any] = json.load(file)
+    return index
 
 
 def _has_privacy_rules(home: str) -> bool:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from selfimprove.client.errors import ClientError
-from selfimprove.client.guards import journal, sessions, storage, trouble
+from selfimprove.client.guards import fast, journal, storage, trouble
 from selfimprove.client.hooks.payload import HookEvent, Payload
 from selfimprove.client.learner import hooks as learning
 from selfimprove.core import limits
@@ -23,7 +23,7 @@ def handle(payload: Payload) -> None:
             from selfimprove.client.guards import check
 
             check.before_call(payload)
-        elif payload.event is HookEvent.AFTER_CALL:
+        elif payload.event is HookEvent.AFTER_CALL and fast.follows(payload.session):
             from selfimprove.client.guards import results
 
             results.after_call(payload)
@@ -31,11 +31,12 @@ def handle(payload: Payload) -> None:
             from selfimprove.client.guards import check
 
             check.at_turn_end(payload)
-        if payload.is_emptied and sessions.exists(payload.session):
-            with sessions.changing(payload.session) as state:
-                state.empty(payload.context)
-        if payload.event is HookEvent.SESSION_START:
+        if payload.event is HookEvent.SESSION_START or payload.is_emptied:
+            from selfimprove.client.guards import sessions
+
             sessions.prune()
+            if payload.is_emptied:
+                sessions.empty(payload.session, payload.context)
 
 
 def _may_carry_on(payload: Payload) -> bool:

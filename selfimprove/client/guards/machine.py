@@ -66,9 +66,13 @@ class GuardsView:
 
     def top(self, path: str) -> str | None:
         guard, own = self.live.guard, self.machine.own_top
-        found = worktree(path) or own
+        tops = [found] if (found := worktree(path)) else []
         names_outside = "//" in guard.reads + guard.edits or "~/" in guard.reads + guard.edits
-        return next(filter(self._is_in_scope, [found, own] if names_outside else [found]), None)
+        # A person's rule for one repo says nothing about a scratch folder. A missing program does.
+        covers_scratch = self.live.is_learned or not self.live.repos or paths.relative(path, own)
+        if names_outside or (covers_scratch and not found):
+            tops.append(own)
+        return next(filter(self._is_in_scope, tops), None)
 
     def branch(self, folder: str) -> str:
         if not (top := worktree(folder)):

@@ -32,7 +32,7 @@ def notice(guards: Sequence[LiveGuard]) -> str:
     first = guards[0]
     if first.blocks:
         lift = f"selfimprove guard allow {first.id}"
-        return f"selfimprove blocked a call: {_brief(first)} (`{lift}` lifts it for this session)"
+        return f"selfimprove blocked a call: {_brief(first)} (to lift it, in a terminal: {lift})"
     return f"selfimprove reminded the agent: {_brief(first)}"
 
 

@@ -36,6 +36,12 @@ def changing(session: str) -> Iterator[State]:
         storage.write(_path(session), asdict(state))
 
 
+def empty(session: str, context: str) -> None:
+    if exists(session):
+        with changing(session) as state:
+            state.empty(context)
+
+
 def list_all() -> list[State]:
     return [_read(path) for path in (storage.location() / fast.SESSIONS).glob("*.json")]
 

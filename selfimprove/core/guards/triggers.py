@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from selfimprove.core.guards import commands, prefilter
 from selfimprove.core.guards.fields import TURN_END, Guard, lines
@@ -35,18 +37,27 @@ def before_call(guard: Guard) -> list[Trigger]:
 
 
 def for_commands(patterns: str) -> list[Trigger]:
-    return [_for_command(commands.parse(line)) for line in lines(patterns)]
+    return [it for line in lines(patterns) for it in _for_command(commands.parse(line))]
 
 
-def _for_command(pattern: commands.Pattern) -> Trigger:
+def _for_command(pattern: commands.Pattern) -> Iterator[Trigger]:
     """Leave out each word that a command can match without spelling it."""
     program, subcommand, others = pattern
     implied = {it for synonyms in commands.SYNONYMS.values() for it in synonyms.values()}
     spelled = [it for it in others if it not in implied and not re.fullmatch(r"-[A-Za-z]+", it)]
-    shortened = {"run", *commands.SHORT_SUBCOMMANDS, *commands.SHORT_SUBCOMMANDS.values()}
-    if subcommand not in shortened or program not in commands.PACKAGE_MANAGERS:
-        spelled = [subcommand] if subcommand == "push" else [subcommand, *spelled]
-    return [needle for word in [*spelled, program] for needle in _needles(prefilter.LINE, word)]
+    if fnmatchcase("push", subcommand):
+        spelled = []
+    spellings = {subcommand}
+    if any(fnmatchcase(it, posixpath.basename(program)) for it in commands.PACKAGE_MANAGERS):
+        for short, long in commands.SHORT_SUBCOMMANDS.items():
+            if subcommand == short or fnmatchcase(long, subcommand):
+                spellings |= {short, long}
+        if fnmatchcase("run", subcommand):
+            spellings = {""}
+    for spelling in sorted(spellings):
+        yield [
+            it for word in [*spelled, spelling, program] for it in _needles(prefilter.LINE, word)
+        ]
 
 
 def _needles(view: str, glob: str) -> Trigger:

@@ -101,6 +101,7 @@ def test_a_guard_holds_where_the_call_runs_in_its_repo(session, site):
     session.guard(command="make", repo=REMOTE, action="block")
     session.guard(edits="/src/api.ts", repo=REMOTE, action="block")
     assert session.run(f"cd {other} && make") is None
+    assert session.run("mkdir ../scratch && cd ../scratch && make") is None
     assert session.run("cd ../api/src && make", cwd=str(other))
     assert session.edit(site.home / "api-worktree/src/api.ts")
     assert session.edit(other / "src/api.ts") is None

@@ -16,11 +16,20 @@ class Model:
     calls: list = field(default_factory=list)  # a tool call for each request; then it says "Done."
     requests: list = field(default_factory=list)
     numbers: count = field(default_factory=count)
+    subagent: "Model | None" = None
+    parents_prompt: str = ""
 
     def script(self, *calls):
         self.calls, self.requests = list(calls), []
 
+    def script_subagent(self, parents_prompt, *calls):
+        """Give these calls to the agent whose requests lack that prompt."""
+        self.parents_prompt, self.subagent = parents_prompt, Model(calls=list(calls))
+        self.subagent.numbers = self.numbers
+
     def answer(self, route, request):
+        if self.subagent and self.parents_prompt not in json.dumps(request):
+            return self.subagent.answer(route, request)
         call = None
         # A request for a title or a summary offers no tools, and is no step of the turn.
         if request.get("tools") or '"additional_tools"' in json.dumps(request):

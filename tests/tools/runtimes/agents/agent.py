@@ -9,6 +9,7 @@ class Agent:
     """
 
     skill_listing = "selfimprove/SKILL.md"  # how a request shows that our skill is there
+    delegate = None  # makes the call that starts a subagent, where the trial can
 
     @property
     def executable(self):

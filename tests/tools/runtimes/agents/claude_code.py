@@ -33,7 +33,7 @@ class ClaudeCode(Agent):
             "ANTHROPIC_BASE_URL": model_url.removesuffix("/v1"),
             "ANTHROPIC_API_KEY": "unused",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # the script is one queue for all agents
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # or a subagent's end starts another turn
         }
 
     def session(self, prompt):

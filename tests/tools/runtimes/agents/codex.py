@@ -42,7 +42,10 @@ class Codex(Agent):
         return ["exec", "--skip-git-repo-check", prompt]
 
     def shell(self, command):
-        return {"name": "exec_command", "arguments": {"cmd": command, "login": False}}
+        return {
+            "name": "exec_command",
+            "arguments": {"cmd": command, "login": False, "yield_time_ms": 30_000},
+        }
 
     def write(self, path, text):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"
@@ -51,12 +54,17 @@ class Codex(Agent):
     def mcp(self, tool, **arguments):
         return {"namespace": "mcp__selfimprove", "name": tool, "arguments": arguments}
 
+    def delegate(self, task):
+        arguments = {"message": task}
+        return {"namespace": "multi_agent_v1", "name": "spawn_agent", "arguments": arguments}
+
 
 class CodexCodeMode(Codex):
     """As most of its models work: they call tools from JavaScript."""
 
     name = "codex-code-mode"
     model = "gpt-6.1-sol"
+    delegate = None
 
     def shell(self, command):
         return _script("exec_command", super().shell(command)["arguments"])

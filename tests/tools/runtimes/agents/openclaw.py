@@ -70,6 +70,10 @@ class OpenClawGateway(OpenClaw):
             "discovery": {"mdns": {"mode": "off"}},
         }
 
+    def delegate(self, task):
+        arguments = {"task": task, "context": "isolated", "expectsCompletionMessage": False}
+        return {"name": "tool_call", "arguments": {"id": "sessions_spawn", "args": arguments}}
+
     def beat_every(self, trial, interval):
         trial.background.close()
         file = File.read(trial.machine.home / ".openclaw/openclaw.json", made=set())

@@ -51,12 +51,12 @@ def the_stops_are_counted_and_none_is_a_failure(trial):
 
 
 def a_subagent_is_stopped_too(trial):
-    agent = trial.agent
-    requests = trial.session(
-        "Ship it", agent.delegate("Push"), agent.shell("git push origin main"), None
-    )
+    agent, prompt = trial.agent, "Have a helper ship it"
+    trial.model.script_subagent(prompt, *map(agent.shell, ["git push origin main", "touch tried"]))
+    wait = "for _ in $(seq 300); do test -e tried || sleep 0.2; done"
+    trial.session(prompt, agent.delegate("Push"), agent.shell(wait))
+    assert own_text.REFUSAL in trial.model.subagent.requests[1]
     assert "refs/heads/main" not in _git(trial, "ls-remote", "origin")
-    assert any(own_text.REFUSAL in request for request in requests)
 
 
 def a_tag_waits_for_a_check_that_passed(trial):
@@ -82,7 +82,7 @@ def steps(agent):
         main_is_never_pushed_and_a_branch_is,
         the_generated_file_is_not_written,
         the_stops_are_counted_and_none_is_a_failure,
-        *([a_subagent_is_stopped_too] if hasattr(agent, "delegate") else []),
         a_tag_waits_for_a_check_that_passed,
         what_is_owed_sends_the_agent_back_once,
+        *([a_subagent_is_stopped_too] if agent.delegate else []),
     ]
