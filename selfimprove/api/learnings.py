@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
 
@@ -113,7 +114,7 @@ class EventOut(Schema):
 
 @router.get("/learnings", response=list[LearningOut])
 @paginate(Paging)
-def list_learnings(request: Request, search: Query[Search]) -> QuerySet[Learning]:
+def list_learnings(request: Request, search: Query[Search]) -> Iterable[Learning]:
     """With `q` and no `sort`, the best match comes first."""
     learnings = request.auth.project.learnings.prefetch_related(
         "tags", "lesson__scopes", "lesson__subject_set"

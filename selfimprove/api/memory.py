@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -129,7 +130,7 @@ class TakenFacts(Schema):
 
 @router.get("/memory", response=list[MemoryOut])
 @paginate(Paging)
-def list_memory(request: Request, search: Query[MemorySearch]) -> QuerySet[Any]:
+def list_memory(request: Request, search: Query[MemorySearch]) -> Iterable[Memory]:
     """In priority order. Of private entries, only this person's own."""
     return listing.find(request.auth, search.q, search.category, search.tag)
 

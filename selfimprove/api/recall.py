@@ -152,10 +152,12 @@ def brief(request: Request, start: SessionStart) -> dict[str, Any]:
 def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
     """Record what agents were given, oldest first: lessons by their receipt, and due jobs."""
     now, texts = timezone.now(), []
-    late_writes.run(
-        lambda: [deliveries.confirm(one, by=request.auth, now=now) for one in given.deliveries],
-        request.auth.project.pk,
-    )
+
+    def confirm() -> None:
+        for one in given.deliveries:
+            deliveries.confirm(one, by=request.auth, now=now)
+
+    late_writes.run(confirm, request.auth.project.pk)
     for one in given.deliveries:
         texts.append(
             handover.claim(request.auth, one.jobs, agent=one.agent, session=one.session, now=now)
