@@ -1,7 +1,7 @@
 from django.urls import path
 
 from learnings.guards import views as guards
-from learnings.views import browsing, editing, lesson, reading
+from learnings.views import browsing, editing, reading
 
 urlpatterns = [
     path("learnings/", browsing.index, name="learnings"),
@@ -13,6 +13,6 @@ urlpatterns = [
         "learnings/<int:pk>/comments/<int:comment>/", reading.delete_comment, name="comment-delete"
     ),
     path("learnings/<int:pk>/edit/", editing.edit, name="learning-edit"),
-    path("learnings/<int:pk>/lesson/", lesson.write, name="lesson"),
+    path("learnings/<int:pk>/lesson/", editing.write_lesson, name="lesson"),
     *guards.urlpatterns,
 ]

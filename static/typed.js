@@ -17,6 +17,8 @@
     const fields = [...form.querySelectorAll(kinds)];
     return fields.filter((one) => one.name && !one.readOnly && one.autocomplete !== "off");
   }
+  // A tick is for the revision in its value, so it never comes back on a changed guard or draft.
+  const nameOf = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
   function defaultOf(field) {
     if (field.type === "checkbox") return field.defaultChecked;
@@ -31,7 +33,7 @@
     const isRefused = document.querySelector(".errorlist, .notice.error:not([hidden])");
     const changed = fieldsOf(form).filter((one) => isRefused || valueOf(one) !== defaultOf(one));
     if (!changed.length) return sessionStorage.removeItem(keyOf(form));
-    const pairs = (fields) => Object.fromEntries(fields.map((one) => [one.name, valueOf(one)]));
+    const pairs = (fields) => Object.fromEntries(fields.map((one) => [nameOf(one), valueOf(one)]));
     store(keyOf(form), { values: pairs(changed), marks: pairs(marksOf(form)), sent });
   }
 
@@ -41,11 +43,11 @@
     form.dataset.restored = "yes";
     const same = (a, b) => String(a).trim() === String(b).trim();
     const lost = fieldsOf(form).filter(
-      (one) => one.name in kept.values && !same(kept.values[one.name], valueOf(one)),
+      (one) => nameOf(one) in kept.values && !same(kept.values[nameOf(one)], valueOf(one)),
     );
     if (!lost.length) return fieldsOf(form).length && remember(form);
     for (const field of lost) {
-      field[field.type === "checkbox" ? "checked" : "value"] = kept.values[field.name];
+      field[field.type === "checkbox" ? "checked" : "value"] = kept.values[nameOf(field)];
       field.closest("details:not(.menu)")?.setAttribute("open", "");
     }
     const current = marksOf(form).map((mark) => [mark, mark.value]);

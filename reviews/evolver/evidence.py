@@ -64,7 +64,7 @@ def repairable(actor: Actor, repo: str, now: datetime) -> QuerySet[Learning]:
 
 
 def check_repair(project: Project, repo: str, base: str, symptom: str) -> CheckRepair:
-    """Find the learning of an earlier repair of this failing check.
+    """Say whether this failing check's one repair is untried, waiting or spent.
 
     The same failure has the same commit, or the same error line and no pass in between.
     """

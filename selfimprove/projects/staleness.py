@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -52,7 +53,8 @@ class StaleCheck(forms.BaseForm):
             read = dict(json.loads(self.data.get("read", "{}")))
         except (ValueError, TypeError):
             read = dict.fromkeys(self.fields, "")
-        data, conflicts = dict(self.data.items()), {}
+        data: Any
+        data, conflicts = copy(self.data), {}
         for name, theirs in self._stored_texts().items():
             ours = _as_text(self.fields[name], self[name].data)
             if read.get(name, _hash(theirs)) == _hash(theirs) or ours == theirs:
