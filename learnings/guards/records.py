@@ -59,7 +59,7 @@ def _store_one(guard: Guard, record: RecordIn, by: Actor, now: datetime) -> Stor
         guard.records.filter(pk=stored.pk).update(outcome=record.outcome)
     if is_new and guard.learning and record.session and record.kind != Kind.ALLOW:
         where = {"session": record.session, "context": record.context}
-        regressions.record_breach(guard.learning, **where, at=record.occurred_at or now, now=now)
+        regressions.record_breach(guard.learning, **where, at=stored.occurred_at, now=now)
     return Stored.NEW if is_new else Stored.DUPLICATE
 
 

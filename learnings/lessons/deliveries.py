@@ -41,7 +41,8 @@ def in_context(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
 
 def drop(actor: Actor, session: str, context: str, at: datetime) -> None:
     """Note that a context was emptied, so that its lessons are given again."""
-    in_context(actor, session, context).filter(at__lt=at).update(dropped_at=at)
+    if (held := in_context(actor, session, context).filter(at__lt=at)).exists():
+        held.update(dropped_at=at)  # on SQLite, even an update of no rows waits for other writers
 
 
 def record(given: Confirmation, lessons: Iterable[int], *, by: Actor) -> None:

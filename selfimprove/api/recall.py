@@ -20,6 +20,7 @@ from selfimprove.core import limits
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Trust
 from selfimprove.crons.jobs import handover
+from selfimprove.inputs import clock
 from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
 from selfimprove.projects import late_writes
 from selfimprove.projects.access import Actor
@@ -155,7 +156,8 @@ def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
 
     def confirm() -> None:
         for one in given.deliveries:
-            deliveries.confirm(one, by=request.auth, now=now)
+            dated = clock.not_after(clock.on_our_clock(one, request, now), now)
+            deliveries.confirm(dated, by=request.auth, now=now)
 
     late_writes.run(confirm, request.auth.project.pk)
     for one in given.deliveries:

@@ -1,10 +1,12 @@
 """Recognise, by its wording, a call that a person, their hook or their permission rule refused.
 
 A refusal is no mistake, and the way round one is no lesson. The client goes by the runtime's own
-marker. This is for events that come without it: stored ones, and those sent over the API.
+marker. This is for results that have none: in older versions, stored or sent over the API.
 """
 
 import re
+
+from selfimprove.core import own_text
 
 _REFUSAL = re.compile(
     r"""\s*+(?:<tool_use_error>|Error:\ )*+(?:
@@ -13,6 +15,7 @@ _REFUSAL = re.compile(
         | (?:Command|Tool\ call|\w+\ operation)\ blocked\ by\ (?:\w+\ )?(?:hook|policy|plugin)
         | Permission\ (?:to\ \w+\ (?s:.*?)|for\ this\ \w+\ (?:use\ )?)
               (?:has\ been|was)\ (?:auto-)?(?:denied|rejected)
+        | \w+\ (?:in|to)\ '.*'\ was\ blocked\.\ For\ security
         | Claude\ requested\ permissions\ to
         | This\ (?:\w+\ )?command\ (?:requires\ approval|contains\ multiple\ operations)
         | A\ variable\ in\ this\ command\ can't\ be\ checked
@@ -25,4 +28,4 @@ _REFUSAL = re.compile(
 
 
 def is_refusal(output: str) -> bool:
-    return _REFUSAL.match(output) is not None
+    return _REFUSAL.match(output) is not None or own_text.is_refusal(output)

@@ -130,7 +130,9 @@ class Reply:
 
     def _ask(self, route: str, **question: object) -> Answer:
         # First what earlier hooks could not confirm, or the server would offer it again.
-        spool.send_deliveries(self._server, at_most=limits.HOOK_DRAIN_EVENTS)
+        with suppress(ClientError):
+            hurried = DeadlineClient.configured(timeout=limits.HOOK_SECONDS / 3)
+            spool.send_deliveries(hurried, at_most=limits.HOOK_DRAIN_EVENTS)
         flags = {"confirms": True, "shared": self._payload.is_shared}
         answer: Answer = self._server.post(route, self._where | flags | question)
         if not isinstance(answer.get("text"), str):

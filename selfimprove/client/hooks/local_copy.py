@@ -4,7 +4,6 @@ Each has the shape of the server's own answer: a `text` and its `receipt`.
 """
 
 import json
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,8 @@ def refresh(server: Server) -> None:
 
 
 def forget(token: str) -> None:
-    shutil.rmtree(home.location() / _FOLDER / short_hash(token), ignore_errors=True)
+    for path in _path(token, _FAILURES).parent.glob("*.json"):
+        path.unlink(missing_ok=True)
 
 
 def on_failure(token: str, event: Event) -> Answer:

@@ -1,9 +1,13 @@
 """Damaged transcripts, files that are none, and where transcripts are looked for."""
 
+import bz2
+import gzip
+import lzma
 import os
 from codecs import BOM_UTF8
 
 import pytest
+import zstandard
 
 from selfimprove.client.transcripts import NotATranscript, Scan, find, usual_places
 from selfimprove.core import limits
@@ -113,3 +117,28 @@ def test_the_usual_places_follow_each_runtimes_variable(tmp_path, monkeypatch):
         (tmp_path / name).mkdir(parents=True)
 
     assert usual_places() == [tmp_path / name for name in names]
+
+
+@pytest.mark.parametrize("pack", [zstandard.compress, gzip.compress, bz2.compress, lzma.compress])
+def test_a_compressed_transcript_reads_as_the_plain_one_or_is_named(path, pack, monkeypatch):
+    path.write_bytes(TRANSCRIPT)
+    plain = scanned(path)
+    path.write_bytes(packed := pack(TRANSCRIPT))
+    assert scanned(path) == plain != []
+
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 10)
+    with pytest.raises(NotATranscript, match="when unpacked"):
+        scanned(path)
+    path.write_bytes(packed[:20])
+    with pytest.raises(NotATranscript, match="compressed, and"):
+        scanned(path)
+
+
+def test_links_are_followed_once_and_a_broken_one_is_listed(tmp_path):
+    top, shared = tmp_path / "projects", tmp_path / "shared"
+    top.mkdir()
+    for place in (shared / "a.jsonl.zst", tmp_path / "outside.jsonl"):
+        ClaudeSession().say("Hello.").write(place)
+    for name, target in {"one": shared, "two": shared, "up": tmp_path, "lost": "nowhere"}.items():
+        (top / name).symlink_to(target)
+    assert find([top]) == [top / "lost", top / "one/a.jsonl.zst"]

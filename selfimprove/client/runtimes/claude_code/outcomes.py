@@ -4,16 +4,9 @@ import re
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict, judge_exit
 from selfimprove.core import shell
+from selfimprove.core.refusals import is_refusal
 
 _REJECTION = r"The user doesn't want to (?:proceed|take this action)|User rejected"
-# Versions that do not yet mark a refused call with `toolDenialKind`.
-_REFUSAL = (
-    r"Permission (?:to use|for this) (?s:.*)denied|Claude requested permissions to"
-    r"|PreToolUse:\S+ hook |Hook PreToolUse:|\w+ operation blocked by hook|Blocked by hook"
-    r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
-    r"|File is in a directory that is denied by your permission settings"
-    r"|\w+ (?:in|to) '.*' was blocked\. For security"
-)
 _ABORT = (
     r"\[Request interrupted by user|Interrupted by user|Cancelled: |Sibling tool call errored"
     r"|Tool permission request failed|The operation was aborted(?! due to timeout)"
@@ -41,7 +34,7 @@ def judge_error(tool: str, command: str, text: str) -> Verdict:
         output, exit_code = output[header.end() :], int(header[1])
     if re.match(_EXACT_REJECTION if header else _REJECTION, output):
         return Verdict(Outcome.REJECTED, output)
-    if not header and re.match(_REFUSAL, output):
+    if not header and is_refusal(output):  # a hook's payload has no `toolDenialKind`
         return Verdict(Outcome.REFUSED, output)
     if re.match(_EXACT_ABORT if header else _ABORT, output):
         return Verdict(Outcome.ABORTED, output)

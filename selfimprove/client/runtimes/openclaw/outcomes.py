@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict, judge_exit, text_of
+from selfimprove.core.refusals import is_refusal
 
 _EXIT = r"\(?(?:Command|Process) exited with code (-?\d{1,10})[.)]?"
 _TRAILER = r"\(Command exited with code (-?\d{1,10})\)\Z"
@@ -34,7 +35,7 @@ def judge(tool: str, command: str, result: Mapping[str, object], is_error: bool)
         return Verdict(Outcome.SUCCESS, text, exit_code)
 
     body, _, trailer = (output := _error_text(text, details).strip()).rpartition("\n")
-    if exit_code is None and re.match(r"(?i)exec denied\b", output):
+    if exit_code is None and is_refusal(output):
         return Verdict(Outcome.REFUSED)
     if exited := re.fullmatch(_EXIT, trailer):
         output, exit_code = body.strip().removesuffix("(no output)"), int(exited[1])

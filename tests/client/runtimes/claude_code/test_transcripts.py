@@ -164,3 +164,36 @@ def test_a_file_of_bookkeeping_alone_is_an_uneventful_transcript(path):
     scan = Scan(path, None)
 
     assert (list(scan.events()), scan.skipped) == ([], [])
+
+
+def test_a_refused_call_is_no_failure_and_the_way_round_it_is_no_recovery(path):
+    session = ClaudeSession().bash("git merge origin/main", "fatal: not a fast-forward", 128)
+    session.use("Bash", {"command": "git merge --no-ff origin/main"}, "toolu_2")
+    session.result("toolu_2", "Words of a later version.", True, toolDenialKind="permission-rule")
+    session.call("Bash", {"command": "rm -r x"}, "PreToolUse:Bash hook error: [no.sh]: No.", True)
+    session.bash("git merge origin/main", "Merged.").write(path)
+    assert [(event["exit_code"], "recovery" in event) for event in scanned(path)] == [(128, False)]
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "printed", "expected"),
+    [
+        (2, "make: *** No targets.", [("make", "make: *** No targets.")]),
+        (2, None, [("make", "Background command failed with exit code 2")]),
+        (143, "Stopping.", []),
+    ],
+)
+def test_a_background_command_that_fails_is_captured_once(path, exit_code, printed, expected):
+    output = path.with_name("b1.output")
+    if printed:
+        output.write_text(printed)
+    notice = (
+        f"<task-notification>\n<task-id>b1</task-id>\n<output-file>{output}</output-file>\n"
+        "<status>failed</status>\n"
+        f'<summary>Background command "Build" failed with exit code {exit_code}</summary>\n'
+        "</task-notification>"
+    )
+    session = ClaudeSession().use("Bash", {"command": "make"}, "toolu_1")
+    session.result("toolu_1", "Running.", toolUseResult={"backgroundTaskId": "b1"})
+    session.bash("ls", "a").say(notice).say(notice).write(path)
+    assert found(path, "command", "output") == expected

@@ -2,8 +2,11 @@ import json
 
 import pytest
 
+from selfimprove.client.hooks.payload import HookEvent
+from selfimprove.client.runtimes.codex import hooks
 from selfimprove.core import limits
 from tests.support import fake_secrets
+from tests.support.hook_payloads import payload
 from tests.support.transcripts import CodexSession, found, scanned
 
 chunk = CodexSession.chunk
@@ -224,3 +227,38 @@ def test_the_editors_context_is_stripped_from_a_correction(path):
 def test_a_subagents_failures_count_but_its_prompts_are_not_a_persons(path):
     session = CodexSession(source={"subagent": {"depth": 1}}).bash("make", "broken", 2)
     assert found(session.say("No, wrong.").write(path), "type", "agent") == [("error", "subagent")]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Command blocked by PreToolUse hook: No merges. Command: git merge",
+        "Script failed\nOutput:\nScript error:\nCommand blocked by PreToolUse hook: No merges.",
+        "exec_command failed: `git merge` rejected: Rejected(blocked by policy)",
+        "patch rejected: writing outside of the project",
+    ],
+)
+def test_a_refused_call_is_no_failure(path, output):
+    assert (
+        scanned(CodexSession().call("exec_command", {"cmd": "git merge"}, output).write(path)) == []
+    )
+
+
+def test_a_forks_copy_of_a_failure_has_the_originals_id(tmp_path):
+    parent = CodexSession("parent").bash("make", "broken", 2)
+    fork = CodexSession("fork")
+    fork.records += parent.records
+    fork.bash("make", "broken again", 2)
+    [original] = found(parent.write(tmp_path / "a.jsonl"), "id")
+    assert [name == original for name in found(fork.write(tmp_path / "b"), "id")] == [True, False]
+
+
+def test_a_subagents_rollout_is_scanned_with_its_parents_session(tmp_path):
+    source = {"subagent": {"thread_spawn": {"parent_thread_id": "s1"}}}
+    parent = CodexSession("s1").write(tmp_path / "rollout-s1.jsonl")
+    child = CodexSession("a1", source=source).bash("make", "broken", 2)
+    child = child.write(tmp_path / "rollout-a1.jsonl")
+    CodexSession("s2").write(tmp_path / "rollout-s2.jsonl")
+    ended = hooks.parse(payload("Interrupt", transcript_path=str(parent)))
+    assert (ended.event, hooks.transcripts(ended)) == (HookEvent.TURN_END, [parent, child])
+    assert found(child, "session", "context") == [("s1", "a1")]

@@ -22,6 +22,7 @@ const { url, pluginConfig, steps } = JSON.parse(readFileSync(0, "utf8"));
 const handlers = {};
 (await import(url)).default.register({
   pluginConfig,
+  config: { commands: { ownerAllowFrom: ["telegram:1"] } },
   on: (name, handler) => (handlers[name] = handler),
   registerAgentToolResultMiddleware: (handler) => (handlers.middleware = handler),
 });
@@ -56,8 +57,8 @@ def step(name, event, **context):
     return name, event, {"agentId": "main", "sessionId": "s1", "workspaceDir": "/ws"} | context
 
 
-def prompt(text, trigger="user"):
-    return step("before_prompt_build", {"prompt": text, "messages": []}, trigger=trigger)
+def prompt(text, trigger="user", **context):
+    return step("before_prompt_build", {"prompt": text, "messages": []}, trigger=trigger, **context)
 
 
 def call(name, call_id="c1", output=LOCKED, exit_code=1, tool="exec", command="python migrate.py"):
@@ -69,7 +70,8 @@ def call(name, call_id="c1", output=LOCKED, exit_code=1, tool="exec", command="p
 
 
 def routes(server):
-    return [route for route, _ in server.requests]
+    asking = ("/briefing", "/recall", "/failures", "/heartbeat")
+    return [route for route, _ in server.requests if route in asking]
 
 
 def test_a_failure_gets_its_lesson_beside_the_output_and_is_sent_once(site):
@@ -145,3 +147,26 @@ def test_a_hook_that_cannot_run_leaves_the_agent_undisturbed(machine, launch):
 def test_events_of_an_unknown_shape_throw_nothing(machine):
     names = ["middleware", "after_tool_call", "before_prompt_build", "agent_end"]
     assert gateway(machine, *([name, None, None] for name in names)) == [None] * 4
+
+
+@pytest.mark.slow
+def test_private_memory_tasks_and_remembering_are_for_the_owners_direct_turns(site):
+    rule, api = "From now on, always deploy through staging.", site.api()
+    site.api("agent").post("/memory", {"text": "Ada is moving house.", "category": "bond"})
+    job = api.post("/crons", {"purpose": "Rotate the key", "at": "now", "action": "task"})
+    wait_until(lambda: api.get(f"/crons/{job['id']}")["runs"])
+    direct = {"sessionKey": "agent:main:main", "channel": "telegram"}
+    group = direct | {"sessionKey": "agent:main:telegram:group:-7", "sessionId": "s2"}
+    owners, *others, tool = gateway(
+        site,
+        prompt("hello", "memory", **direct, senderId="1"),
+        prompt(rule, **group, senderId="2"),
+        prompt("hello", **group, senderId="1"),
+        prompt(rule, **direct, senderId="2"),
+        prompt(rule, **direct, inputProvenance={"kind": "inter_session"}),
+        step("before_tool_call", {"toolName": "selfimprove__search_memory"}),
+    )
+    assert "moving house" in str(owners)
+    assert (others, tool["block"]) == ([{}] * 4, True)
+    assert len(api.get("/memory")["items"]) == 1
+    assert "Rotate the key" in str(gateway(site, prompt("hello", **direct, senderId="1")))

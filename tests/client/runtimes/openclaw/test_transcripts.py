@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from selfimprove.core.vocabulary import Trigger
 from tests.support.transcripts import OpenClawSession, PiSession, found, scanned
 
 
@@ -165,3 +166,17 @@ def test_pis_oldest_files_have_no_version_and_their_entries_no_ids(path):
         del record["id"]
 
     assert found(session.write(path), "type") == ["error", "correction", "correction"]
+
+
+@pytest.mark.parametrize(("is_owner", "expected"), [(True, {"correction", "fact"}), (False, set())])
+def test_only_the_owners_words_count(path, is_owner, expected):
+    sender = {"__openclaw": {"senderIsOwner": is_owner}}
+    session = OpenClawSession().say("From now on, always deploy through staging.", **sender)
+    session.reply("Deployed.").say("No, that's wrong. You forgot the tests.", **sender).write(path)
+    assert {event["type"] for event in scanned(path, triggers=list(Trigger))} == expected
+
+
+def test_a_call_that_a_plugin_blocked_is_no_failure(path):
+    details = {"status": "blocked", "deniedReason": "plugin-before-tool-call"}
+    session = OpenClawSession().call("exec", {"command": "git merge"}, "No.", True, details=details)
+    assert scanned(session.write(path)) == []
