@@ -13,7 +13,7 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 @dataclass
 class Model:
     url: str = ""
-    calls: list = field(default_factory=list)  # a tool call for each request; then it says "Done."
+    calls: list = field(default_factory=list)  # a call or a list for each request; then "Done."
     requests: list = field(default_factory=list)
     numbers: count = field(default_factory=count)
     subagent: "Model | None" = None
@@ -36,7 +36,9 @@ class Model:
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.calls.pop(0) if self.calls else None
         speak = {"responses": _response, "messages": _message}.get(route, _chat_completion)
-        return speak(call, f"call{next(self.numbers)}")
+        together = call if isinstance(call, list) else filter(None, [call])
+        calls = {f"call{next(self.numbers)}": one for one in together}
+        return speak(calls, f"reply{next(self.numbers)}")
 
 
 @contextmanager
@@ -67,38 +69,40 @@ def running():
             server.shutdown()
 
 
-def _response(call, name):
-    if call and "input" in call:
-        item = {"type": "custom_tool_call", "call_id": name} | call
-    elif call:
-        item = {"type": "function_call", "call_id": name} | _function(call)
-    else:
-        content = [{"type": "output_text", "text": "Done."}]
-        item = {"type": "message", "role": "assistant", "id": name, "content": content}
+def _response(calls, name):
+    content = [{"type": "output_text", "text": "Done."}]
+    items = [
+        {"type": "custom_tool_call", "call_id": call_id} | call
+        if "input" in call
+        else {"type": "function_call", "call_id": call_id} | _function(call)
+        for call_id, call in calls.items()
+    ] or [{"type": "message", "role": "assistant", "id": name, "content": content}]
     events = [
         {"type": "response.created", "response": {"id": name}},
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": {"id": name, "usage": USAGE}},
     ]
     return _events(events)
 
 
-def _message(call, name):
-    if call:
-        block = {"type": "tool_use", "id": f"toolu_{name}", "name": call["name"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+def _message(calls, name):
+    blocks = [
+        (
+            {"type": "tool_use", "id": f"toolu_{call_id}", "name": call["name"], "input": {}},
+            {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])},
+        )
+        for call_id, call in calls.items()
+    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."})]
     message = {"id": name, "type": "message", "role": "assistant", "model": "scripted"}
-    end = {"stop_reason": "tool_use" if call else "end_turn"}
-    events = [
-        {"type": "message_start", "message": message | {"content": [], "usage": USAGE}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": end, "usage": USAGE},
-        {"type": "message_stop"},
-    ]
+    events = [{"type": "message_start", "message": message | {"content": [], "usage": USAGE}}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    end = {"stop_reason": "tool_use" if calls else "end_turn"}
+    events += [{"type": "message_delta", "delta": end, "usage": USAGE}, {"type": "message_stop"}]
     return _events(events)
 
 
@@ -106,10 +110,13 @@ def _events(events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
 
 
-def _chat_completion(call, name):
-    if call:
-        tool_call = {"index": 0, "id": name, "type": "function", "function": _function(call)}
-        delta, reason = {"tool_calls": [tool_call]}, "tool_calls"
+def _chat_completion(calls, name):
+    if calls:
+        tool_calls = [
+            {"index": index, "id": call_id, "type": "function", "function": _function(call)}
+            for index, (call_id, call) in enumerate(calls.items())
+        ]
+        delta, reason = {"tool_calls": tool_calls}, "tool_calls"
     else:
         delta, reason = {"content": "Done."}, "stop"
     choices = [

@@ -34,16 +34,17 @@ class Trial:
         self.machine.run("install", self.agent.runtime)
         self.agent.finish_install(self)
 
-    def session(self, prompt, *calls):
+    def session(self, prompt, *calls, options=(), scans=True):
         """Run a session in which the model makes these calls. For `None`, it ends its turn."""
         self.model.script(*calls)
         name = f"session-{len(self.sessions) + 1}"
-        with self.start(name, *self.agent.session(prompt)) as process:
+        with self.start(name, *self.agent.session(prompt), *options) as process:
             exit_code = process.wait(SESSION_SECONDS)
         self.sessions.append(requests := self.model.requests)
         (self.folder / f"{name}.jsonl").write_text("\n".join(requests))
         assert (exit_code, len(requests)) == (0, len(calls) + 1), f"see {name}.log"
-        wait_for_background_scans(self.machine)
+        if scans:
+            wait_for_background_scans(self.machine)
         return requests
 
     @contextmanager

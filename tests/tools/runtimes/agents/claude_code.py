@@ -24,7 +24,7 @@ class ClaudeCode(Agent):
         return node >= (18,)
 
     def configure(self, home, work, model_url):
-        allowed = ["Agent", "Bash", "Edit", "Read", "Write", "mcp__selfimprove"]
+        allowed = ["Agent", "Bash", "Edit", "Read", "Write", "mcp__selfimprove__record_learning"]
         (home / ".claude").mkdir()
         (home / ".claude/settings.json").write_text(json.dumps({"permissions": {"allow": allowed}}))
 
@@ -51,3 +51,21 @@ class ClaudeCode(Agent):
     def delegate(self, task):
         arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
         return {"name": "Agent", "arguments": arguments}
+
+    def edit(self, path, old, new):
+        arguments = {"file_path": str(path), "old_string": old, "new_string": new}
+        return {"name": "Edit", "arguments": arguments}
+
+    def in_background(self, command):
+        return {"name": "Bash", "arguments": {"command": command, "run_in_background": True}}
+
+    def after_compaction(self, trial):
+        """Run a session, compact it and go on with it."""
+        trial.session("Hello", self.shell("true"))
+        trial.model.script()
+        with trial.start("compact", "--print", "--continue", "/compact") as process:
+            process.wait()
+        return trial.session("Go on", options=["--continue"])[-1]
+
+    def deny(self, command):
+        return ["--settings", json.dumps({"permissions": {"deny": [f"Bash({command} *)"]}})]

@@ -57,6 +57,21 @@ class Codex(Agent):
     def delegate(self, task):
         arguments = {"message": task}
         return {"namespace": "multi_agent_v1", "name": "spawn_agent", "arguments": arguments}
+    def in_code_mode(self, trial, command):
+        """Run a session whose model calls the shell from JavaScript."""
+        arguments = json.dumps(self.shell(command)["arguments"])
+        script = {"name": "exec", "input": f"text((await tools.exec_command({arguments})).output);"}
+        options = ["--enable", "code_mode", "--enable", "code_mode_only"]
+        return trial.session("Run it", script, options=options)
+
+    def after_compaction(self, trial):
+        """Run a session whose context is full after one call."""
+        trial.model.script(self.shell("true"))
+        options = ["-c", "model_auto_compact_token_limit=1"]
+        with trial.start("compact", *self.session("Hello"), *options) as process:
+            process.wait()
+        assert '"true' not in trial.model.requests[-1].replace("\\", ""), "it did not compact"
+        return trial.model.requests[-1]
 
 
 class CodexCodeMode(Codex):

@@ -51,6 +51,10 @@ class OpenClaw(Agent):
     def write(self, path, text):
         return {"name": "write", "arguments": {"path": str(path), "content": text}}
 
+    def edit(self, path, old, new):
+        edits = [{"oldText": old, "newText": new}]
+        return {"name": "edit", "arguments": {"path": str(path), "edits": edits}}
+
     def mcp(self, tool, **arguments):
         return {"name": "tool_call", "arguments": {"id": f"selfimprove__{tool}", "args": arguments}}
 

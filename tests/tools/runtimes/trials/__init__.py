@@ -1,5 +1,10 @@
 """The trials, one module each. Its `steps(agent)` run in order on a fresh scratch machine."""
 
-from tests.tools.runtimes.trials import approved_guards, learned_guards, lessons
+from tests.tools.runtimes.trials import approved_guards, arrival, learned_guards, lessons
 
-TRIALS = {"lessons": lessons, "learned-guards": learned_guards, "approved-guards": approved_guards}
+TRIALS = {
+    "lessons": lessons,
+    "arrival": arrival,
+    "learned-guards": learned_guards,
+    "approved-guards": approved_guards,
+}
