@@ -52,6 +52,9 @@ class ClaudeCode(Agent):
         arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
         return {"name": "Agent", "arguments": arguments}
 
+    def spawn(self, task):
+        return [self.delegate(task)]
+
     def edit(self, path, old, new):
         arguments = {"file_path": str(path), "old_string": old, "new_string": new}
         return {"name": "Edit", "arguments": arguments}

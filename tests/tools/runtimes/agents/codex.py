@@ -57,6 +57,12 @@ class Codex(Agent):
     def delegate(self, task):
         arguments = {"message": task}
         return {"namespace": "multi_agent_v1", "name": "spawn_agent", "arguments": arguments}
+    def spawn(self, task):
+        """The calls that start a subagent, which runs beside its parent, and wait for it."""
+        wait = self.shell("until test -e finished; do sleep 1; done; sleep 3")
+        wait["arguments"]["yield_time_ms"] = 30_000
+        return [self.delegate(task), wait]
+
     def in_code_mode(self, trial, command):
         """Run a session whose model calls the shell from JavaScript."""
         arguments = json.dumps(self.shell(command)["arguments"])

@@ -49,9 +49,14 @@ def a_failure_in_code_mode_gets_its_lesson(trial):
     assert after.count(LESSON) == before.count(LESSON) + 1
 
 
-def a_subagent_is_briefed(trial):
-    _, subagents, _ = trial.session("Share it out", trial.agent.delegate("Look around"), None)
-    assert ("Share it out" in subagents, LESSON in subagents) == (False, True)
+def a_subagent_is_briefed_and_its_failure_is_captured(trial):
+    agent, model = trial.agent, trial.model
+    calls = [agent.shell("echo 'fatal: the disk is asleep' >&2; touch finished; exit 3")]
+    model.script_subagent("Share it out", *calls)
+    trial.session("Share it out", *agent.spawn("Look around"))
+    requests, model.subagent = model.subagent.requests, None
+    assert LESSON in requests[0]
+    assert _find(trial, "disk is asleep")["count"] == 1
 
 
 def the_briefing_comes_again_after_compaction(trial):
@@ -110,7 +115,7 @@ def steps(agent):
         a_call_in_the_next_reply_is_one: "shell",
         a_failure_behind_a_pipe_gets_its_lesson: "shell",
         a_failed_edit_gets_its_lesson: "edit",
-        a_subagent_is_briefed: "delegate",
+        a_subagent_is_briefed_and_its_failure_is_captured: "spawn",
         the_briefing_comes_again_after_compaction: "after_compaction",
         a_background_command_that_fails_is_captured: "in_background",
         a_call_that_the_persons_own_rule_denies_is_no_failure: "deny",

@@ -24,15 +24,15 @@ export default {
   register(api) {
     const on = (handler) => async (event, context) => {
       try {
-        return await handler(event, sessionOf(context, api.pluginConfig), context, api.config);
+        return await handler(event, sessionOf(context, api), context, api.config);
       } catch (error) {
         // If middleware throws, OpenClaw withholds the tool's output from the model.
         api.logger?.warn?.(`selfimprove: ${error}`);
       }
     };
     api.on("before_prompt_build", on(beforePrompt));
-    api.on("before_tool_call", on((event, session) => beforeToolCall(event, session, api.logger)));
-    api.on("before_agent_finalize", on((event, session) => beforeEnd(event, session, api.logger)));
+    api.on("before_tool_call", on(beforeToolCall));
+    api.on("before_agent_finalize", on(beforeEnd));
     api.on("after_tool_call", on(afterToolCall));
     api.on("after_compaction", on(afterCompaction));
     api.on("agent_end", on(endTurn));
@@ -76,7 +76,7 @@ async function onTurn(session, trigger, prompt) {
   return joined([await waitingLessons(session), hook(session, "UserPromptSubmit", { prompt })]);
 }
 
-async function beforeToolCall({ toolName, params, toolCallId, toolKind }, session, logger) {
+async function beforeToolCall({ toolName, params, toolCallId, toolKind }, session) {
   // A script and `tool_call` only wrap calls that come here by themselves.
   if (toolKind === "code_mode_exec" || toolName === "tool_call") return;
   if (session.shared && OWNERS_TOOLS.test(toolName)) {
@@ -87,14 +87,14 @@ async function beforeToolCall({ toolName, params, toolCallId, toolKind }, sessio
   if (reply.reportResult) remember(watchedCalls, `${session.id}:${toolCallId}`, true);
   if (reply.hookSpecificOutput?.permissionDecision !== "deny") return;
   remember(reportedCalls, `${session.id}:${toolCallId}`, true);
-  logger?.info?.(reply.systemMessage);
+  session.logger?.info?.(reply.systemMessage);
   return { block: true, blockReason: reply.hookSpecificOutput.permissionDecisionReason };
 }
 
-async function beforeEnd({ stopHookActive }, session, logger) {
+async function beforeEnd({ stopHookActive }, session) {
   const reply = await ask(session, "Stop", { stop_hook_active: Boolean(stopHookActive) });
   if (reply.decision !== "block") return;
-  logger?.info?.(reply.systemMessage);
+  session.logger?.info?.(reply.systemMessage);
   return { action: "revise", reason: reply.reason };
 }
 
@@ -155,7 +155,9 @@ function suspectCall(session, { toolName, args, toolCallId, result, isError }) {
 
 // Resolves to the hook's text for the model, or to "" whatever goes wrong.
 async function hook(session, name, fields = {}) {
-  const text = (await ask(session, name, fields)).hookSpecificOutput?.additionalContext;
+  const reply = await ask(session, name, fields);
+  if (reply.systemMessage) session.logger?.warn?.(reply.systemMessage);
+  const text = reply.hookSpecificOutput?.additionalContext;
   return typeof text === "string" ? text : "";
 }
 
@@ -173,10 +175,11 @@ function ask({ id, cwd, agent, shared, launch }, name, fields) {
     .catch(() => ({}));
 }
 
-function sessionOf({ sessionId, sessionKey, agentId, workspaceDir }, launch) {
+function sessionOf({ sessionId, sessionKey, agentId, workspaceDir }, { pluginConfig, logger }) {
   const id = sessionId ?? sessionKey;
   const session = sessions.get(id) ?? { id, waiting: [], briefings: {} };
-  session.launch = launch;
+  session.launch = pluginConfig;
+  session.logger = logger;
   session.agent = agentId ?? session.agent;
   session.cwd = workspaceDir ?? session.cwd;
   remember(sessions, id, session);
