@@ -262,6 +262,10 @@ RATE_LIMIT = 12_000
 RETRY_AFTER_SECONDS = 300
 
 # A notes file is parsed whole. 10,000 long entries fit.
+# Of one upload. They are counted before anything is parsed, so that a refusal is quick.
+UPLOAD_LINES = 250_000
+UPLOAD_LIST_ITEMS = 50_000
+UPLOAD_FILES = 5_000
 IMPORT_FILE_BYTES = 25_000_000
 # A page has no progress bar, so larger imports go through the command.
 UPLOAD_ENTRIES = 10_000

@@ -1,8 +1,10 @@
 """A small git repo with a bug, scripted agents for it, and cycles as the API takes them."""
 
+import io
 import json
 import shutil
 import subprocess
+from contextlib import contextmanager
 
 import pytest
 
@@ -90,9 +92,12 @@ class InProcess(Server):
         super().__init__("http://testserver", api.token)
         self.api = api
 
-    def _exchange(self, method, route, body):
-        response = self.api.call(method, route, json.loads(json.dumps(body)))
-        return response.status_code, response.content
+    @contextmanager
+    def _send(self, method, path, body, read_timeout):
+        response = self.api.call(method, path.removeprefix("/api/v1"), body and json.loads(body))
+        answer = io.BytesIO(response.content)
+        answer.status = response.status_code
+        yield answer
 
 
 def begin(api, status=200, **fields):

@@ -59,6 +59,12 @@ def test_an_upload_that_cannot_be_taken_says_why(team, monkeypatch, name, conten
     assert (refused.status_code, message in refused.text) == (422, True)
 
 
+def test_a_huge_list_is_refused_before_it_is_parsed(team, monkeypatch):
+    monkeypatch.delattr("selfimprove.formats.notes.outline.parse")
+    refused = preview(team, "many.zip", zipped({"lessons.md": "- Use pnpm.\n" * 200_000}))
+    assert (refused.status_code, "50,000 list items" in refused.text) == (422, True)
+
+
 def test_a_full_export_is_sent_to_its_own_page(team):
     shown = preview(team, "all.json", b'{"format": "selfimprove-export"}')
     assert "Load it on the Export page" in shown.text

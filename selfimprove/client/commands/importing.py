@@ -1,3 +1,4 @@
+from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from selfimprove.client.commands.progress import progress_bar
 from selfimprove.client.transfer import exports, notes
 from selfimprove.core.text import scrub
 from selfimprove.formats.notes.parcels import Outcome
-from selfimprove.formats.notes.records import Reading
+from selfimprove.formats.notes.records import Reading, Skipped
 
 FILES_SHOWN = 30
 
@@ -22,8 +23,9 @@ FILES_SHOWN = 30
 def import_(paths: tuple[Path, ...], dry_run: bool, repo: str, as_json: bool) -> None:
     """Import notes files, or all those in a workspace.
 
-    Reads .learnings/, learnings.jsonl, self-review.md, a cyber-bye tree, free-form Markdown such
-    as tasks/lessons.md, MEMORY.md, and a full export. Importing again adds only what is new.
+    Reads CLAUDE.md, AGENTS.md, Cursor's rules, MEMORY.md with its topic files, .learnings/,
+    learnings.jsonl, self-review.md, a cyber-bye tree, free-form Markdown such as
+    tasks/lessons.md, and a full export. Importing again adds only what is new.
     """
     server, outcome = Server.configured(), Outcome()
     with progress_bar("Importing") as on_progress:
@@ -33,9 +35,7 @@ def import_(paths: tuple[Path, ...], dry_run: bool, repo: str, as_json: bool) ->
             outcome += notes.outcome_of(exports.load(server, path, dry_run=dry_run))
         outcome += notes.send(found.readings, server, on_progress, dry_run=dry_run)
 
-    for skipped in outcome.skipped:
-        place = f"{skipped.path}:{skipped.line}" if skipped.line else skipped.path
-        click.echo(scrub(f"Skipped {place}: {skipped.reason}"), err=True)
+    _show_skipped(outcome.skipped)
     if as_json:
         print_json(asdict(outcome))
     elif found.readings or found.full_exports:
@@ -45,6 +45,16 @@ def import_(paths: tuple[Path, ...], dry_run: bool, repo: str, as_json: bool) ->
         click.echo("No notes found. To import any other Markdown file, name it.")
     if not found.is_whole:
         raise click.exceptions.Exit(1)
+
+
+def _show_skipped(skipped: list[Skipped]) -> None:
+    """Print each reason once for a file, with its lines."""
+    lines: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for one in skipped:
+        lines[one.path, one.reason] += [str(one.line)] if one.line else []
+    for (path, reason), numbers in lines.items():
+        place = f"{path}:{','.join(numbers)}" if numbers else path
+        click.echo(scrub(f"Skipped {place}: {reason}"), err=True)
 
 
 def _show_files(readings: list[Reading]) -> None:

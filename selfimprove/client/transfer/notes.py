@@ -7,10 +7,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from selfimprove.client.api import Server
+from selfimprove.client.transfer import origins
 from selfimprove.core import limits, repos
 from selfimprove.formats.notes import parcels, reading, recognition
 from selfimprove.formats.notes.parcels import Outcome
-from selfimprove.formats.notes.records import Job, Reading, Skipped
+from selfimprove.formats.notes.records import Job, Note, Reading, Skipped
 
 OnProgress = Callable[[int, int], None]
 _MARKED_WITHIN = 1_024
@@ -24,23 +25,27 @@ class Found:
 
 
 def find(paths: Sequence[Path]) -> Found:
-    """A file that is named is read as notes. In a folder, only those that look like notes are."""
+    """Read each named file as notes, and in a folder those that look like notes."""
     found, seen = Found(), set[str]()
     for path in paths:
         chosen = not path.is_dir()
-        for file in [path] if chosen else _walk(path):
+        for file in [path, *_topics_of(path)] if chosen else _walk(path):
             if (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
-                _read(file, chosen, found)
+                _read(file, file == path, found)
     reading.together(found.readings)
     return found
 
 
 def confine(readings: list[Reading], remote: str) -> None:
-    """An entry that names no repo of its own would otherwise apply everywhere."""
-    for record in (record for one in readings for record in one.records):
-        if remote and not isinstance(record, Job):
-            record.repo = record.repo or repos.normalise(remote)
+    """Give entries that name no repo this one, or else the one that their file was written for."""
+    for one in readings:
+        repo, folder = origins.of(one)
+        for record in one.records:
+            if not isinstance(record, Job):
+                record.repo = record.repo or (repos.normalise(remote) if remote else repo)
+            if folder and isinstance(record, Note):
+                record.lesson = f"In `{folder}/`: {record.lesson}"
 
 
 def send(
@@ -62,9 +67,21 @@ def outcome_of(answer: dict[str, Any]) -> Outcome:
     return Outcome(**counts)
 
 
+def _topics_of(index: Path) -> list[Path]:
+    """List the topic files that belong to a memory folder's index."""
+    if _index_of(index) != index.absolute():
+        return []
+    return sorted(file for file in index.parent.glob("*.md") if file.is_file())
+
+
+def _index_of(file: Path) -> Path | None:
+    index = recognition.index_of(PurePosixPath(file.absolute()))
+    return Path(index) if index and os.path.isfile(index) else None  # noqa: PTH113 - never raises
+
+
 def _walk(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not recognition.is_foreign(name))
+        folders[:] = sorted(name for name in folders if not _is_passed_over(Path(folder, name)))
         for name in sorted(names):
             file = Path(folder, name)
             is_export = name.endswith(".json") and Path(folder) == root
@@ -72,8 +89,19 @@ def _walk(root: Path) -> Iterator[Path]:
                 yield file
 
 
+def _is_passed_over(folder: Path) -> bool:
+    """Check for others' code, samples, and Claude Code's worktrees, which repeat the repo."""
+    return recognition.is_foreign(folder.name) or folder.match(".claude/worktrees")
+
+
+def _telling_name(file: Path) -> str:
+    """Return the path as it was given, unless only the whole path shows that it holds notes."""
+    given, whole = file.as_posix(), file.absolute().as_posix()
+    return whole if recognition.is_named(whole) and not recognition.is_named(given) else given
+
+
 def _read(file: Path, chosen: bool, found: Found) -> None:
-    name = file.as_posix()
+    name = _telling_name(file)
     is_expected = chosen or recognition.is_named(name)
     try:
         size = file.stat().st_size
@@ -88,7 +116,9 @@ def _read(file: Path, chosen: bool, found: Found) -> None:
                 return
             else:
                 content = start + opened.read(limits.IMPORT_FILE_BYTES)
-                one = reading.read_bytes(name, content, chosen=chosen)
+                one = reading.read_bytes(
+                    name, content, chosen=chosen, beside_index=bool(_index_of(file))
+                )
                 is_expected = is_expected or bool(one.skipped)
     except OSError as error:
         one = reading.unread(name, 0, f"{error.strerror}.")

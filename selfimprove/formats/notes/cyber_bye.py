@@ -206,4 +206,4 @@ def _read_cron(root: Section, text: str, filler: Filler) -> None:
         action=head.get("action", "reminder"),
         status="completed" if is_shelved else status,
     )
-    filler.reading.records.append(job)
+    filler.reading.add(job)

@@ -11,11 +11,12 @@ from operator import attrgetter
 from selfimprove.core import limits
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import ErrorType, LearningType, Status
-from selfimprove.formats.notes import boilerplate, dates, labels, values
+from selfimprove.formats.notes import boilerplate, dates, directives, labels, values
 from selfimprove.formats.notes.fields import Field
 from selfimprove.formats.notes.labels import CONTENT, Role
 from selfimprove.formats.notes.records import Note, Reading
 
+NO_LESSON = "It was imported with no lesson, so agents get nothing from it. Label one `Rule:`."
 TEMPLATE = "A template or a placeholder, not an entry."
 
 # Each attribute of a note, how it is read, and from which fields. The last that has it wins.
@@ -77,13 +78,15 @@ class Filler:
             self.reading.skip(place.line, str(error))
             return None
         note.type = place.type or _likely_type(by_role)
-        used |= _file(note, by_role, is_ours) | _word(note, place, by_role, is_ours)
+        used |= _classify(note, by_role, is_ours) | _set_texts(note, place, by_role, is_ours)
         note.extras += [
             (one.name, one.text)
             for one in fields
             if one not in used and one.name and (one.text or (is_ours and not one.role))
         ]
-        self.reading.records.append(note)
+        if not (note.lesson or is_ours or place.is_literal or note.type is LearningType.REQUEST):
+            self.reading.skip(place.line, NO_LESSON)
+        self.reading.add(note)
         return note
 
     def _date(self, note: Note, place: Place, by_role: ByRole) -> set[Field]:
@@ -98,7 +101,7 @@ class Filler:
     def _first_readable(
         self, stated: list[Field], *, needed: bool = True
     ) -> tuple[datetime | None, set[Field]]:
-        """The first that can be read, and the fields that say no more than it does."""
+        """Return the first date that can be read, and the fields that say no more than it does."""
         moments: dict[Field, datetime] = {}
         problems: list[tuple[int, dates.Unreadable]] = []
         for one in stated:
@@ -119,7 +122,7 @@ class Filler:
 
 
 def headline(text: str) -> str:
-    """The first line, or of a long one its first sentence, short enough for a title."""
+    """Make a title of the first line, or of a long one's first sentence."""
     line = text.strip().partition("\n")[0].removeprefix("- ").replace("**", "").strip()
     if len(line) > limits.TITLE_LENGTH and (sentence := _SENTENCE.match(line[:1_000])):
         line = sentence[0]
@@ -130,7 +133,7 @@ def headline(text: str) -> str:
 
 
 def _redacted(one: Field) -> Field:
-    """A name such as "Password" is all that gives its value away."""
+    """Redact a field with its name: "Password" may be all that gives its value away."""
     label = "" if one.role or not one.name else f"{one.name}: "
     text = redact(label + one.text)
     text = text[len(label) :] if text.startswith(label) else redact(one.text)
@@ -148,8 +151,8 @@ def _likely_type(by_role: ByRole) -> LearningType:
     return LearningType.ERROR if by_role[Role.ISSUE] else LearningType.INSIGHT
 
 
-def _file(note: Note, by_role: ByRole, is_ours: bool) -> set[Field]:
-    """Gives the fields that it took whole. A "fixed (in v2)" is also kept as it was written."""
+def _classify(note: Note, by_role: ByRole, is_ours: bool) -> set[Field]:
+    """Set a note's type, status and the like, and return the fields that were taken whole."""
     used = set()
     for attribute, read, sources in _FILING:
         for one in (one for role in sources for one in by_role[role][:1]):
@@ -173,7 +176,7 @@ def _file(note: Note, by_role: ByRole, is_ours: bool) -> set[Field]:
     return used
 
 
-def _word(note: Note, place: Place, by_role: ByRole, is_ours: bool) -> set[Field]:
+def _set_texts(note: Note, place: Place, by_role: ByRole, is_ours: bool) -> set[Field]:
     by_role[Role.CORRECTION] += [one for one in by_role[Role.RESOLUTION] if one.text]
     text = {role: _joined(by_role[role]) for role in CONTENT}
     used = {one for role in CONTENT - {Role.INSIGHT} for one in by_role[role]}
@@ -193,10 +196,15 @@ def _word(note: Note, place: Place, by_role: ByRole, is_ours: bool) -> set[Field
         if rules := _rules_within(by_role):
             note.lesson = rules
         elif text[Role.INSIGHT] and not _ONE_WORD.fullmatch(text[Role.INSIGHT]):
-            note.lesson = text[Role.INSIGHT]
+            # "How to apply" is about a rule that stands before it.
+            applies = any(labels.key(one.name) == "howtoapply" for one in by_role[Role.INSIGHT])
+            rule = (prose or named) if applies else ""
+            note.lesson = "\n\n".join(filter(None, [rule, text[Role.INSIGHT]]))
             used.update(by_role[Role.INSIGHT])
         elif note.correction:
             note.lesson = note.correction
+        elif unlabelled := _rule_under_unknown_label(by_role):
+            note.lesson = unlabelled
         elif note.type is not LearningType.ERROR:
             note.lesson = text[Role.SUMMARY] or _stated(named, prose or note.context)
             prose = prose if text[Role.SUMMARY] else ""
@@ -208,15 +216,28 @@ def _word(note: Note, place: Place, by_role: ByRole, is_ours: bool) -> set[Field
     return used
 
 
+def _rule_under_unknown_label(by_role: ByRole) -> str:
+    """Find the rule that follows an entry's problem under a label that is not known.
+
+    It is worded as a directive or, in a language that cannot be judged, the only such field.
+    """
+    after = min((one.line for one in by_role[Role.ISSUE]), default=None)
+    later = [one for one in by_role[None] if after is not None and one.line > after and one.name]
+    later = [one for one in later if one.text and not _ONE_WORD.fullmatch(one.text)]
+    if rules := [one for one in later if directives.is_directive(one.text)]:
+        return _joined(rules)
+    return later[0].text if len(later) == 1 and not later[0].name.isascii() else ""
+
+
 def _rules_within(by_role: ByRole) -> str:
-    """Those whose label stands in the middle of a line."""
+    """Find the rules whose label stands in the middle of a line."""
     fields = sorted((one for some in by_role.values() for one in some), key=attrgetter("line"))
     found = (match for one in fields for match in _LABEL_WITHIN.finditer(one.text))
     return "\n\n".join(one["text"] for one in found if labels.role_of(one["name"]) is Role.LESSON)
 
 
 def _stated(title: str, prose: str) -> str:
-    """An entry with no labels is all lesson, and its heading is often the heart of it."""
+    """Join an unlabelled entry into its lesson. The heading is often the heart of it."""
     return f"{title.rstrip('.:')}: {prose}" if title and prose else title or prose
 
 

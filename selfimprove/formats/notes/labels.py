@@ -50,17 +50,21 @@ _NAMES = {
         contexto, 背景, 场景, 場景, 上下文, 详情, 詳情, 描述, 情况, 需求, 状況, 상황""",
     Role.ISSUE: """issue, error, problem, mistake, failure, symptom, symptoms, bug, what went wrong,
         anti pattern, antipattern, fehler, problème, erreur, problema, erro, 问题, 問題, 错误, 錯誤,
-        现象, 現象, 症状, 错误信息, 问题描述, 문제""",
+        现象, 現象, 症状, 错误信息, 问题描述, 문제, 失敗, ミス, エラー, 실수, проблема, ошибка,
+        errore, probleem""",
     Role.CAUSE: """cause, root cause, why, why it happened, reason, root cause assessment, ursache,
-        causa, 原因, 根因, 根本原因, 원인""",
+        causa, 原因, 根因, 根本原因, 원인, 理由, причина""",
     Role.CORRECTION: """correction, correct version, fix, solution, workaround, what changed,
         suggested implementation, correct approach, korrektur, lösung, solución, solução, 解决,
-        解決, 解决方案, 解決方案, 解决方法, 修复, 修復, 处置, 处理, 纠正, 修正, 正确做法, 해결""",
+        解決, 解决方案, 解決方案, 解决方法, 修复, 修復, 处置, 处理, 纠正, 修正, 正确做法, 해결,
+        解決策, решение, soluzione, oplossing""",
     Role.LESSON: """lesson, lessons, lesson learned, lessons learned, learning, rule, rules,
         takeaway, key takeaway, suggested action, suggested fix, proposed behavioral change,
         next time, keep, regel, lektion, règle, leçon, regla, lección, regra, lição,
         教训, 教訓, 规则, 規則, 经验, 經驗,
-        经验教训, 建议, 建議, 建议行动, 建议修复, 改进, 교훈, 규칙""",
+        经验教训, 建议, 建議, 建议行动, 建议修复, 改进, 교훈, 규칙, ルール, 学び, 次回, 再発防止,
+        再発防止策, правило, урок, вывод, regola, lezione, zasada, kural, lärdom,
+        quy tắc, bài học""",
     Role.INSIGHT: """insight, prevention, action, behavioral change, how to apply, reflection,
         decision, learned, erkenntnis, 预防, 預防, 预防措施, 结论, 反思, 対策""",
     Role.SLUG: "slug",
@@ -92,7 +96,7 @@ _TELLING = {
 
 
 def key(name: str) -> str:
-    """The same for "First-Seen", "first_seen" and "firstSeen"."""
+    """Normalise a label, alike for "First-Seen", "first_seen" and "firstSeen"."""
     return "".join(words(name))
 
 
@@ -105,12 +109,12 @@ _ROLES = {key(name): role for role, names in _NAMES.items() for name in names.sp
 
 @lru_cache(maxsize=1_000)
 def role_of(name: str) -> Role | None:
-    """A number or a remark in brackets changes nothing."""
+    """Look up a label's role, ignoring a number or a remark in brackets."""
     return _ROLES.get(key(re.sub(r"[(（][^()（）]*[)）]|\d+", "", name[:80])))
 
 
 def likely_role(name: str) -> Role | None:
-    """For what is surely a label, though not one of the usual ones."""
+    """Guess the role of what is surely a label, though not one of the usual ones."""
     found = words(name)
     telling = (role for role, ours in _TELLING.items() if len(found) <= 4 and ours & set(found))
     return role_of(name) or next(telling, None)

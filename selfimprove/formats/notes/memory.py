@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from selfimprove.core import limits
 from selfimprove.core.redaction import redact
@@ -13,7 +15,7 @@ from selfimprove.formats.notes import boilerplate, labels, outline, tables
 from selfimprove.formats.notes.filling import TEMPLATE
 from selfimprove.formats.notes.markdown import INSTRUCTIONS
 from selfimprove.formats.notes.outline import Line, Section
-from selfimprove.formats.notes.records import Fact, Reading
+from selfimprove.formats.notes.records import Fact, Format, Reading
 
 _CATEGORIES = {
     Category.RULES: r"rule|convention|constraint|polic|never|always|lesson|security|规则|規則|教训",
@@ -25,20 +27,36 @@ _CATEGORIES = {
 }
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s++|(?<=[。！？；])|\n")
 _TOPIC_LENGTH = 60
+_POINTER = re.compile(r"(?:[^\[\n]{1,62}: )?\**\[[^\]]++\]\((?:\./)?((?:[\w. -]|%20)+\.md)\)")
 
 
 def read(root: Section, reading: Reading) -> None:
     _visit(root, None, reading)
 
 
+def drop_pointers(readings: list[Reading]) -> None:
+    """Drop an index's lines that point to a file that was read too, and report the others."""
+    paths = {PurePosixPath(one.path) for one in readings if one.format}
+    for index in (one for one in readings if one.format is Format.MEMORY):
+        kept = []
+        for record in index.records:
+            pointer = _POINTER.match(record.text) if isinstance(record, Fact) else None
+            if pointer and PurePosixPath(index.path).with_name(unquote(pointer[1])) in paths:
+                continue
+            if pointer:
+                index.skip(record.line, f"{pointer[1]} is not here. Only this line was imported.")
+            kept.append(record)
+        index.records = kept
+
+
 def add(fact: Fact, reading: Reading, topic: str = "") -> None:
-    """A long text becomes several facts, cut between its sentences."""
+    """Add a fact, or several if its text has to be cut between sentences."""
     prefix = f"{redact(topic)}: " if topic else ""
     text = redact(prefix + fact.text).removeprefix(prefix)
     room = limits.MEMORY_LENGTH - len(prefix)
     for piece in [text] if len(text) <= room else _pieces(text, room):
         if len(piece) <= room:
-            reading.records.append(replace(fact, text=prefix + piece))
+            reading.add(replace(fact, text=prefix + piece))
         else:
             reading.skip(
                 fact.line,
@@ -74,12 +92,12 @@ def _visit(section: Section, above: Category | None, reading: Reading) -> None:
 
 
 def _is_aside(section: Section) -> bool:
-    """In memory, "Structure" or "Usage" is as likely to be about the project as about the file."""
+    """Check whether a section is about the file. "Structure" may be about the project."""
     return bool({"how", "template", "format", "contents"} & set(labels.words(section.heading)))
 
 
 def _statements(lines: list[Line]) -> Iterator[tuple[int, str, bool]]:
-    """Each with its line, and whether it is a paragraph."""
+    """Yield each statement with its line, and whether it is a paragraph."""
     items, others = outline.items(lines)
     yield from ((item[0].number, outline.text_of(item), False) for item in items)
     for is_table, run in groupby(others, key=tables.is_row):

@@ -4,22 +4,25 @@ import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from selfimprove.core import limits
+from selfimprove.core import limits, synced
 from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.formats.notes import (
     cyber_bye,
     dates,
+    instructions,
     jsonl,
     markdown,
     memory,
     outline,
     self_review,
+    topics,
 )
 from selfimprove.formats.notes.filling import Filler
 from selfimprove.formats.notes.recognition import is_named, recognise
-from selfimprove.formats.notes.records import Format, Reading, Skipped
+from selfimprove.formats.notes.records import Allowance, Format, Reading, Skipped
 
+_LIST_ITEM = re.compile(rf"^{outline.BULLET.pattern}", re.MULTILINE)
 _KINDS = {
     LearningType.ERROR: r"errors?\b|错误",
     LearningType.REQUEST: r"feature.requests?\b|功能",
@@ -27,13 +30,22 @@ _KINDS = {
 }
 
 
-def read_bytes(path: str, content: bytes, *, chosen: bool = True) -> Reading:
-    """Notes are UTF-8. Only keenlycat's may be damaged, as it cuts characters in the middle."""
+def read_bytes(
+    path: str,
+    content: bytes,
+    *,
+    chosen: bool = True,
+    beside_index: bool = False,
+    allowance: Allowance | None = None,
+) -> Reading:
+    """Read a UTF-8 file. Only keenlycat's may be damaged, as it cuts characters in the middle."""
     text = content.decode(errors="replace")
     if b"\0" in content[:100]:
         reason = "It is UTF-16, or not text. Save it as UTF-8."
-        return unread(path, 1, reason) if chosen or is_named(path) else Reading(path)
-    reading = read(path, text, chosen=chosen)
+        return (
+            unread(path, 1, reason) if chosen or beside_index or is_named(path) else Reading(path)
+        )
+    reading = read(path, text, chosen=chosen, beside_index=beside_index, allowance=allowance)
     if reading.format is None or "\ufffd" not in text:
         return reading
     for number, line in enumerate(content.split(b"\n"), 1):
@@ -44,14 +56,29 @@ def read_bytes(path: str, content: bytes, *, chosen: bool = True) -> Reading:
     return reading
 
 
-def read(path: str, text: str, *, chosen: bool = True) -> Reading:
-    """A file that was only come across, and not `chosen`, has to show that it holds notes."""
+def read(
+    path: str,
+    text: str,
+    *,
+    chosen: bool = True,
+    beside_index: bool = False,
+    allowance: Allowance | None = None,
+) -> Reading:
+    """Read a file's entries. One that was not `chosen` by name has to show that it holds notes.
+
+    Any file `beside_index`, which is a memory folder's MEMORY.md, does.
+    """
     text = scrub(text.removeprefix("\ufeff"))
-    reading = Reading(path, recognise(path, text, chosen=chosen))
+    if not path.endswith((".json", ".jsonl")):
+        text = synced.without_block(text)
+    found = recognise(path, text, chosen=chosen, beside_index=beside_index)
+    reading = Reading(path, found, allowance=allowance or Allowance())
     if reading.format in (None, Format.FULL, Format.SUMMARY):
         if text.strip() and reading.format is None and (chosen or is_named(path)):
             reading.skip(0, "Not notes in any format that can be imported.")
         return reading
+    reading.allowance.spend(lines=text.count("\n"))
+    reading.allowance.spend(list_items=len(_LIST_ITEM.findall(text)))
     filler = Filler(reading, dates.Calendar(text))
     match reading.format:
         case Format.JSONL:
@@ -62,6 +89,10 @@ def read(path: str, text: str, *, chosen: bool = True) -> Reading:
             self_review.read(outline.parse(text), filler)
         case Format.MEMORY:
             memory.read(outline.parse(text), reading)
+        case Format.TOPIC:
+            topics.read(outline.parse(text), text, reading)
+        case Format.INSTRUCTIONS:
+            instructions.read(outline.parse(text), text, reading)
         case _:
             root = outline.parse(text)
             markdown.read(root, filler, _kind(path, root))
@@ -71,13 +102,14 @@ def read(path: str, text: str, *, chosen: bool = True) -> Reading:
 
 
 def read_all(files: Mapping[str, str]) -> list[Reading]:
-    """Files that belong together, as those of a cyber-bye tree do."""
+    """Read files that belong together, as those of a cyber-bye tree do."""
     return together([read(path, text) for path, text in files.items()])
 
 
 def together(readings: list[Reading]) -> list[Reading]:
     """Join the entries that are spread over several files."""
     cyber_bye.fold([one for one in readings if one.format is Format.CYBER_BYE])
+    memory.drop_pointers(readings)
     return readings
 
 

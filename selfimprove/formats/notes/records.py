@@ -1,5 +1,6 @@
 """What readers give and writers take. A time with no zone is in the project's zone."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -23,6 +24,8 @@ class Format(StrEnum):
     CYBER_BYE = "cyber-bye"
     MARKDOWN = "markdown"
     MEMORY = "memory"
+    TOPIC = "memory topic"
+    INSTRUCTIONS = "instructions"
     SUMMARY = "summary"  # what a tool wrote about its entries, with none of its own
     FULL = "full-json"  # a whole project, which is restored and not read into records
 
@@ -68,6 +71,7 @@ class Fact(Entry):
     tag: MemoryTag | None = None
     repo: str = ""
     updated: datetime | None = None
+    private: bool = False
 
 
 @dataclass(kw_only=True)
@@ -85,7 +89,7 @@ Record = Note | Fact | Job
 
 
 def as_json(record: Record, path: str) -> dict[str, Any]:
-    """As the import API takes it."""
+    """Convert a record to what the import API takes."""
     values = {k: v.isoformat() if isinstance(v, datetime) else v for k, v in vars(record).items()}
     return values | {"kind": type(record).__name__.lower(), "path": redact(path)}
 
@@ -97,6 +101,26 @@ class Skipped:
     reason: str
 
 
+class TooMuch(Exception):
+    """The files hold more than their allowance."""
+
+
+@dataclass
+class Allowance:
+    """How much more of some files may be read."""
+
+    lines: float = math.inf
+    list_items: float = math.inf
+    entries: float = math.inf
+
+    def spend(self, *, lines: int = 0, list_items: int = 0, entries: int = 0) -> None:
+        self.lines -= lines
+        self.list_items -= list_items
+        self.entries -= entries
+        if min(self.lines, self.list_items, self.entries) < 0:
+            raise TooMuch
+
+
 @dataclass
 class Reading:
     """All that one file holds. One that is not notes at all has no format."""
@@ -105,6 +129,11 @@ class Reading:
     format: Format | None = None
     records: list[Record] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    allowance: Allowance = field(default_factory=Allowance, compare=False, repr=False)
+
+    def add(self, record: Record) -> None:
+        self.allowance.spend(entries=1)
+        self.records.append(record)
 
     def skip(self, line: int, reason: str) -> None:
         self.skipped.append(Skipped(self.path, line, reason))
