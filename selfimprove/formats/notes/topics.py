@@ -6,7 +6,7 @@ from selfimprove.core import limits
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import Category
 from selfimprove.formats.notes import fields, memory, outline
-from selfimprove.formats.notes.filling import TEMPLATE, headline
+from selfimprove.formats.notes.filling import NO_LESSON, TEMPLATE, headline
 from selfimprove.formats.notes.labels import Role
 from selfimprove.formats.notes.outline import Section
 from selfimprove.formats.notes.records import Fact, Note, Reading
@@ -26,12 +26,14 @@ def read(root: Section, text: str, reading: Reading) -> None:
     head = _head(text)
     kind, description = head["type"].lower(), head.get("description", "")
     lines = [line for line in root.all_lines() if line.text or line.is_code]
-    if not (lines or description):
+    if not (body := outline.text_of(root.all_lines()) or description):
         reading.skip(1, TEMPLATE)
     elif kind == _RULE:
-        reading.add(_note(root, description))
+        note = _note(root, description)
+        if not note.lesson:
+            reading.skip(note.line, NO_LESSON)
+        reading.add(note)
     else:
-        body = outline.text_of(root.all_lines()) or description
         line = lines[0].number if lines else 1
         fact = Fact(line=line, text=body, category=_CATEGORIES[kind], private=kind == "user")
         memory.add(fact, reading, topic=re.sub(r"[_-]+", " ", head.get("name", ""))[:60].strip())
