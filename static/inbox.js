@@ -134,6 +134,11 @@ function press(key) {
   if (isDecision && ticked().length && !isOnlyShown && key !== "u") {
     return forTicked ? forTicked.click() : say("Each needs a lesson of its own. Untick them first.");
   }
+  // A long form's ticked parts are brought into sight before a key approves them.
+  const lastPart = all(".part:has(:checked)").at(-1);
+  if (key === "a" && lastPart?.getBoundingClientRect().bottom > innerHeight + 1) {
+    return lastPart.scrollIntoView({ block: "center" });
+  }
   if (forShown) return forShown.click();
   if (!forTicked || !current()) return;
   current().querySelector("[type=checkbox]").click();

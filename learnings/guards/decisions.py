@@ -42,7 +42,7 @@ def approve(guard: Guard, *, revision: int, by: Actor, now: datetime, **changes:
         if changes["follows_lesson"]:
             changes["repo"] = ""
     _decide(guard, "Approved", by, now, trust=Trust.APPROVED.value, state=State.ON, **changes)
-    _switch_off_twins(guard, by, now)
+    switch_off_twins(guard, by, now)
 
 
 @transaction.atomic
@@ -94,6 +94,14 @@ def may_decide(guard: Guard, by: Actor) -> bool:
     return by.may_decide if guard.learning_id else not by.is_agent and guard.author == by.user
 
 
+def takes_lessons_words(guard: Guard) -> bool:
+    """Tell whether approving it as it stands would have it give the lesson in place of its text."""
+    lesson = guard.learning.lesson if guard.learning else None
+    if lesson is None or lesson.source == Lesson.Source.CATALOGUE or lesson.text == guard.text:
+        return False
+    return guard.is_said_by(lesson.text) and _is_covered(guard, lesson)
+
+
 def lock(guard: Guard) -> None:
     """Read the guard and its learning again, and keep both unchanged until the transaction ends."""
     learning = guard.learning
@@ -137,14 +145,16 @@ def _join_lesson(
             lifecycle.move(learning, Status.RESOLVED, by=by, now=now, snoozed_until=None)
         lesson = versions.write(learning, guard.text, by=by, now=now, scope=scope)
     is_its_scope = lesson.repos == [guard.repo]
-    is_covered = not (guard.repo and lesson.repos) or guard.repo in lesson.repos
-    may_replace = is_as_learned and lesson.source != Lesson.Source.CATALOGUE
-    is_said = lesson.text == guard.text or (may_replace and guard.is_said_by(lesson.text))
-    follows = guard.follows_lesson or (is_said and is_covered)
+    is_said = lesson.text == guard.text and _is_covered(guard, lesson)
+    follows = guard.follows_lesson or is_said or (is_as_learned and takes_lessons_words(guard))
     return {"follows_lesson": follows, "repo": "" if is_its_scope else guard.repo}
 
 
-def _switch_off_twins(guard: Guard, by: Actor, now: datetime) -> None:
+def _is_covered(guard: Guard, lesson: Lesson) -> bool:
+    return not (guard.repo and lesson.repos) or guard.repo in lesson.repos
+
+
+def switch_off_twins(guard: Guard, by: Actor, now: datetime) -> None:
     """Teammates' machines may have learned the same guard, which is now everyone's."""
     if guard.learning:
         for other in guard.learning.guards.exclude(pk=guard.pk).exclude(state=State.OFF):

@@ -7,6 +7,7 @@ from django import forms
 from learnings.guards import trial
 from learnings.guards.schemas import CONDITIONS, GuardIn, InvalidField
 from learnings.models import Guard
+from learnings.templatetags.dashboard import prose
 from selfimprove.core import limits
 from selfimprove.core.guards import fields as guard_fields
 from selfimprove.core.guards.fields import Action
@@ -85,7 +86,7 @@ class TrialForm(forms.Form):
         max_length=limits.COMMAND_LENGTH,
         widget=forms.TextInput(
             {
-                "placeholder": "text, staged files",
+                "placeholder": "text or files",
                 "title": "The text written, the files staged, or name=value arguments",
             }
         ),
@@ -112,4 +113,4 @@ def _condition_field(name: str) -> forms.Field:
         ]
         return forms.ChoiceField(label=label, choices=moments, required=False)
     widget = forms.Textarea({"rows": 1, "class": "source", "spellcheck": "false"})
-    return forms.CharField(label=label, help_text=help_text, required=False, widget=widget)
+    return forms.CharField(label=label, help_text=prose(help_text), required=False, widget=widget)

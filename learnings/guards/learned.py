@@ -100,7 +100,7 @@ def _create(sent: LearnedGuard, by: Actor, now: datetime) -> None:
         if twin := next((one for one in others if one.is_approved and one.covers(guard)), None):
             guard.state, guard.note = State.OFF, decisions.replaced_by(twin)
         guard.save()
-        if not others:
+        if not (others or learning.lesson_id):
             lifecycle.ask_again(learning, "A guard has been learned for it. Is it right?", now)
 
 

@@ -81,8 +81,9 @@ def _react(guard: Guard, now: datetime) -> None:
             guard.save()
     elif records.filter(kind=Kind.OVERRIDE, outcome=Outcome.WORKED).exists():
         learned.retire(guard, now)
-    elif since.stops and not (guard.asks or guard.decided_at):  # it has been of use: share it?
-        guard.asks = True
+    elif since.stops and not (guard.asks or guard.decided_at):
+        # It has been of use, so it is worth sharing, if there is anybody to share it with.
+        guard.asks = guard.project.members.count() > 1
         guard.save()
 
 

@@ -45,6 +45,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
         "guard": guard,
         "row": counts.count([guard])[0],
         "records": guard.records.select_related("user").order_by("-occurred_at")[:RECORDS],
+        "will_follow": decisions.takes_lessons_words(guard),
         "may_decide": decisions.may_decide(guard, request.actor),
     }
     status = 200

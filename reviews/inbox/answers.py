@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import transaction
 
 from learnings import lifecycle
+from learnings.guards import access
 from learnings.guards import decisions as guard_decisions
 from learnings.ingest import reports
 from learnings.ingest.schemas import Details
@@ -68,6 +69,8 @@ def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> N
     if not (offer.kind == Kind.GUARD and old and is_kept and Scope.of(old) == answer.scope):
         decisions.settle(learning, Status.RESOLVED, by=by, now=now)
     lesson = versions.write(learning, answer.lesson, by=by, now=now, scope=answer.scope)
+    for guard in access.served(by).filter(learning=learning, trust=Trust.APPROVED):
+        guard_decisions.switch_off_twins(guard, by, now)  # it may reach further now
     followers = {one.guard.pk for one in offer.guards if one.follows_lesson}
     for guard in guards:
         guard.learning = learning

@@ -67,6 +67,10 @@ class Offer:
     def learning(self) -> Learning:
         return self.escalation.learning
 
+    @property
+    def has_parts(self) -> bool:
+        return bool(self.guards or self.drafts)
+
     def scope(self, text: str) -> Scope:
         """Give the scope that a lesson gets unless its owner chooses another."""
         lesson = self.learning.lesson

@@ -19,6 +19,7 @@ from selfimprove.projects.pages import GET, POST, Request, page
 @page(Permission.READ, GET)
 def show(request: Request) -> HttpResponse:
     waiting = approvals.waiting(request.actor.project).select_related("learning", "author")
+    waiting = waiting.exclude(learning__guards__asks=True)  # decided with its guard, in one form
     listed = waiting.prefetch_related("scopes", "subject_set")[: queues.LISTED]
     context = {
         "items": [(lesson, safety.objection(lesson.text)) for lesson in listed],

@@ -8,11 +8,12 @@ from datetime import datetime, timedelta
 
 from django.urls import reverse
 
+from learnings.guards.access import LAPSED
 from learnings.models import Learning
 from reviews.inbox import escalations, mistakes
 from reviews.models import Review
 from selfimprove.core import limits
-from selfimprove.core.vocabulary import Severity
+from selfimprove.core.vocabulary import Severity, Trust
 from selfimprove.notifications.models import Notification, Topic
 from selfimprove.projects import areas
 from selfimprove.projects.models import Member, Project
@@ -23,6 +24,7 @@ def read(project: Project, now: datetime) -> list[Notification]:
         *_escalations(project, now),
         *_patterns(project),
         *_drafts(project),
+        *_returned_guards(project),
         *_failed_reviews(project),
         *_model_trouble(project),
     ]
@@ -76,6 +78,19 @@ def _drafts(project: Project) -> Iterator[Notification]:
             learning_id=draft.learning_id,
             text=f"Draft {draft.kind} to approve: {draft.name}",
             path=draft.get_absolute_url(),
+        )
+
+
+def _returned_guards(project: Project) -> Iterator[Notification]:
+    owners = {member.user_id: member for member in areas.candidates(project)}
+    returned = project.guards.filter(asks=True, trust=Trust.APPROVED, learning__isnull=False)
+    for guard in returned.exclude(LAPSED):
+        yield Notification(
+            key=f"guard:{guard.pk}:{guard.revision}",
+            learning_id=guard.learning_id,
+            member=owners.get(guard.decided_by_id or 0),
+            text=f"Guard {guard.pk} is mostly overridden. {guard.note}",
+            path=reverse("escalation", args=[project.slug, guard.learning_id]),
         )
 
 

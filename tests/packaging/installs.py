@@ -41,7 +41,7 @@ def test_an_installed_copy_runs_the_dashboard_and_its_worker(programs, tmp_path,
         assert server.json("review")["fixed"] == 1
         browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
         with browser.open(server.run("login-link").stdout.strip()) as inbox:
-            assert b"Escalations" in inbox.read()
+            assert b"To decide" in inbox.read()
         with browser.open(f"{server.url}/static/style.css") as stylesheet:
             assert b"--accent" in stylesheet.read()
         server.run("install", "openclaw")

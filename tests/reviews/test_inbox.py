@@ -147,6 +147,8 @@ def test_a_returned_guard_is_switched_off_without_losing_its_lesson(team):
     guard = team.api.post("/guards", **PNPM)
     report(team.agent, guard["id"], *["override"] * limits.GUARD_RETURN_OVERRIDES)
     assert (kinds(team.agent), kinds(team.teammate.agent)) == (["guard"], [])
+    team.review()
+    assert team.project.notifications.get(text__contains="overridden").member == team.owner.member
     answer(team, "decline")
     assert (obeyed(team.agent), team.agent.recalled(query="pnpm")) == ([], [PNPM["lesson"]])
     take_back(team, guard["learning"])
@@ -200,8 +202,10 @@ def elsewhere(team):
     assert inbox(team.agent) == []
     team.agent.send(no_python(repo=OTHER_REPO))
     team.review()
+    learn(team.teammate.agent, repo=OTHER_REPO)
     [item] = inbox(team.agent)
     assert (item["kind"], item["proposal"]) == ("other-repo", ADVICE)
+    assert item["question"].endswith("Apply it here too?")
     return item["learning"]
 
 
@@ -213,7 +217,7 @@ def test_apply_it_here_too_widens_the_lesson_and_its_guard(team, elsewhere, wher
         answer(team, "accept")
     else:
         team.api.post(f"/escalations/{elsewhere}/resolve", lesson=ADVICE)
-    assert obeyed(team.teammate.agent) == [(ADVICE, [REPO, OTHER_REPO])]
+    assert obeyed(team.admin.agent) == [(ADVICE, [REPO, OTHER_REPO])]
 
 
 def test_not_here_keeps_the_lesson_and_is_not_asked_again(team, elsewhere):
