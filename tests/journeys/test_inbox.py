@@ -177,11 +177,13 @@ def test_a_correction_is_kept_with_a_lesson_that_briefs_the_next_session(site, s
 
 @pytest.mark.parametrize("javascript", [True, False], ids=["with htmx", "without JavaScript"])
 def test_a_draft_is_edited_approved_synced_and_withdrawn(site, sign_in, tmp_path, javascript):
-    unread = {"tool": "Edit", "output": "File has not been read yet."}
-    site.api("agent").post("/events", {"events": failure.build_batch(3, **unread)})
+    sent = site.api("agent").post("/events", {"events": failure.build_batch(3)})
+    taught = {"lesson": "Stop the dev server first."}
+    site.api("owner").post(f"/escalations/{sent['results'][0]['learning']}/resolve", taught)
     site.run("review")
     page = sign_in(java_script_enabled=javascript)
-    page.get_by_role("link", name="Go on to the drafts").click()
+    is_open(page, "Nothing needs you")
+    page.get_by_role("link", name="Drafts").click()
     page.locator("summary", has_text="Edit").first.click()
     text = page.get_by_label("Text", exact=True)
     text.fill(text.input_value() + "\nAsk the walrus.\n")
@@ -212,3 +214,13 @@ def test_lessons_are_approved_in_bulk(site, sign_in):
     press(page, "Approve ticked")
     expect(page.get_by_role("status")).to_contain_text("Approved 2 lessons")
     expect(page.locator("#queue").get_by_role("checkbox")).to_have_count(1)
+
+
+def test_a_lesson_and_its_guard_are_approved_with_one_key(site, sign_in):
+    site.api("agent").post("/guards", {"lesson": "Use pnpm.", "command": "npm install"})
+    page = sign_in()
+    expect(page.get_by_label("npm install")).to_be_checked()
+    expect(page.get_by_label("npm install")).to_be_in_viewport()
+    page.keyboard.press("a")
+    is_open(page, "Nothing needs you")
+    assert site.json("guard", "test", "npm install")["stopped_by"]
