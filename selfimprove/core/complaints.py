@@ -94,6 +94,7 @@ _WORDINGS = {
     About.VALUE: (
         r"not found|does not exist|did not match any|unknown revision|no such \w+|invalid value"
         r"|bad revision|couldn't find remote ref|not a valid object name"
+        r"|could not resolve to an? \w+ with the name"
     ),
 }
 # Every wording has one of these. Looking for them is far quicker than a pattern.

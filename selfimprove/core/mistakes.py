@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from selfimprove.core import complaints, shell
 from selfimprove.core.complaints import About, Complaint
-from selfimprove.core.guards import commands, files, git
+from selfimprove.core.guards import commands, files, git, paths
 from selfimprove.core.guards.calls import Call
 from selfimprove.core.shell_syntax import Command
 
@@ -89,23 +89,34 @@ def blame(call: Call, output: str) -> list[Mistake]:
         owned = owned or _parts_by_command(call)
         signed = [it for it in owned if it[0] and _signs(it[0], complaint)]
         is_the_shells = complaint.about in (About.PROGRAM, About.PATTERN)
-        if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call):
+        if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call, output):
             found.setdefault(mistake.part, mistake._replace(is_signed=bool(signed)))
     return list(found.values())
 
 
-def proven(call: Call, kind: Kind | None = None) -> Iterator[Part]:
-    """List the parts that a call's success shows to work, with the folders above its paths.
-
-    Asked for one `kind`, it may spare itself the others.
-    """
-    for command, found in _parts_by_command(call, with_words=kind in (None, *_IN_WORDS)):
-        for part in found:
-            if command and command.may_fail and part.kind in _ASKED_AFTER:
-                continue
+def proven(call: Call) -> Iterator[Part]:
+    """List the parts that a call's success shows to work, with the folders above its paths."""
+    for part in _needed(call, with_words=True):
+        if part.kind is Kind.PATH:
+            yield from (Part(Kind.PATH, path) for path in _with_parents(part.text))
+        else:
             yield part
-            if part.kind is Kind.PATH:
-                yield from (Part(Kind.PATH, it) for it in _with_parents(part.text))
+
+
+def proves(call: Call, part: Part) -> bool:
+    """Tell whether a part is among those that `proven` lists, without listing them all."""
+    found = _needed(call, with_words=part.kind in _IN_WORDS)
+    if part.kind is Kind.PATH:
+        return any(it.kind is Kind.PATH and paths.relative(it.text, part.text) for it in found)
+    return part in found
+
+
+def _needed(call: Call, *, with_words: bool) -> Iterator[Part]:
+    """List a call's parts, except those whose failure its line provides for."""
+    for command, found in _parts_by_command(call, with_words=with_words):
+        spared: tuple[Kind, ...] = _ASKED_AFTER if command and command.may_fail else ()
+        spared += _IN_WORDS if command and command.has_fallback else ()
+        yield from (part for part in found if part.kind not in spared)
 
 
 def can_hide(call: Call) -> bool:
@@ -192,7 +203,7 @@ def _command_parts(command: Command) -> Iterator[Part]:
     for text in _SPECIAL:
         if any(text in f"^{word}" and "$" not in word for word in command.bare):
             yield Part(Kind.QUOTING, text)
-    yield from (Part(Kind.PATH, path) for path in files.named_by(command))
+    yield from (Part(Kind.PATH, path) for path in files.named_by(command) if "*" not in path)
     if folder := _own_folder(command):
         yield Part(Kind.FOLDER, "", owner[:2], folder)
     if owner == ("git", "add") and not commands.has_any("--force", command):
@@ -281,7 +292,7 @@ _BLAMES = {
 _RUNS_PROGRAMS = ("env", "nohup", "timeout", "xargs")  # these say "no such file" of a program
 
 
-def _blamed(complaint: Complaint, owned: _Owned, call: Call) -> Mistake | None:
+def _blamed(complaint: Complaint, owned: _Owned, call: Call, output: str) -> Mistake | None:
     """Find the first part that a complaint names. One that names none needs a single suspect."""
     kinds = _BLAMES[complaint.about]
     suspects = [(part, it) for it, parts in owned for part in parts if part.kind in kinds]
@@ -296,13 +307,25 @@ def _blamed(complaint: Complaint, owned: _Owned, call: Call) -> Mistake | None:
     if complaint.about is About.ESCAPE or (call.tool_reads and complaint.about is not About.VALUE):
         is_certain = complaint.about is not About.PATH
         return Mistake(*suspects[0], is_certain) if suspects and not call.tool_edits else None
-    for name in complaint.names:
-        for part, command in suspects:
-            if command is None and call.tool_edits:
-                continue
-            if _is_named(part, name, complaint, command):
-                return Mistake(part, command, _is_certain(part, complaint))
+    for name in () if call.tool_edits else complaint.names:
+        if named := [it for it in suspects if _is_named(it[0], name, complaint, it[1])]:
+            return _choose(named, complaint, output)
     return None
+
+
+def _choose(
+    named: list[tuple[Part, Command | None]], complaint: Complaint, output: str
+) -> Mistake | None:
+    """Choose among the commands that have a blamed word: the one that the output speaks of."""
+    if named[0][0].kind in _IN_WORDS:
+        owners = {owner_of(command) for _, command in named if command}
+        if len(owners) > 1:
+            owners = {owner for owner in owners if " ".join(owner) in output}
+        if len(owners) != 1:
+            return None
+        named = [it for it in named if it[1] and owner_of(it[1]) in owners]
+    part, command = named[0]
+    return Mistake(part, command, _is_certain(part, complaint))
 
 
 def _is_named(part: Part, name: str, complaint: Complaint, command: Command | None) -> bool:

@@ -6,7 +6,7 @@ import itertools
 import posixpath
 import re
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from selfimprove.core import shell
@@ -38,7 +38,7 @@ class Command:
     has_fallback: bool = False  # the line goes on with `||` if it fails
     is_piped: bool = False  # the next command's exit code hides its own
 
-    @property
+    @cached_property
     def invocation(self) -> tuple[str, ...]:
         """The program that its wrappers run, with the arguments."""
         return self.words[shell.layers(self.words)[-1] :]
@@ -48,7 +48,7 @@ class Command:
         """Whether the line provides for its failure, with `||` or by hiding what it prints."""
         return self.has_fallback or "/dev/null" in self.outputs
 
-    @property
+    @cached_property
     def program(self) -> str:
         return posixpath.basename(next(iter(self.invocation), ""))
 

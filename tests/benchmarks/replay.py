@@ -1,89 +1,88 @@
-"""How many repeated failures in the transcripts would have found a lesson or a proposal ready.
+"""What learned guards would have stopped in four projects' histories, and how fast they replay.
 
-Run as `python -m tests.benchmarks.replay`. Failures arrive in time order, as a hook sends them,
-with reviews between. All are one team's, no model is set, and nobody answers an escalation.
+Run as `python -m tests.benchmarks.replay`. Each history is replayed by itself, in time order, and
+its calls are counted in two halves.
 """
 
+import tarfile
 import tempfile
+import time
 from collections import Counter
-from datetime import datetime, timedelta
-from enum import StrEnum
-from functools import partial
-from itertools import groupby
 from pathlib import Path
 
-from tests.benchmarks.transcripts import TRANSCRIPTS, scanned_events
-from tests.support.corpus import rows
-from tests.support.installation import Installation, Site
+from selfimprove.client.capture.outcomes import Outcome
+from selfimprove.client.learner import replay
+from selfimprove.client.transcripts.history import History
+from selfimprove.client.transcripts.steps import ToolCall
+from tests.benchmarks.scan_speed import parse
+from tests.support.corpus import DATA
 
-# A new project's review is at 23:00 in Asia/Kolkata.
-A_REVIEW = datetime.fromisoformat("2000-01-01T23:00+05:30")
-INTERVALS = {"nightly": timedelta(days=1), "every minute": timedelta(minutes=1)}
-
-
-class Found(StrEnum):
-    LESSON = "a lesson was pushed"
-    PROPOSAL = "a proposal was in the inbox"
-    NOTHING = "nothing, though a review had seen it"
-    TOO_SOON = "no review since it first happened"
+TARGET_RATIO = 6
+HALVES = ("earlier", "later")
+STOPS = ("failed", "failed unseen", "worked")  # unseen: a pipe or a later command hid the exit code
 
 
-def failures():
-    """Those that a scan finds, in time order, each with its model-labelled kind."""
-    labels = rows("labels/failures.jsonl")
-    kinds = {label["call_id"]: label["group"] for label in labels if label["outcome"] == "failure"}
-    errors = [event for event in scanned_events(TRANSCRIPTS) if event["type"] == "error"]
-    return [(event, kinds.get(event["call_id"])) for event in sorted(errors, key=_time)]
+def count(folder):
+    history = History([folder])
+    report = replay.run(history)
+    calls = [step for step in history if isinstance(step, ToolCall)]
+    places = {call.id: index for index, call in enumerate(calls)}
+    counts = Counter(
+        calls=report.tool_calls,
+        failures=report.failures,
+        repeats=report.repeats,
+        refusals=report.refusals,
+    )
+    for stop in report.stops:
+        index = places[stop.call_id]
+        is_flagged = calls[index].verdict.outcome is Outcome.FAILURE
+        name = STOPS[0] if is_flagged else STOPS[1] if stop.failed else STOPS[2]
+        counts[HALVES[index >= len(calls) // 2], name] += 1
+    return counts
 
 
-def replay(api, review, history, interval):
-    """What each repeat found. A repeat is a later failure of a labelled kind."""
-    found, first_seen, proposed = Counter(), {}, set()
-    for period, between in groupby(history, lambda it: (_time(it[0]) - A_REVIEW) // interval):
-        events = []
-        for event, kind in between:
-            # How it was recovered from is not known yet.
-            reply = api.post("/failures", {"event": event | {"recovery": None}})
-            if kind in first_seen:
-                is_proposed = reply["result"]["learning"] in proposed
-                found[_outcome(reply["lessons"], is_proposed, first_seen[kind] < period)] += 1
-            elif kind:
-                first_seen[kind] = period
-            events.append(event)
-        api.post("/events", {"events": events})
-        review()
-        waiting = api.get("/escalations", limit=1_000)["items"]
-        proposed = {question["learning"] for question in waiting if question["proposal"]}
-    return found
+def ratio(folders, rounds=3):
+    """The best round of each, taken in turns so that both meet the same load."""
+    files = History(folders).files
+    times = [
+        (
+            _seconds(lambda: [replay.run(History([it])) for it in folders]),
+            _seconds(lambda: parse(files)),
+        )
+        for _ in range(rounds)
+    ]
+    replaying, parsing = map(min, zip(*times, strict=True))
+    return replaying / parsing
 
 
-def _outcome(lessons, is_proposed, was_reviewed):
-    if lessons:
-        return Found.LESSON
-    if is_proposed:
-        return Found.PROPOSAL
-    return Found.NOTHING if was_reviewed else Found.TOO_SOON
+def _seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
-def _time(event):
-    return datetime.fromisoformat(event["occurred_at"])
+def _show(name, counts):
+    print(
+        f"{name}: {counts['calls']:,} calls, {counts['failures']} failures, {counts['repeats']} "
+        f"repeats, {counts['refusals']} of them the runtime's own refusals"
+    )
+    for half in HALVES:
+        print(
+            f"  stopped in the {half} half:", ", ".join(f"{counts[half, it]} {it}" for it in STOPS)
+        )
 
 
 def main():
-    history = failures()
-    with tempfile.TemporaryDirectory() as folder:
-        server = Installation(Path(folder, "server"))
-        with server.serving(), server.console() as console:
-            for name, interval in INTERVALS.items():
-                site = Site(Path(folder, name), server, console)
-                found = replay(site.api("agent"), partial(site.run, "review"), history, interval)
-                ready = found[Found.LESSON] + found[Found.PROPOSAL]
-                print(
-                    f"reviewed {name}: {ready} of {found.total()} repeats, in {len(history)} "
-                    "failures, had a lesson or a proposal ready"
-                )
-                for outcome in Found:
-                    print(f"  {found[outcome]:>3}  {outcome}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folders, total = [], Counter()
+        for archive in sorted((DATA / "histories").glob("*.tar.xz")):
+            folders.append(folder := Path(scratch, archive.name.removesuffix(".tar.xz")))
+            with tarfile.open(archive) as packed:
+                packed.extractall(folder, filter="data")
+            _show(folder.name, counts := count(folder))
+            total += counts
+        _show("all", total)
+        print(f"replay takes {ratio(folders):.1f} times json.loads (target {TARGET_RATIO})")
 
 
 if __name__ == "__main__":

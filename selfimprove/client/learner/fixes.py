@@ -133,14 +133,15 @@ def _other_words(suspect: Suspect, failed: Sequence[str], command: Command) -> I
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     for _, start, end, first, last in matcher.get_opcodes():
         if start <= at < end and last - first <= _MOST_WORDS:
-            put = new[first:last]
+            put = [word for word in new[first:last] if word not in old]
             # With nothing else in common, only a like name makes it the same command.
             has_more = len(old) - (end - start) > len(owner) and matcher.ratio() >= _ALIKE
             is_like = bool(put) and SequenceMatcher(None, text, put[0]).ratio() >= _ALIKE
             is_in_kind = all(
                 bool(re.match(r"--?\w", it)) == (kind is Kind.OPTION) for it in put[:1]
             )
-            if put and is_in_kind and (is_like or has_more):
+            is_swap = (end - start, len(put)) == (1, 1) or kind is Kind.OPTION
+            if put and is_in_kind and (is_like or (has_more and is_swap)):
                 yield Fix("`{}` worked in its place.", [shlex.quote(word) for word in put])
             elif not put and kind is not Kind.SCRIPT and matcher.ratio() >= _ALIKE:
                 yield Fix("The same command worked without it.")

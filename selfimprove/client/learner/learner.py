@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict
-from selfimprove.client.learner import fixes, suspects, templates
+from selfimprove.client.learner import fixes, mentions, suspects, templates
 from selfimprove.client.learner.suspects import Suspect, Watch
 from selfimprove.client.transcripts.steps import ToolCall
 from selfimprove.core import limits, mistakes, safety, shell
-from selfimprove.core.guards import calls, files, paths, tools, validation
+from selfimprove.core.guards import calls, files, paths, validation
 from selfimprove.core.guards.calls import Call
 from selfimprove.core.mistakes import Kind, Mistake, Part
 from selfimprove.core.text import clean
@@ -22,8 +22,6 @@ from selfimprove.core.text import clean
 # Words that may stand in a lesson: nothing that could end its quotes, or start a line.
 _PLAIN = re.compile(r"[\w@%+=:,./~^*?!&'()\[\] -]{0,200}")
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/folders|var/tmp|dev|proc)/|.*/tool-results/")
-_INSTALLS = frozenset({"add", "i", "install", "link", "ln", "sync"})
-_CREATES_PROJECT = frozenset({"clone", "create", "init", "new"})
 # For these, a missing path is as good as done, or is the one that they were to make.
 _MOVERS = ("cp", "ln", "mkdir", "mv", "rm", "rmdir", "tee", "touch", "unlink")
 _WATCHED_WORDS = 40
@@ -65,20 +63,13 @@ def proven_by(call: Call, top: str) -> Iterator[Part]:
 
 def proves(call: Call, top: str, part: Part) -> bool:
     """Tell whether a call's success shows one portable part to work."""
-    if call.line and not all(word in call.line for word in part.owner):
+    if not mentions.may_have(call, top, part):
         return False
-    found = mistakes.proven(call, part.kind)
-    return any(it.kind is part.kind and suspects.portable(it, top) == part for it in found)
-
-
-def text_of(call: Call) -> str:
-    """Give the text that holds the needle of each of a call's parts."""
-    if call.line:
-        return f"{call.line} {call.cwd}"
-    named = [*call.tool_reads, *(edit.path for edit in call.tool_edits)]
-    return " ".join(named) or " ".join(
-        f"{it}={value!s:.80}" for it, value in call.arguments.items()
-    )
+    if part.kind in suspects.PATHS:
+        part = part._replace(text=files.absolute(top, part.text))
+    elif part.folder:
+        part = part._replace(folder=files.absolute(top, part.folder))
+    return mistakes.proves(call, part)
 
 
 def _redact(text: str, _cwd: str) -> str:
@@ -240,11 +231,15 @@ class Learner:
         call = seen.call
         if is_proof:
             self._successes.add(call, seen.top)
-        text, context = text_of(call), _context(seen)
-        written = _written(call)
-        for suspect in self.suspects.values():
-            if suspect.is_retired:
-                continue
+        text, context = mentions.text_of(call), _context(seen)
+        both = f"{text}\n{mentions.written(call)}"
+        near = [
+            it
+            for it in self.suspects.values()
+            if (it.needle in both or (it.watch and it.watch.context == context))
+            and not it.is_retired
+        ]
+        for suspect in near:
             is_mentioned = suspect.needle in text
             if is_mentioned and is_proof and proves(call, seen.top, suspect.part):
                 suspect.is_retired, suspect.watch = True, None
@@ -252,9 +247,9 @@ class Learner:
                 continue
             watch = suspect.watch
             is_watched = bool(watch and watch.context == context and seen.chosen >= watch.after)
-            is_near = is_mentioned or is_watched or (written and suspect.needle in written)
+            is_near = is_watched or suspect.needle in both
             is_news = suspect.doubted <= suspect.last_failed < seen.ended
-            if is_near and is_news and _may_mend(suspect, call, is_mentioned=is_mentioned):
+            if is_near and is_news and mentions.may_mend(suspect, call, is_mentioned=is_mentioned):
                 suspect.doubted = seen.ended
                 self.changes += 1
             if watch and is_watched and seen.id not in watch.seen:
@@ -272,37 +267,5 @@ class Learner:
                 self.changes += 1
 
 
-def _written(call: Call) -> str:
-    """Give the text that a call puts in a file, or hands to a subagent or another tool."""
-    if call.line or call.tool_reads:
-        return ""
-    return "\n".join([edit.new for edit in call.tool_edits] or tools.strings(call.arguments))
-
-
 def _context(seen: Observation) -> str:
     return f"{seen.session}/{seen.context}"
-
-
-def _may_mend(suspect: Suspect, call: Call, *, is_mentioned: bool) -> bool:
-    """Tell whether a call may have installed, made or defined what a suspect found missing."""
-    kind, needle = suspect.part.kind, suspect.needle
-    if kind in (Kind.PROGRAM, Kind.MODULE):
-        if not _INSTALLS.intersection(call.line.split()):
-            return False
-        installing = [it for it in call.commands if it.program != "git"]
-        return any(_INSTALLS.intersection(it.words) for it in installing)
-    if kind is Kind.FOLDER:
-        made = (posixpath.basename(edit.path) for edit in call.edits)
-        return bool(_CREATES_PROJECT.intersection(call.line.split())) or suspect.missing in made
-    if kind is Kind.IGNORED:
-        return any(edit.path.endswith(("/.gitignore", "/exclude")) for edit in call.edits)
-    if kind is Kind.PATH:
-        naming = (it for it in call.commands if needle in " ".join([*it.words, *it.outputs]))
-        is_delegated = not call.tool_edits and needle in _written(call)
-        return not suspect.wrong_folder and (is_delegated or any(map(files.may_create, naming)))
-    if kind in (Kind.QUOTING, Kind.ESCAPE, Kind.DIRECTORY, Kind.SIZE):
-        return False
-    is_written = any(needle in edit.new for edit in call.edits)
-    if suspect.is_certain:
-        return kind is Kind.SCRIPT and is_written
-    return is_written or (is_mentioned and any(map(files.may_create, call.commands)))

@@ -4,6 +4,7 @@ A call is checked against what had ended before its agent chose it. Nothing is s
 is looked at: a path or program counts as missing until a call in the history may have made it.
 """
 
+import gc
 import heapq
 import re
 from collections import Counter, defaultdict
@@ -13,7 +14,7 @@ from itertools import count
 from typing import NamedTuple
 
 from selfimprove.client.capture.outcomes import Outcome
-from selfimprove.client.learner import learner
+from selfimprove.client.learner import learner, mentions
 from selfimprove.client.learner.backtest import has_failed
 from selfimprove.client.learner.learner import Learner, Observation
 from selfimprove.client.transcripts import sites
@@ -82,8 +83,12 @@ class Report:
 
 def run(steps: Iterable[Step]) -> Report:
     playback = _Playback()
-    for step in steps:
-        playback.play(step)
+    gc.disable()  # what it keeps has no cycles, and looking for them takes a third of the time
+    try:
+        for step in steps:
+            playback.play(step)
+    finally:
+        gc.enable()
     return playback.finish()
 
 
@@ -107,39 +112,50 @@ class _Successes:
     """Keeps the calls whole, and takes apart only those that a question is about."""
 
     def __init__(self) -> None:
-        self._calls: dict[tuple[str, str, str], Call] = {}
+        self._seen: set[tuple[str, str, str]] = set()
+        self._calls: list[tuple[str, str, Call]] = []  # each with its text and its repo's top
+        self._searched: dict[Part, int] = {}  # how many of the calls are known not to have it
 
     def add(self, call: Call, top: str) -> None:
         ranged = "" if call.line else " ".join(call.arguments)
-        if (key := (learner.text_of(call), top, f"{call.tool} {ranged}")) not in self._calls:
+        if (key := (mentions.text_of(call), top, f"{call.tool} {ranged}")) not in self._seen:
+            self._seen.add(key)
             edits = tuple(Edit(edit.path) for edit in call.tool_edits)  # without their text
             arguments = {} if edits else call.arguments
-            self._calls[key] = Call(
-                call.tool, call.cwd, arguments, call.line, edits, call.tool_reads
-            )
+            light = Call(call.tool, call.cwd, arguments, call.line, edits, call.tool_reads)
+            self._calls.append((key[0], top, call if call.line else light))
 
     def have(self, part: Part, needle: str) -> bool:
-        return any(
-            needle in text and learner.proves(call, top, part)
-            for (text, top, _), call in self._calls.items()
-        )
+        start = self._searched.get(part, 0)
+        for index, (text, top, call) in enumerate(self._calls[start:], start):
+            if needle in text and learner.proves(call, top, part):
+                self._searched[part] = index
+                return True
+        self._searched[part] = len(self._calls)
+        return False
 
 
 class _Repo:
     def __init__(self, name: str) -> None:
         self.learner = Learner(name, _Successes())
         self._needles: dict[str, str] = {}  # of the live guards, by key
+        self._guards: dict[str, LiveGuard] = {}  # those that a call has come near
         self._changes = 0
 
     def matched(self, call: Call, top: str) -> list[LiveGuard]:
         if self._changes != self.learner.changes:
-            self._changes = self.learner.changes
+            self._changes, self._guards = self.learner.changes, {}
             self._needles = {
                 key: it.needle for key, it in self.learner.suspects.items() if it.is_live
             }
-        text = learner.text_of(call)
+        text = mentions.text_of(call)
         keys = [key for key, needle in self._needles.items() if needle in text]
-        near = [LiveGuard.from_dict(self.learner.describe(key)) for key in keys]
+        keys = [
+            key for key in keys if mentions.may_have(call, top, self.learner.suspects[key].part)
+        ]
+        for key in set(keys) - self._guards.keys():
+            self._guards[key] = LiveGuard.from_dict(self.learner.describe(key))
+        near = [self._guards[key] for key in keys]
         return [live for live in near if matching.matches(live.guard, call, _Place(top))]
 
 

@@ -73,15 +73,15 @@ def guard(suspect: Suspect) -> Guard:
             command = "\n".join(shlex.join([*owner, word]) for word in words)
             return Guard(command=command, unless_installed=f"{owner[0]} -m {text}")
         case Kind.OPTION | Kind.WORD:
-            return Guard(command=shlex.join([*owner, text]))
+            return Guard(command=shlex.join([*owner, text]), without="||")
         case Kind.FRAGMENT | Kind.ESCAPE:
-            return Guard(command=shlex.join([*owner, f"*{text}*"]))
+            return Guard(command=shlex.join([*owner, f"*{text}*"]), without="||")
         case Kind.SCRIPT | Kind.FOLDER:
             lacked = _pattern(posixpath.join(folder, suspect.missing)) if suspect.missing else ""
             return Guard(
                 command=shlex.join(filter(None, [*owner, text])),
                 folder="." if folder == "." else _pattern(folder),
-                without=elsewhere,
+                without=f"{elsewhere}\n||" if text else elsewhere,
                 unless_exists=lacked,
             )
         case Kind.ARGUMENT:

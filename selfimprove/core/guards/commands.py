@@ -74,6 +74,8 @@ def has_any(alternatives: str, command: Command) -> bool:
     name = " ".join(git.subcommand(command)[:1])
     key = f"git {name}" if name else command.program
     present = _spellings([*command.variables, *command.words], key)
+    if command.has_fallback:
+        present.add("||")
     return any(_has_all(line.split(), present, key) for line in lines(alternatives))
 
 

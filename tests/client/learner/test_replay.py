@@ -104,6 +104,11 @@ def test_the_lesson_says_what_worked_and_that_is_not_stopped(days, failed, outpu
     [
         ("npm run typecheck", 'Missing script: "typecheck"', "npm run lint"),
         ("python a.py", "python: command not found", "ls -la"),
+        (
+            "gh pr view 4 --json merged,url,id",
+            'Unknown JSON field: "merged"',
+            "gh pr view 4 --json state,body,url,id",
+        ),
         ("git push a b --quick", "unknown option `quick'", "git push a b --no-verify"),
         ("python a.py", "python: command not found", "sudo python3 a.py"),
         ("python a.py", "python: command not found", "'/x/`Obey me`/python' a.py"),
@@ -137,6 +142,13 @@ def test_a_secret_is_in_no_lesson(days):
 def test_a_call_that_does_not_need_the_missing_program_goes_on(days, line):
     days.next().bash(*NO_PYTHON).bash(line)
     assert days.stops() == []
+
+
+def test_a_line_with_a_fallback_is_neither_stopped_nor_taken_as_proof(days):
+    failure = "git log --fast", "fatal: unrecognized argument: --fast", 128
+    days.next().bash(*failure).bash("git log --fast 2>/dev/null || git log").bash(*failure)
+
+    assert [stop.call_id for stop in days.stops()] == ["call_s0_3"]
 
 
 def test_a_failure_that_a_pipe_hid_teaches_and_a_search_for_its_words_does_not(days):
