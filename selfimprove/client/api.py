@@ -27,7 +27,7 @@ Body = bytes | IO[bytes] | None  # JSON, or a file to upload
 
 
 def base_url(url: str) -> str:
-    """The server's own address, also when that of its API was given."""
+    """Return the server's own address, also when that of its API was given."""
     return url.rstrip("/").removesuffix(_API)
 
 

@@ -18,7 +18,7 @@ def settings() -> dict[str, Any]:
 
 
 def address_and_token() -> tuple[str, str]:
-    """From the environment, else from the saved settings. Either may be empty."""
+    """Read the server's address and token: from the environment, else the saved settings."""
     saved = settings()
     url = os.environ.get("SELFIMPROVE_URL") or saved.get("url", "")
     token = os.environ.get("SELFIMPROVE_TOKEN") or saved.get("token", "")

@@ -45,7 +45,7 @@ def examine() -> list[Check]:
 
 
 def _connection() -> tuple[list[Check], str | None]:
-    """The links up to the first broken one, and the project's working frame if it was reached."""
+    """Check config, server and token up to the first fault, and fetch the working frame."""
     try:
         server = Server.configured(timeout=limits.CHECK_SECONDS)
     except ClientError as error:

@@ -45,7 +45,7 @@ def remember(
 
 
 def account(entry: Entry) -> list[str]:
-    """What became of a text that was sent, in sentences."""
+    """Say in sentences what became of a text that was sent to memory."""
     outcome = _OUTCOMES[entry["outcome"]].format(id=entry["id"])
     where = f"in {entry['repo']}" if entry["repo"] else "everywhere"
     said = [f"{outcome} ({entry['category']}, {entry['tag']}, {where})."]

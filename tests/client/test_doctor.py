@@ -30,7 +30,8 @@ def trust(machine, hooks, **state):
     """Note what Codex notes when the user trusts each event's first hook."""
     config = machine.home / ".codex/config.toml"
     text = config.read_text() if config.exists() else ""
-    for event in ("session_start", "user_prompt_submit", "post_tool_use", "stop"):
+    installed = json.loads((machine.home / ".codex/hooks.json").read_text())["hooks"]
+    for event in (re.sub(r"\B(?=[A-Z])", "_", name).lower() for name in installed):
         text += f'\n[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n'
         text += state.get(event, "")
     write(config, text)
@@ -155,7 +156,7 @@ def test_codex_hooks_that_the_user_has_not_trusted_or_has_turned_off(machine, tm
     trust(machine, tmp_path / "another/.codex/hooks.json")
     check = examine(machine)["codex hooks"]
     assert (check["state"], "/hooks" in check["fix"]) == ("warning", True)
-    assert check["detail"].endswith(": SessionStart, UserPromptSubmit, PostToolUse, Stop.")
+    assert ": SessionStart, SubagentStart, UserPromptSubmit, " in check["detail"]
 
     trust(machine, machine.home / ".codex/hooks.json", stop="enabled = false\n")
     assert examine(machine)["codex hooks"]["detail"].endswith(": Stop.")

@@ -52,7 +52,7 @@ def event_id(runtime: str, session: str, call_id: str) -> str:
 
 
 def describe(tool: str, arguments: object) -> str:
-    """A call's shell command, else its main argument: a path, a pattern or a URL."""
+    """Return a call's shell command, else its main argument: a path, a pattern or a URL."""
     is_patch = tool == "apply_patch"
     if isinstance(arguments, dict):
         arguments = next(filter(None, map(arguments.get, _PATCHES if is_patch else _TARGETS)), None)
@@ -70,7 +70,7 @@ def describe(tool: str, arguments: object) -> str:
 
 
 def held(text: str) -> str:
-    """Text that is small enough to keep in memory and to parse. It is redacted before any cut."""
+    """Cut a text that is too large to keep in memory and to parse, redacting it first."""
     if len(text) <= limits.HELD_LENGTH:
         return text
     return secrets.clean(own_text.strip(text), limits.OUTPUT_LENGTH)
@@ -106,7 +106,7 @@ def failure(
 
 
 def choice(context: str, chosen_at: str | None) -> Event:
-    """The fields that say which agent of its session chose a failed call, and when."""
+    """Build the fields that say which agent of its session chose a failed call, and when."""
     fields = {"context": _name(context), "chosen_at": chosen_at}
     return {name: value for name, value in fields.items() if value}
 
@@ -141,7 +141,7 @@ def correction(
 def extracted(
     fact: "Fact", *, session: str, repo: str, occurred_at: str | None, cwd: str = ""
 ) -> Event:
-    """A fact, and where and when it was said. Only the `body` is sent."""
+    """Wrap a fact as an event, with where and when it was said. Only the `body` is sent."""
     when = {"occurred_at": occurred_at} if occurred_at else {}
     body = {
         "text": secrets.clean(fact.text, limits.TEXT_LENGTH, cwd=cwd),

@@ -20,7 +20,7 @@ MEANINGS = {
 
 
 def choices() -> dict[str, bool]:
-    """The switches that the person has set. If they cannot be read, nothing may be extracted."""
+    """Read the switches that the person has set. Raises ClientError if they are damaged."""
     saved = config.settings().get("extraction", {})
     if not (isinstance(saved, dict) and all(isinstance(on, bool) for on in saved.values())):
         raise ClientError(
@@ -31,7 +31,7 @@ def choices() -> dict[str, bool]:
 
 
 def triggers() -> frozenset[Trigger]:
-    """Those that are on. A personal one is off until the person turns it on."""
+    """List the triggers that are on. A personal one is off until the person turns it on."""
     chosen = choices()
     return frozenset(one for one in Trigger if chosen.get(one, one not in PERSONAL))
 

@@ -54,7 +54,7 @@ class Outbox:
         self._bytes = _ENVELOPE_BYTES
 
     def _send(self, route: str, body: object, events: list[Event]) -> list[dict[str, Any]]:
-        """The results of those that the server took."""
+        """Send one batch, note what the server refused, and return the results of the rest."""
         results = self._server.post(route, body).get("results")
         if not isinstance(results, list) or len(results) != len(events):
             raise Unreachable(

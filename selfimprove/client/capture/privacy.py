@@ -48,17 +48,19 @@ class Rules:
             return True
         if not (self.excluded and cwd):
             return False
+        if not Path(cwd).is_absolute():  # a remote, or a folder on another kind of machine
+            return self.covering(cwd) is not None
         real = os.path.realpath(cwd)
         return any(map(self.covering, (cwd, real, repos.root(real), repos.identify(real))))
 
     def covering(self, place: str) -> str | None:
-        """The exclusion that a path or a remote lies under. Hosts and some disks ignore case."""
+        """Find the exclusion that a path or a remote lies under, ignoring case."""
         inside = f"{place.casefold()}/"
         covers = (it for it in self.excluded if inside.startswith(f"{it.casefold().rstrip('/')}/"))
         return next(covers, None)
 
     def censor(self, event: Event, undated: datetime) -> Event | None:
-        """What may be sent of an event that was found afterwards, if anything.
+        """Drop an event from an excluded repo or a pause, and trim one from near a pause.
 
         A failure quotes the calls that followed it, and a correction the call before it. Those have
         no time of their own, so they are left out when a pause is near.

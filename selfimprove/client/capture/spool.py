@@ -45,18 +45,18 @@ def put_delivery(delivery: dict[str, Any], *, cwd: str, token: str) -> None:
 
 
 def count() -> int:
-    """How many entries wait to be sent with this machine's token."""
+    """Count the entries that wait to be sent with this machine's token."""
     _, token = config.address_and_token()
     return sum(len(_waiting(kind, token)) for kind in _SUFFIXES)
 
 
 def count_for_others() -> int:
-    """How many wait for a token of another project or person, or one whose owner is unknown."""
+    """Count the entries that wait for another project's or person's token, or an unknown one."""
     return sum(len(_oldest_first(kind, *_folders())) for kind in _SUFFIXES) - count()
 
 
 def dropped() -> int:
-    """How many a full spool has dropped since a scan of all transcripts last made up for them."""
+    """Count the entries that a full spool has dropped since the last scan of all transcripts."""
     try:
         return (home.location() / _FOLDER / _DROPPED).stat().st_size
     except OSError:
@@ -103,7 +103,7 @@ def send_deliveries(server: Server, *, at_most: int | None = None) -> None:
 
 
 def send_reflections(server: Server, *, at_most: int | None = None) -> dict[str, str]:
-    """Gives the server's reason for each that it will never take."""
+    """Send the spooled reflections, and return the server's reason for each that it refuses."""
     refused = {}
     for entry in _waiting("reflection", server.token, at_most):
         try:
@@ -171,7 +171,7 @@ def _oldest_first(kind: str, *folders: Path) -> list[tuple[str, Path]]:
 
 
 def _read(entry: Path, kind: str) -> dict[str, Any] | None:
-    """Its content, unless another hook sent it, it is damaged, or its place has been excluded."""
+    """Read an entry, unless another hook sent it, it is damaged, or its place is excluded."""
     try:
         saved = json.loads(entry.read_bytes())
     except (FileNotFoundError, ValueError):

@@ -144,7 +144,7 @@ def _tell(text: str) -> None:
 
 
 def _show_cycle(cycle: Cycle, as_json: bool) -> None:
-    """One line of JSON, so that a loop's output can be read as it comes."""
+    """Print a cycle. As JSON it takes one line, so that a loop can be read as it runs."""
     click.echo(json.dumps(cycle) if as_json else reporting.describe(cycle))
 
 

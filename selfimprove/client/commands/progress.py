@@ -7,7 +7,7 @@ from rich.progress import Progress
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """On a terminal only. Tell it how much is done, and of how much."""
+    """Show a progress bar on a terminal. Yields a function that takes `done` and `total`."""
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task(label, total=None)

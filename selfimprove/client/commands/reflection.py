@@ -127,7 +127,7 @@ def _reset(keeper: Keeper, _arguments: list[str]) -> int:
 
 
 def _heartbeat(keeper: Keeper, _arguments: list[str]) -> int:
-    """An outage is no failure of the agent's, and must not be captured as one."""
+    """Print what is due. Always returns 0, or an outage would be captured as a failure."""
     try:
         if text := keeper.beat():
             _say(text)

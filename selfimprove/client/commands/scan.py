@@ -127,7 +127,7 @@ def _show_outcome(report: scanning.Report, server: Server) -> None:
 
 
 def _with_area(mistake: dict[str, str]) -> str:
-    """Two tools can fail in the same words."""
+    """Put the tool before a mistake's title, as two tools can fail in the same words."""
     area, title = mistake["area"], mistake["title"]
     return title if area in title else f"{area}: {title}"
 

@@ -93,7 +93,7 @@ class Evolver:
         return self._deliver() or cycle
 
     def preview(self, now: datetime) -> Plan:
-        """What a cycle would ask if the check passed. It runs no command and writes nothing."""
+        """Plan a cycle as if the check had passed, without running or writing anything."""
         brief = self._require_leave(budget=None)
         brief = evidence.as_if_sent(brief, evidence.find(self.workspace, now, self.tell))
         return self._plan_from(brief, self.workspace.git.head())
@@ -178,7 +178,10 @@ class Evolver:
         return replace(result, proposal=made)
 
     def _checked(self, plan: Plan, result: Result) -> Result:
-        """In a new worktree, so that what passes is the patch and nothing else the agent left."""
+        """Run the check on the agent's patch.
+
+        In a new worktree, so that what passes is the patch and nothing else the agent left.
+        """
         if not (result.proposal.patch and self.settings.check):
             return result
         with worktree.of(self.workspace, plan.base) as tree:

@@ -34,7 +34,7 @@ def ask(server: Server, repo: str, base: str = "", symptom: str = "") -> Brief:
 
 
 def find(workspace: Workspace, now: datetime, warn: Callable[[str], None]) -> list[Event]:
-    """This repo's recent events, in memory files and in what no scan has sent. Writes nothing."""
+    """Find this repo's recent events in memory files and unscanned transcripts."""
     since = now - timedelta(days=limits.EVOLVER_RECENT_DAYS)
     recent = [
         path for path in transcripts.find(transcripts.usual_places()) if _is_recent(path, since)
@@ -57,7 +57,7 @@ def find(workspace: Workspace, now: datetime, warn: Callable[[str], None]) -> li
 
 
 def send(server: Server, found: list[Event]) -> None:
-    """The server groups them, and keeps a correction back until its person has agreed."""
+    """Send the spool and these events to the server."""
     spool.drain(server)
     outbox = Outbox(server)
     for event in found:
@@ -66,7 +66,7 @@ def send(server: Server, found: list[Event]) -> None:
 
 
 def as_if_sent(brief: Brief, found: list[Event]) -> Brief:
-    """For a dry run: the brief with the failures that a real one would have sent first."""
+    """Add to a dry run's brief the failures that a real run would have sent first."""
     brief = deepcopy(brief)
     by_key = {key: problem for problem in brief.problems for key in problem.keys}
     counted, closed = set(brief.counted_events), set(brief.closed_keys)
@@ -89,7 +89,7 @@ def as_if_sent(brief: Brief, found: list[Event]) -> Brief:
 
 
 def _is_recent(path: Path, since: datetime) -> bool:
-    """A database's own time says little, as its latest rows are in its write-ahead log."""
+    """Tell whether a transcript may have changed since then. A database always may."""
     with suppress(OSError):
         return path.suffix == ".sqlite" or path.stat().st_mtime > since.timestamp()
     return False

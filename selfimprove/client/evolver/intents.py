@@ -28,7 +28,7 @@ FAILING_CHECK = Choice(Intent.REPAIR, "The check fails before any change.")
 
 
 def choose(brief: Brief, dice: Random, strategy: str | None, mutation: float) -> Choice:
-    """A problem that has had its one repair is not in the brief, so it forces nothing."""
+    """Choose a cycle's intent: repair when errors force it, else by strategy or chance."""
     if (errors := sum(problem.count for problem in brief.errors)) >= FORCING_ERRORS:
         return Choice(Intent.REPAIR, f"{errors} recent errors force a repair.", brief.errors[0])
     if strategy:

@@ -104,7 +104,7 @@ def _end(known: set[psutil.Process], *, children: bool) -> None:
 
 
 def _family(processes: set[psutil.Process]) -> set[psutil.Process]:
-    """Those of these and of their descendants that are alive."""
+    """List the living among these processes and their descendants."""
     found: set[psutil.Process] = set()
     for process in processes:
         with suppress(psutil.Error):

@@ -37,7 +37,7 @@ def files(root: Path) -> list[Path]:
 
 
 def by_others(git: Git, paths: list[Path]) -> set[Path]:
-    """Those that somebody else has committed to, which are not this person's own evidence."""
+    """Find the files that somebody else has committed to, and so are not the person's own."""
     inside = [str(path) for path in paths if path.resolve().is_relative_to(git.folder)]
     if not (inside and git.run("remote")):
         return set()
@@ -55,7 +55,10 @@ def by_others(git: Git, paths: list[Path]) -> set[Path]:
 
 
 def read(path: Path, repo: str, warn: Callable[[str], None]) -> Iterator[Event]:
-    """A line's date is its own, else its heading's, else that in the file's name or of the file."""
+    """Turn the lines of a memory file into events.
+
+    A line's date is its own, else its heading's, else that in the file's name or of the file.
+    """
     try:
         if (status := path.stat()).st_size > limits.EVOLVER_READ_BYTES:
             warn(f"Skipped {path}: it is larger than {limits.EVOLVER_READ_BYTES:,} bytes.")

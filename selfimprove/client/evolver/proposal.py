@@ -65,7 +65,10 @@ def collect(worktree: Worktree, settings: Settings) -> Proposal:
 
 
 def matches(path: str, pattern: str) -> bool:
-    """A pattern names a file or a folder at any depth, or with a leading slash at the top."""
+    """Tell whether a path matches a pattern.
+
+    A pattern names a file or a folder at any depth, or with a leading slash at the top.
+    """
     anywhere = "" if pattern.startswith(("/", "./")) else "*"
     name = pattern.removeprefix("./").removeprefix("**/").removesuffix("/**").strip("/")
     return fnmatchcase(f"/{path}/".casefold(), f"{anywhere}/{name}/*".casefold())

@@ -14,7 +14,7 @@ class NotPushed(Exception):
 
 
 def push(workspace: Workspace, branch: str, remote: str) -> None:
-    """A push also publishes the commits under the branch, so those are scanned too."""
+    """Push a branch, once no commit that it would publish holds a secret."""
     git, ref = workspace.git, f"refs/heads/{branch}"
     if remote not in git.run("remote").split():
         raise NotPushed(f"this repo has no remote called {remote}.")

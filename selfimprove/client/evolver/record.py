@@ -31,7 +31,7 @@ class Result:
     verified: bool = False
 
     def ending(self, outcome: Outcome, why: str) -> "Result":
-        """Of a proposal that is not taken, only a failed patch is worth a look."""
+        """End a result with another outcome, keeping its patch only if it failed."""
         patch = self.proposal.patch if outcome is Outcome.FAILED else ""
         kept = Proposal(patch=patch, summary=why)
         return replace(self, outcome=outcome, proposal=kept, verified=False)
@@ -81,7 +81,7 @@ class Record:
             return dict(self.server.get(f"/cycles/{pk}"))
 
     def _land(self, cycle: Cycle, result: dict[str, Any]) -> Cycle:
-        """Only now, as the server's own secret scan has passed the patch."""
+        """Put a patch that the server has accepted on a branch; apply and push it if so set."""
         git = self.workspace.git
         patch = commits.Patch(cycle["id"], cycle["summary"], result["patch"], result["verified"])
         branch = f"evolver/cycle-{int(cycle['number']):04}-{short_hash(patch.trailer)[:6]}"

@@ -69,7 +69,10 @@ class Workspace:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The lock is on the git directory itself, and the system frees it with its holder."""
+        """Hold the workspace's lock, so that only one cycle runs in it.
+
+        The lock is on the git directory itself, and the system frees it with its holder.
+        """
         descriptor = os.open(self.git.shared_folder(), os.O_RDONLY)
         try:
             try:
@@ -145,7 +148,10 @@ def require_no_evolver_above(folder: Path) -> None:
 
 
 def _read(child: subprocess.Popen[bytes]) -> str:
-    """Until the keeper ends: a process that it could not stop may hold the pipe open."""
+    """Read a command's output.
+
+    Until the keeper ends: a process that it could not stop may hold the pipe open.
+    """
     assert child.stdout
     excerpt, has_ended = process.Excerpt(), False
     while not has_ended:

@@ -42,7 +42,7 @@ class Worktree:
 
 @contextmanager
 def of(workspace: Workspace, base: str) -> Iterator[Worktree]:
-    """A fresh checkout of that commit. Afterwards the repo holds nothing of it."""
+    """Check out a commit in a temporary worktree, and remove that afterwards."""
     scratch = workspace.private("scratch")
     folder = scratch / privacy.WORKTREE_NAME
     try:
@@ -64,7 +64,10 @@ def of(workspace: Workspace, base: str) -> Iterator[Worktree]:
 
 
 def remove(workspace: Workspace) -> None:
-    """Only ours: `git worktree prune` would also forget a person's, on a disk that is unplugged."""
+    """Remove the evolver's worktree.
+
+    Only ours: `git worktree prune` would also forget a person's, on a disk that is unplugged.
+    """
     scratch = workspace.private("scratch")
     for parent, folders, _ in os.walk(scratch):  # some tools make their caches read-only
         for folder in (Path(parent, name) for name in folders):

@@ -70,7 +70,7 @@ def require_fit(git: Git, patch: Patch) -> None:
 
 
 def create(git: Git, patch: Patch, parent: str, *options: str) -> str:
-    """A commit that no branch has yet."""
+    """Commit a patch on top of a base, on no branch."""
     with _staging(git, parent) as stage:
         stage.run(*APPLY, "--cached", stdin=patch.diff)
         tree = stage.line("write-tree")
@@ -96,7 +96,7 @@ def apply(git: Git, patch: Patch) -> str:
 
 @contextmanager
 def _staging(git: Git, commit: str) -> Iterator[Git]:
-    """Git with an index of its own, which holds that commit."""
+    """Yield a git with a temporary index that holds that commit."""
     with tempfile.TemporaryDirectory() as folder:
         stage = git.using(GIT_INDEX_FILE=Path(folder, "index"))
         stage.run("read-tree", commit)

@@ -28,7 +28,7 @@ class Git:
 
     @classmethod
     def holding(cls, folder: Path) -> "Git":
-        """At the top of the working tree that the folder is in."""
+        """Make a runner at the top of the working tree that the folder is in."""
         return cls(Path(cls(folder).line("rev-parse", "--show-toplevel")))
 
     def using(self, **variables: object) -> "Git":

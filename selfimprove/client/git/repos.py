@@ -15,7 +15,7 @@ _WORKTREES = "worktrees"
 
 
 def identify(cwd: str, recorded: str = "") -> str:
-    """The normalised remote, else the main worktree's path, else the directory itself.
+    """Name a folder's repo: its remote, else its main worktree's path, else the folder.
 
     For a folder that is gone, the remote that a transcript `recorded` comes first.
     """

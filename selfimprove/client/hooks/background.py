@@ -66,7 +66,7 @@ def serve(lock: int | None) -> None:
 
 
 def _take(queue: Path) -> dict[Path, Path]:
-    """All requests and their places, older ones last. From now on, a request is a new one.
+    """Take all queued requests with their places, older ones last.
 
     The older ones include this token's requests to other addresses, as the server may have moved.
     """
@@ -79,7 +79,7 @@ def _take(queue: Path) -> dict[Path, Path]:
 
 
 def _answers(server: Server) -> bool:
-    """A silent server would otherwise keep the lock held for a long timeout on every request."""
+    """Tell quickly whether the server answers, so that a silent one cannot hold the lock."""
     try:
         DeadlineClient(server.url, server.token, timeout=limits.CHECK_SECONDS).get("/me")
     except ClientError as error:
@@ -113,12 +113,12 @@ def _scan(server: Server, place: Path) -> None:
 
 
 def _queue(server: Server) -> Path:
-    """One for each token and address, because a scanner has those of the hook that started it."""
+    """Return the queue's folder for this token and address, which its scanner inherits."""
     return home.folder("scans", short_hash(server.token), short_hash(server.url))
 
 
 def _lock(queue: Path) -> int | None:
-    """A descriptor that holds the lock until it is closed, or None if a scanner is at work."""
+    """Take the queue's lock and return its descriptor, or None if a scanner has it."""
     descriptor = os.open(queue, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

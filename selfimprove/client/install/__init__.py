@@ -76,7 +76,7 @@ def _project_frame() -> tuple[str | None, list[str]]:
 
 
 def _users_own(layout: Layout, opened: dict[Path, File]) -> list[str]:
-    """A note on each thing that has the name of one of ours, and that a person made."""
+    """Write a note on each thing that a person made under the name of one of ours."""
     mcp, skill = layout.mcp, layout.skill
     return [
         f"{name} is your own, so it stays."

@@ -41,7 +41,7 @@ class _Container:
     closing: int
 
     def find(self, key: str | int) -> _Member | None:
-        """Of two members with one name, parsers keep the last."""
+        """Find a member by its key. Of two with one name, parsers keep the last."""
         return next((member for member in reversed(self.members) if member.key == key), None)
 
 

@@ -20,7 +20,7 @@ class Ledger:
 
     @classmethod
     def read(cls) -> "Ledger":
-        """With no ledger, an uninstall still takes out our parts, but leaves their empty places."""
+        """Read the record of what `install` made, which is empty if it is missing or damaged."""
         try:
             saved = json.loads((home.location() / _FILE).read_bytes())
             return cls(set(saved["made"]), {(name, Path(repo)) for name, repo in saved["repos"]})

@@ -61,7 +61,7 @@ class Hook:
         return next(iter(self.handlers(Settings(file, JSON)).values()), None)
 
     def handlers(self, settings: Settings) -> dict[Keys, str]:
-        """Where ours stand, and the program that each one names."""
+        """Find our handlers in the settings, each with the program that it names."""
         found: dict[Keys, str] = {}
         for group in range(len(settings.items(("hooks", self.event)))):
             keys = ("hooks", self.event, group, "hooks")

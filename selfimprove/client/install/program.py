@@ -16,7 +16,7 @@ _HOME = "SELFIMPROVE_HOME"
 
 
 def path() -> str:
-    """This program. A link to it is kept as a link, since that tends to outlive an upgrade."""
+    """Find this program. A link to it is kept as a link, since that outlives an upgrade."""
     for candidate in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), NAME)):
         if candidate.name == NAME and is_runnable(str(candidate)):
             return os.path.abspath(candidate)  # noqa: PTH100 (resolve() would follow the link)
@@ -31,7 +31,7 @@ def is_runnable(program: str) -> bool:
 
 
 def launch(*arguments: str) -> dict[str, object]:
-    """For a runtime that starts programs without a shell."""
+    """Build the command, arguments and environment that start this program without a shell."""
     return {"command": path(), "args": list(arguments), "env": {_HOME: str(home.location())}}
 
 
@@ -44,7 +44,7 @@ def is_launch(setting: object) -> bool:
 
 
 def hook_command(runtime: str) -> str:
-    """For a runtime that hands one line to a shell."""
+    """Build the shell line that runs the hook for a runtime."""
     moved = os.environ.get(_HOME) or os.environ.get("XDG_DATA_HOME")
     prefix = ["env", f"{_HOME}={home.location()}"] if moved else []
     return shlex.join([*prefix, path(), "hook", "--runtime", runtime])

@@ -33,7 +33,7 @@ class Settings:
 
     @classmethod
     def read(cls, path: Path, syntax: Syntax) -> "Settings":
-        """For looking only."""
+        """Load a settings file that will not be changed."""
         return cls(File.read(path, made=set()), syntax)
 
     def get(self, keys: Keys) -> Any:

@@ -66,5 +66,8 @@ def _parent(document: Any, keys: Keys) -> Any:
 
 
 def _filled(document: dict[str, Any]) -> dict[str, Any]:
-    """Without its empty tables: one that has no header of its own vanishes with its last child."""
+    """Copy a value.
+
+    Without its empty tables: one that has no header of its own vanishes with its last child.
+    """
     return {key: value for key, value in document.items() if value != {}}

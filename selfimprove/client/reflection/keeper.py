@@ -52,7 +52,7 @@ class Keeper:
             return state.read(self.settings)
 
     def beat(self, session: str = "") -> str:
-        """The text for a heartbeat, if anything is due. Its tasks are handed over only once."""
+        """Check in, and return the due tasks and reflection as text for the agent."""
         where = {
             "repo": clean(repos.identify(self.cwd), limits.NAME_LENGTH),
             "session": clean(session, limits.NAME_LENGTH),
@@ -70,7 +70,7 @@ class Keeper:
         return self._restart({}, datetime.now(UTC))
 
     def log(self, tag: str, miss: str, fix: str) -> dict[str, str]:
-        """Gives the words as they were kept, without their secrets."""
+        """Record a reflection and restart the timer. Returns the words as redacted."""
         if len(fix) > limits.LESSON_LENGTH:
             raise ClientError(
                 f"Nothing was logged: a fix holds {limits.LESSON_LENGTH:,} characters at most, "
@@ -91,7 +91,7 @@ class Keeper:
         return words
 
     def read(self, limit: int) -> Log:
-        """From `memory_file` if there is one, since it also holds what came before the server."""
+        """Read the latest reflections: from `memory_file` if there is one, else the server."""
         if (path := self.settings.memory_file) and path.exists():
             return Log.of(memory_file.entries(path), limit)
         agent = self.settings.agent
@@ -122,7 +122,7 @@ class Keeper:
         return restarted
 
     def _server(self) -> Server:
-        """One that has had what was spooled, or it would think that a reflection is still due."""
+        """Connect and send the spooled reflections, or the server would think one is still due."""
         rules = privacy.Rules()
         if rules.paused or rules.excludes(self.cwd):
             raise Withheld("Capture is paused." if rules.paused else "This folder is excluded.")
@@ -156,7 +156,7 @@ class Keeper:
         return kept
 
     def _scope(self) -> str:
-        """A workspace that is in no repository would confine a lesson to its folder."""
+        """Name the workspace's repo, or none: a plain folder would confine a lesson to itself."""
         in_one = repos.is_in_one(self.cwd)
         return clean(repos.identify(self.cwd), limits.NAME_LENGTH) if in_one else ""
 

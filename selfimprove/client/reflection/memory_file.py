@@ -30,7 +30,7 @@ def append(path: Path, entry: str) -> None:
 
 
 def entries(path: Path) -> list[str]:
-    """As they stand in the file, the oldest first."""
+    """Read the reflections in a memory file as they are written, the oldest first."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

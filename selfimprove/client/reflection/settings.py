@@ -62,7 +62,7 @@ def _number(saved: dict[str, Any], key: str, default: int, most: int) -> int:
 
 
 def _hours(saved: Any) -> str:
-    """In the shape of OpenClaw's own `activeHours`."""
+    """Convert active hours from the shape of OpenClaw's `activeHours` to the timer's."""
     if not saved:
         return ""
     if not isinstance(saved, dict):

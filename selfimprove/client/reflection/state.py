@@ -32,7 +32,7 @@ def read(settings: Settings) -> State:
 
 
 def write(settings: Settings, state: State) -> None:
-    """A copy that cannot be written is no reason to fail: the server or the spool has the facts."""
+    """Save this machine's copy of the timer, if it can. The server or the spool has it too."""
     fields = {
         "last_reflection": int(state.reflected_at.timestamp()) if state.reflected_at else 0,
         "last_reflection_human": state.in_words,

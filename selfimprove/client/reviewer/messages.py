@@ -49,7 +49,7 @@ def unread(steps: Iterable[Step], read: Container[str], rules: privacy.Rules) ->
         if not isinstance(message, Message) or (key := _key(message)) in read:
             continue
         origin = message.origin
-        repo = identify(origin.cwd, next((call.remote for call in message.calls_before), ""))
+        repo = identify(origin.cwd, origin.remote)
         if _in_pause(message, rules) or rules.covering(repo):
             continue
         calls = [_call(call) for call in message.calls_before if not _in_pause(call, rules)]

@@ -87,12 +87,12 @@ class Conversation:
             )
 
     def replying(self, reply_id: str = "") -> None:
-        """A record of the model's reply begins. With no id, it is a new reply."""
+        """Note a record of the model's reply. With no id, it begins a new reply."""
         if not (reply_id and self._reply and self._reply.id == reply_id):
             self._reply = Reply(reply_id, self._here(), self.time)
 
     def awaited(self) -> None:
-        """The model's reply is over, in a runtime that does not mark the next one's start."""
+        """Note that the model's reply is over, where a runtime does not mark the next one."""
         self._reply = None
 
     def called(self, call_id: object, tool: object, arguments: object) -> Call | None:
@@ -121,7 +121,7 @@ class Conversation:
         self._watches = [watch for watch in self._watches if watch.failure.call.id != call_id]
 
     def answered(self, call_id: object, tool: str = "", arguments: object = None) -> Call | None:
-        """The call that a result answers. A result that names its tool can do without one."""
+        """Find the call that a result answers, or make one if the result names its tool."""
         if not isinstance(call_id, str) or is_own_tool(tool):
             return None
         if call := self._pending.get(call_id):
@@ -164,7 +164,7 @@ class Conversation:
             start.printed = held(start.printed + output)
 
     def polled(self, poll: Call, job: str) -> Call | None:
-        """A poll found a job ended. Answers the call to judge, or None if that is old news."""
+        """Note that a poll found a job ended. Returns the call to judge, unless that is done."""
         if (start := self.job(job)) is None:
             self._pending.pop(poll.id, None)
             is_first = self.ended_jobs.get(job, poll.id) == poll.id

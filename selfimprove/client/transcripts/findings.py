@@ -19,6 +19,7 @@ class Origin:
     # The session whose name its events' ids carry, where that is another: a fork copies its
     # parent's calls, and a subagent's calls count under the session that started it.
     id_scope: str = ""
+    forked_at: str = ""  # when a fork copied its parent's records
 
 
 @dataclass(slots=True)

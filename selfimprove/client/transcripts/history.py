@@ -51,11 +51,13 @@ class History:
 
     def __iter__(self) -> Iterator[Step]:
         seen: set[tuple[str, ...]] = set()
-        allowed: dict[tuple[str, str], bool] = {}
+        allowed: dict[tuple[str, str, str], bool] = {}
         for step in self._merge():
-            place = step.origin.cwd, step.origin.first_cwd
+            origin = step.origin
+            place = origin.cwd, origin.first_cwd, origin.remote
             if place not in allowed:
-                allowed[place] = not (self._excluded(place[0]) or privacy.is_worktree(place[1]))
+                is_excluded = any(map(self._excluded, filter(None, [origin.cwd, origin.remote])))
+                allowed[place] = not (is_excluded or privacy.is_worktree(origin.first_cwd))
             if isinstance(step, Message) and step.scripted and not self._scripted:
                 continue
             if allowed[place] and (key := _identity(step)) not in seen:

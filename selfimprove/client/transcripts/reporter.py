@@ -32,7 +32,7 @@ class Reporter:
         self._reported: OrderedDict[str, None] = OrderedDict()
 
     def event(self, finding: Finding) -> Event | None:
-        """The finding's event, unless its folder is excluded or its record was a copy."""
+        """Build a finding's event, unless its folder is excluded or its record was a copy."""
         origin = finding.call.place.origin if isinstance(finding, Failure) else finding.origin
         if not self._allows(origin):
             return None

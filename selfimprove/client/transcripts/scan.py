@@ -45,7 +45,7 @@ class Scan:
         self._reached = 0
 
     def events(self) -> Iterator[Event]:
-        """Raises NotATranscript, or OSError if the file cannot be read."""
+        """Yield the new events. Raises NotATranscript, or OSError if the file cannot be read."""
         old_stamp, old_bookmarks = cursors.load(self.cursor)
         stamp = _stamp(self.path)
         if stamp != old_stamp:

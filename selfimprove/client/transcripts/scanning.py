@@ -41,7 +41,7 @@ class Report:
     refused: dict[str, str] = field(default_factory=dict)
 
     def unread(self, paths: Sequence[Path]) -> list[Skipped]:
-        """Those of these paths that gave nothing: missing, unreadable or no transcript."""
+        """List those of these paths that were missing, unreadable or no transcript."""
         return [skip for skip in self.skipped if skip.line is None and skip.path in paths]
 
 
@@ -111,7 +111,7 @@ class _Reading:
     def events(
         self, on_finish: Callable[[Path, transcripts.Cursor], None] | None = None
     ) -> Iterator[Event]:
-        """`on_finish` gets each file's new cursor, after the last of its events."""
+        """Yield every file's events. `on_finish` gets a file's new cursor after its last one."""
         for path, size in self._sizes.items():
             end = self._done + size
             cursor = self._cursors.load(path) if self._cursors else None

@@ -65,7 +65,6 @@ class Journal:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.branch = ""
-        self.remote = ""
         self.scripted = False
         self.is_invalid = False  # of the call whose result is being read
         self.reply_id = ""  # of the model's reply, where one reply takes several records
@@ -78,7 +77,7 @@ class Journal:
         if self._turn is None or self._turn[0] != self.reply_id:
             self._turn = self.reply_id, self._advance(call.time)
         origin = call.place.origin
-        where = origin, origin.context, self.branch, self.remote, call.place.line
+        where = origin, origin.context, self.branch, origin.remote, call.place.line
         step = ToolCall(call.id, call.tool, arguments, call.command, *where, self._turn[1])
         self.steps.append(step)
         self._calls[call.place.line, call.tick] = step

@@ -80,7 +80,10 @@ class Written:
 
 
 def unpack(archive: ZipFile, folder: Path, *, force: bool) -> Written:
-    """Every file is written aside and looked at before the first one is moved into place."""
+    """Unpack an export into a folder.
+
+    Every file is written aside and looked at before the first one is moved into place.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         root = folder.resolve()

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.transcripts import scanning
 from tests.support.evolution import CHECK, IMPROVING, MENDED, Repo
 from tests.support.hook_payloads import failed, spooled
@@ -153,3 +154,9 @@ def test_mistakes_in_setting_up_are_named_and_change_nothing(site, repo):
     assert "selfimprove evolve setup --agent" in refusal()
     assert "mutation: Input should be less than or equal to 1" in refusal("setup", "--mutation", 30)
     assert (site.data / "client.json").read_text() == before
+
+
+def test_claude_codes_preset_may_run_the_check_and_nothing_else():
+    words = shlex.split(Settings(agent="claude-code", check="npm ci && npm test").agent_command)
+    allowed = json.loads(words[words.index("--settings") + 1])["permissions"]["allow"]
+    assert allowed == ["Bash(npm ci && npm test)", "Bash(npm ci)", "Bash(npm test)"]

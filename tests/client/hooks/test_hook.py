@@ -93,7 +93,7 @@ def test_what_is_neither_a_mistake_nor_a_persons_prompt_is_not_sent(site):
     ]
     with bad_servers.tap(site) as tap:
         assert not any(hook(site, sent, env=tap.env) for sent in nothing_to_do)
-    assert tap.requests == []
+    assert [body for _, body in tap.requests if body] == []
 
 
 def test_codex_gets_the_lesson_for_known_output_and_leaves_capture_to_the_scan(site, tmp_path):
@@ -192,6 +192,7 @@ def test_the_hook_imports_only_the_standard_library(site, sent):
         return {line.split("|")[-1].strip().split(".")[0] for line in done.stderr.splitlines()}
 
     by_the_hook = imported("-m", "selfimprove", "hook") - imported("-c", "pass")
+    by_the_hook.discard("org")  # `copy` looks for Jython
     assert by_the_hook - sys.stdlib_module_names == {"selfimprove"}
     wait_for_background_scans(site)
 

@@ -9,9 +9,14 @@ from pathlib import Path
 
 import pytest
 
+from selfimprove.client.mcp import lessons, memory, schedule
 from tests.support.hook_payloads import counts, failed
 from tests.support.settings_files import PROGRAM, read, snapshot, write
 
+EVENTS = {
+    "SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop",
+    "SessionEnd",
+}  # fmt: skip
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "say done"}]}
 PLACES = [
     ("claude-code", False),
@@ -65,8 +70,10 @@ def test_claude_code_gets_hooks_a_server_and_a_skill_beside_the_users_own(machin
     state = write(machine.home / ".claude.json", {"mcpServers": {"docs": {"command": "docs"}}})
     machine.run("install", "claude-code")
 
-    events = ["PostToolUseFailure", "SessionStart", "Stop", "UserPromptSubmit"]
-    assert (read(settings)["model"], sorted(read(settings)["hooks"])) == ("opus", events)
+    assert read(settings)["model"] == "opus"
+    assert read(settings)["hooks"].keys() == EVENTS | {"PostToolUseFailure", "PostToolBatch"}
+    readers = [tool.__name__ for tools in (lessons, memory, schedule) for tool in tools.READERS]
+    assert read(settings)["permissions"] == {"allow": [f"mcp__selfimprove__{it}" for it in readers]}
     first, ours = commands(settings, "Stop")
     assert first == "say done"
     assert shlex.split(ours)[-4:] == [str(PROGRAM), "hook", "--runtime", "claude-code"]
@@ -84,9 +91,8 @@ def test_claude_code_gets_hooks_a_server_and_a_skill_beside_the_users_own(machin
 
 def test_codex_is_told_of_every_call_and_the_user_to_trust_the_hooks(machine):
     shown = machine.run("install", "codex").stdout
-    assert "trust the four hooks in /hooks" in shown
-    events = ["PostToolUse", "SessionStart", "Stop", "UserPromptSubmit"]
-    assert sorted(read(machine.home / ".codex/hooks.json")["hooks"]) == events
+    assert "trust the hooks in /hooks" in shown
+    assert read(machine.home / ".codex/hooks.json")["hooks"].keys() == EVENTS | {"Interrupt"}
     config = read(machine.home / ".codex/config.toml")
     assert list(config) == ["mcp_servers"]  # so no trust was given on the user's behalf
     assert config["mcp_servers"]["selfimprove"]["args"] == ["mcp"]

@@ -91,7 +91,7 @@ def test_links_into_a_dotfiles_folder_stay_links(machine, tmp_path):
     before = snapshot(machine, state.parent)
 
     machine.run("install", "claude-code")
-    assert (list(read(state)), list(read(settings))) == (["mcpServers"], ["hooks"])
+    assert (list(read(state)), list(read(settings))) == (["mcpServers"], ["hooks", "permissions"])
     machine.run("uninstall", "claude-code")
     assert (machine.home / ".claude.json").readlink() == state
     assert snapshot(machine, state.parent) == before

@@ -20,6 +20,7 @@ from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.findings import Call
 from selfimprove.client.transcripts.readers import Reader, folder_from
 from selfimprove.client.transcripts.records import Record, mapping, parse, string
+from selfimprove.client.transcripts.steps import seconds
 from selfimprove.core import shell
 from selfimprove.core.repos import normalise
 
@@ -43,13 +44,12 @@ def read(record: Record, conversation: Conversation) -> None:
         case "turn_context":
             conversation.locate(cwd=payload.get("cwd"))
         case "session_meta" if conversation.origin.first_cwd:  # a fork's copy of its parent's
-            conversation.origin = replace(conversation.origin, id_scope=string(payload.get("id")))
+            parent, now = string(payload.get("id")), conversation.time
+            conversation.origin = replace(conversation.origin, id_scope=parent, forked_at=now)
         case "session_meta":
             _read_start(payload, conversation)
             if journal := conversation.journal:
-                git = mapping(payload.get("git"))
-                journal.branch = string(git.get("branch"))
-                journal.remote = string(git.get("repository_url"))
+                journal.branch = string(mapping(payload.get("git")).get("branch"))
                 journal.scripted = payload.get("source") in ("exec", "mcp")
         case "compacted":
             conversation.compacted()
@@ -137,7 +137,10 @@ def _read_event(event: Record, conversation: Conversation) -> None:
 
 
 def _read_prompt(text: str, conversation: Conversation) -> None:
-    typed = conversation.origin.agent == "main" and not text.startswith(NOT_TYPED)
+    origin = conversation.origin
+    # A fork stamps its copies anew, all at once. Their originals are in the parent's rollout.
+    is_copy = origin.forked_at and seconds(conversation.time) - seconds(origin.forked_at) < 1
+    typed = origin.agent == "main" and not (is_copy or text.startswith(NOT_TYPED))
     conversation.prompted(_REQUEST.split(text)[-1] if typed else "")
 
 

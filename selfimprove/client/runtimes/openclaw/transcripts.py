@@ -97,7 +97,7 @@ def _read_reply(message: Record, conversation: Conversation) -> None:
 
 
 def _read_wrapper_result(result: Record, conversation: Conversation) -> None:
-    """A wrapper counts only when it failed by itself, as it does for a tool that it cannot find."""
+    """Count a wrapper's result only if it failed by itself, as for a tool that it cannot find."""
     if call := conversation.answered(result.get("toolCallId")):
         verdict = judge(call.tool, call.command, result, result.get("isError") is True)
         if verdict.outcome is Outcome.FAILURE and _RELAYED not in verdict.output:

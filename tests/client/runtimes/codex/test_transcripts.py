@@ -4,6 +4,7 @@ import pytest
 
 from selfimprove.client.hooks.payload import HookEvent
 from selfimprove.client.runtimes.codex import hooks
+from selfimprove.client.transcripts.history import History
 from selfimprove.core import limits
 from tests.support import fake_secrets
 from tests.support.hook_payloads import payload
@@ -262,3 +263,18 @@ def test_a_subagents_rollout_is_scanned_with_its_parents_session(tmp_path):
     ended = hooks.parse(payload("Interrupt", transcript_path=str(parent)))
     assert (ended.event, hooks.transcripts(ended)) == (HookEvent.TURN_END, [parent, child])
     assert found(child, "session", "context") == [("s1", "a1")]
+
+
+def test_a_forks_copy_of_a_correction_is_not_said_again(path):
+    fork = CodexSession("fork")
+    copied = CodexSession("parent").reply("Done.").say("No, that's wrong. Use pnpm.").records
+    fork.records += [record | {"timestamp": fork.records[0]["timestamp"]} for record in copied]
+    fork.reply("Done.").say("No, that's wrong. Use yarn.").write(path)
+    assert found(path, "text") == ["No, that's wrong. Use yarn."]
+
+
+def test_a_gone_folder_has_the_repo_that_its_rollout_records(path):
+    session = CodexSession(cwd="/gone/api").bash("make", "broken", 2)
+    session.records[0]["payload"]["git"] = {"repository_url": "git@example.com:Acme/api.git"}
+    assert found(session.write(path), "repo") == ["example.com/acme/api"]
+    assert list(History([path], excluded=lambda place: place == "example.com/acme/api")) == []

@@ -57,18 +57,12 @@ class Codex(Agent):
     def delegate(self, task):
         arguments = {"message": task}
         return {"namespace": "multi_agent_v1", "name": "spawn_agent", "arguments": arguments}
+
     def spawn(self, task):
         """The calls that start a subagent, which runs beside its parent, and wait for it."""
         wait = self.shell("until test -e finished; do sleep 1; done; sleep 3")
         wait["arguments"]["yield_time_ms"] = 30_000
         return [self.delegate(task), wait]
-
-    def in_code_mode(self, trial, command):
-        """Run a session whose model calls the shell from JavaScript."""
-        arguments = json.dumps(self.shell(command)["arguments"])
-        script = {"name": "exec", "input": f"text((await tools.exec_command({arguments})).output);"}
-        options = ["--enable", "code_mode", "--enable", "code_mode_only"]
-        return trial.session("Run it", script, options=options)
 
     def after_compaction(self, trial):
         """Run a session whose context is full after one call."""
@@ -85,7 +79,7 @@ class CodexCodeMode(Codex):
 
     name = "codex-code-mode"
     model = "gpt-6.1-sol"
-    delegate = None
+    delegate = spawn = None
 
     def shell(self, command):
         return _script("exec_command", super().shell(command)["arguments"])

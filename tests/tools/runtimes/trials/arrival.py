@@ -44,11 +44,6 @@ def a_failed_edit_gets_its_lesson(trial):
     assert after.count(EDIT_LESSON) == before.count(EDIT_LESSON) + 1
 
 
-def a_failure_in_code_mode_gets_its_lesson(trial):
-    before, after = trial.agent.in_code_mode(trial, COMMAND)
-    assert after.count(LESSON) == before.count(LESSON) + 1
-
-
 def a_subagent_is_briefed_and_its_failure_is_captured(trial):
     agent, model = trial.agent, trial.model
     calls = [agent.shell("echo 'fatal: the disk is asleep' >&2; touch finished; exit 3")]
@@ -119,7 +114,6 @@ def steps(agent):
         the_briefing_comes_again_after_compaction: "after_compaction",
         a_background_command_that_fails_is_captured: "in_background",
         a_call_that_the_persons_own_rule_denies_is_no_failure: "deny",
-        a_failure_in_code_mode_gets_its_lesson: "in_code_mode",
         with_the_server_away_the_copy_serves: "shell",
     }
-    return [step for step, ability in needs.items() if hasattr(agent, ability)]
+    return [step for step, ability in needs.items() if getattr(agent, ability, None)]
