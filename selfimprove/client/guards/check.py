@@ -93,9 +93,14 @@ def _select(guards: list[LiveGuard], holds: Callable[[LiveGuard], bool]) -> list
 
 def _decide(payload: Payload, matched: list[LiveGuard]) -> Decision:
     where = payload.session, payload.context, payload.call_id
+    reply = payload.chosen_at()
     with sessions.changing(payload.session) as state:
-        now = time.time()
-        decision = state.decide(matched, payload.context, chosen_at=payload.received_at, now=now)
+        # The calls of one reply may run one after another, yet none was chosen with the reminder.
+        is_beside_refused = bool(reply) and reply == state.refused_reply
+        chosen_at, now = 0 if is_beside_refused else payload.received_at, time.time()
+        decision = state.decide(matched, payload.context, chosen_at=chosen_at, now=now)
+        if decision.refusing and reply:
+            state.refused_reply = reply
         # A stop's outcome is that of what the agent did instead, and it has done the same again.
         names = {live.name for live in matched}
         state.waiting = [it for it in state.waiting if it.get("stopped") not in names]

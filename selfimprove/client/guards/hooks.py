@@ -1,5 +1,7 @@
 """What each event of a runtime means for guards. Trouble here holds no lesson back."""
 
+import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -49,7 +51,7 @@ def _may_carry_on(payload: Payload) -> bool:
 def exchanging(payload: Payload) -> Iterator[None]:
     """Refresh the copy and send records while the hook makes its own requests.
 
-    If those fail, the server is down or slow, and the hook waits no longer for this.
+    If those fail, the server is down or slow, and the hook leaves this to another process.
     """
     refreshes = payload.event in (HookEvent.SESSION_START, HookEvent.PROMPT, HookEvent.HEARTBEAT)
     if not (refreshes or payload.event is HookEvent.TURN_END):
@@ -58,8 +60,20 @@ def exchanging(payload: Payload) -> Iterator[None]:
             _start_exchange(refresh=False).join(limits.HOOK_SECONDS)
         return
     thread = _start_exchange(refresh=refreshes)
-    yield
-    thread.join(limits.GUARD_REFRESH_SECONDS if refreshes else limits.HOOK_SECONDS)
+    try:
+        yield
+        thread.join(limits.GUARD_REFRESH_SECONDS if refreshes else limits.HOOK_SECONDS)
+    finally:
+        if refreshes and thread.is_alive():
+            _exchange_in_background()
+
+
+def _exchange_in_background() -> None:
+    import subprocess
+
+    quiet = subprocess.DEVNULL  # a runtime waits until the hook's pipes are closed
+    command = [sys.executable, "-P", "-m", __name__]  # -P: import nothing from cwd
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def _start_exchange(*, refresh: bool) -> threading.Thread:
@@ -89,3 +103,8 @@ def exchange(*, refresh: bool = True) -> None:
         if learning.has_news():  # first, as records name learned guards
             learning.send_news(server)
         records.send(server)
+
+
+if __name__ == "__main__":
+    signal.alarm(limits.HOOK_TIMEOUT)
+    exchange()

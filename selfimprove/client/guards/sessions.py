@@ -15,6 +15,7 @@ from selfimprove.core.guards import policy
 @dataclass
 class State(policy.Session):
     id: str = ""
+    refused_reply: str = ""  # when the model began the last reply that had a call refused
     blocked: dict[str, float] = field(default_factory=dict)  # by each guard: when it last did
     # By each guard: how long the journal was when it last sent the agent back.
     sent_back: dict[str, int] = field(default_factory=dict)

@@ -4,8 +4,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from selfimprove.core import limits
+from tests.support import bad_servers
 from tests.support.guarded import REMOTE, Session
 from tests.support.hook_payloads import ask_client, payload, repository
+from tests.support.installation import wait_until
 
 
 def learn(site, *programs):
@@ -52,6 +54,18 @@ def test_parallel_calls_get_one_reminder(session):
     assert sum(map(bool, replies)) == 1
 
 
+def test_a_call_chosen_beside_the_refused_one_is_no_override(session, site):
+    number, transcript = session.guard(command="npm install"), site.home / "session.jsonl"
+    uses = [{"type": "tool_use", "id": name} for name in ("first", "second")]
+    message = {"id": "reply", "content": uses}
+    record = {"type": "assistant", "timestamp": "2026-03-06T10:30:00Z", "message": message}
+    transcript.write_text(json.dumps(record))
+    for use in uses:
+        session.run("npm install", tool_use_id=use["id"], transcript_path=str(transcript))
+    counts = session.counts(number)
+    assert (counts["stops"], counts["overrides"]) == (1, 0)
+
+
 def test_a_change_arrives_with_the_next_prompt_and_holds_with_the_server_down(session, site):
     number = site.api().post("/guards", {"lesson": "No.", "command": "make", "action": "block"})[
         "id"
@@ -66,6 +80,16 @@ def test_a_change_arrives_with_the_next_prompt_and_holds_with_the_server_down(se
     session.send("UserPromptSubmit", prompt="Build it")
     assert session.run("make") is None
     assert site.api().get(f"/guards/{number}")["counts"]["stops"] == 1
+
+
+def test_a_slow_servers_guards_arrive_after_the_hook_has_given_up(session, site):
+    site.api().post("/guards", {"lesson": "No.", "command": "make", "action": "block"})
+    with bad_servers.tap(site, lambda stub: stub.released.wait()) as slow:
+        site.env |= slow.env
+        session.send("SessionStart", source="startup")
+        assert session.run("make") is None
+        slow.released.set()
+        assert wait_until(lambda: session.run("make"))
 
 
 def test_a_broken_copy_lets_the_call_through_until_a_prompt_mends_it(session, site):

@@ -69,6 +69,7 @@ def what_is_owed_sends_the_agent_back_once(trial):
     trial.owner.post("/guards", NEWS)
     *_, before, after = trial.session("Tidy", trial.agent.write(trial.work / "src/a.ts", "x"), None)
     assert after.count(NEWS["lesson"]) > before.count(NEWS["lesson"])
+    assert trial.machine.json("scan", "--rescan")["corrections"] == 0
 
 
 def _git(trial, *arguments):
