@@ -43,3 +43,11 @@ def test_a_senseless_date_header_loses_no_event(team):
         team.agent.client.defaults["HTTP_DATE"] = header
         team.agent.send(failure(occurred_at="2026-01-01T00:00:00Z"))
     assert team.project.events.filter(occurred_at__year=2026).count() == 3
+
+
+def test_the_time_that_is_compared_with_a_machines_own_deliveries_stays(team):
+    later = timezone.now() + FAST
+    team.agent.client.defaults["HTTP_DATE"] = http_date(later.timestamp())
+    team.agent.send(failure(occurred_at=later.isoformat()))
+    event = team.project.events.get()
+    assert (event.chosen_at, event.occurred_at <= timezone.now()) == (later, True)

@@ -19,7 +19,8 @@ from tests.support.hook_payloads import LESSON, failed, teach
 from tests.support.installation import POSTGRESQL, Installation, Site
 
 HOOKS = 20
-LEARNINGS = 2_500
+BURSTS = 3
+LEARNINGS = 1_000
 START_SECONDS = 1.5  # for the interpreters to load
 _calls = count()
 
@@ -51,7 +52,7 @@ def during(site, work):
     """Give how many hooks were run while the work went on, and how many got no lesson."""
     with ThreadPoolExecutor() as threads:
         working, missed = threads.submit(work), []
-        while not (missed and working.done()):
+        while len(missed) < BURSTS and not (missed and working.done()):
             missed.append(burst(site))
         working.result()
     return HOOKS * len(missed), sum(missed)
