@@ -26,7 +26,7 @@ def after(failures: QuerySet[Event], project: int | OuterRef) -> QuerySet[Event]
 
 
 def linked(learning: Learning) -> list[Learning]:
-    """Return the corrections that followed a failure, or the failures that a correction followed."""
+    """Return the corrections that followed a failure, or the failures before a correction."""
     if learning.type != LearningType.CORRECTION:
         events = after(learning.events.all(), learning.project_id)
     else:
