@@ -10,7 +10,7 @@ from learnings.groups import grouping
 from learnings.models import Event, Learning
 from learnings.models.learning import SEVERITY_RANK
 from reviews.fixes import catalogue, recoveries
-from reviews.models import Draft
+from reviews.models import Attempt, Draft
 from selfimprove.core import limits
 from selfimprove.core.evolution import Outcome
 from selfimprove.core.vocabulary import LearningType, Severity, Status
@@ -66,7 +66,13 @@ def teaches_nothing(learning: Learning) -> bool:
     if any(len(same) == len(events) or _recur(map(_when, same)) for same in alike.values()):
         return False
     fix = recoveries.find(learning) if alike else None
-    return bool(events) and not (fix and fix.lesson)
+    return bool(events) and not (fix and fix.lesson and _is_news(fix.lesson, learning))
+
+
+def _is_news(advice: str, learning: Learning) -> bool:
+    """Tell whether the project has not been offered this advice for another failure."""
+    others = Attempt.objects.filter(learning__project=learning.project_id, lesson=advice)
+    return not others.exclude(learning=learning).exists()
 
 
 def recur(events: QuerySet[Event]) -> bool:

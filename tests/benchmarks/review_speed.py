@@ -18,7 +18,7 @@ PAUSE_SECONDS = 0.05
 
 def backlog(size):
     """Half are one-offs. The rest are due, and half of those have a recovery to learn from."""
-    recovery = {"tool": "Bash", "command": "tool run", "steps": ["make prepare"]}
+    recovery = {"tool": "Bash", "command": "tool run --prepare", "steps": []}
     for kind in range(size):
         for _ in range(3 if kind % 2 else 1):
             yield failure(kind, recovery=recovery if kind % 4 == 1 else None)

@@ -71,14 +71,31 @@ def test_churn_is_counted_but_never_due(team):
         ("cat {}.md", "cat: {}.md: No such file or directory"),
         ("python -c 'load()[{}]'", "KeyError: {}"),
         ("grep -q {} a && make", ""),
+        ("git merge a", "CONFLICT (content): Merge conflict in {}.md"),
+        ("make step{}", "Command timed out after 2m 0s"),
     ],
-    ids=["passing", "refused", "other paths", "one-off scripts", "no error message"],
 )
 def test_what_is_not_one_mistake_asks_nobody(team, command, output):
     events = [failure(command=command.format(n), output=output.format(n)) for n in range(4)]
     pk = team.agent.send(*events)
     team.review()
     assert (team.api.learning(pk)["count"], team.api.escalations()) == (4, [])
+
+
+def test_wrong_paths_with_a_known_cause_ask_once(team):
+    for program, error in [
+        ("cat", "cat: {}: No such file or directory"),
+        ("git add", "fatal: pathspec '{}' did not match any files"),
+    ]:
+        for path in ("src/a.py", "src/b.py"):
+            worked = recovery(f"cd /srv/app && {program} {path}") if "a.py" in path else None
+            team.agent.send(
+                failure(command=f"{program} {path}", output=error.format(path), recovery=worked)
+            )
+    for _ in range(2):
+        team.review()
+        [question] = team.api.escalations()
+        assert "folder of the last `cd`" in question["proposal"]
 
 
 def test_the_same_wrong_path_is_one_mistake(team):

@@ -30,7 +30,7 @@ _PASSING = re.compile(
     | temporary\ failure\ in\ name | could\ not\ resolve\ host | network\ is\ unreachable
     | error\ connecting\ to\ [\w-]+\.[a-z] | remote\ end\ (?:hung\ up|closed) | early\ EOF
     | service\ (?:temporarily\ )?unavailable | bad\ gateway | too\ many\ requests
-    | rate\ limit\ (?:exceeded|reached) | \.git/\S*index\.lock':\ File\ exists
+    | rate\ limit\ (?:exceeded|reached) | \.git/\S*index\.lock'?:\ (?:File\ exists|No\ such)
     """,
     re.VERBOSE | re.IGNORECASE,
 )

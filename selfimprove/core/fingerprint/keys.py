@@ -27,6 +27,7 @@ _REFUSED_CALL = re.compile(
     r"|Blocked: |unsupported call:|write_stdin failed:|apply_patch verification failed"
 )
 _MISSING_PATH = re.compile(r"(?i)no such file or directory|pathspec .* did not match")
+_ABOUT_THE_CALL = re.compile(r"[Cc]ommand timed out|^Request failed with status code 40[34]$")
 _HOME = re.compile(r"(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+")
 _REFUSED = "refused by a hook or a permission rule"
 _WORD = re.compile(r"[^\W_]+")
@@ -83,7 +84,7 @@ def fingerprint(tool: str, command: str, output: str) -> Fingerprint:
         error_type=_error_type(kind, line, built_in=built_in),
         churn=kind.churn,
         title=_one_line(_title(kind, headline), _HEADLINE_LENGTH),
-        instance=command if is_throwaway or not is_explained else _missing_path(kind, line),
+        instance=command if is_throwaway or not is_explained else _instance(kind, line, command),
         is_passing=causes.is_passing(line),
     )
 
@@ -94,9 +95,11 @@ def _title(kind: kinds.Kind, headline: str) -> str:
     return _HOME.sub("~", envelope.readable(headline))
 
 
-def _missing_path(kind: kinds.Kind, line: str) -> str:
-    """Return the line if it is about a missing path. Two wrong paths are two mistakes."""
-    return line if _MISSING_PATH.search(line) and not kind.subject else ""
+def _instance(kind: kinds.Kind, line: str, command: str) -> str:
+    """Return what makes one failure of a broad kind the same as another, or "" for other kinds."""
+    if kind.name == "merge conflict" or (_MISSING_PATH.search(line) and not kind.subject):
+        return line
+    return command if _ABOUT_THE_CALL.search(line) else ""
 
 
 def _is_distinctive(signature: str) -> bool:
