@@ -4,6 +4,7 @@ from django.db import models
 
 from learnings.models.learning import Learning
 from selfimprove.core import limits
+from selfimprove.core.corrections import instruction_in
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.projects.choices import choices
 from selfimprove.projects.models import Member, Project, User
@@ -126,4 +127,6 @@ class PendingCorrection(models.Model):
 
     @property
     def suggested_lesson(self) -> str:
-        return str(self.report["lesson"] or self.report["correction"]) if self.report else ""
+        if self.report:
+            return str(self.report["lesson"] or self.report["correction"])
+        return instruction_in(self.event.get("fact", "")) if self.event else ""

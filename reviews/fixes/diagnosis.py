@@ -86,7 +86,7 @@ class Diagnosis(BaseModel):
 
 
 def question(facts: Mapping[str, object], events: Sequence[Mapping[str, object]]) -> Question:
-    """Both must be redacted already. The first event matters most, and is always shown."""
+    """Build the question from redacted facts and events. The first event is always shown."""
     evidence = quote({**facts, "events": events})
     if len(evidence) > limits.MODEL_EVIDENCE_LENGTH and len(events) > 1:
         return question(facts, events[:-1])

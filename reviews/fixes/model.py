@@ -34,7 +34,7 @@ class Answer(fields.Incoming, diagnosis.Diagnosis):
 
 
 def obstacle(review: Review, now: datetime) -> str:
-    """Why a model that is on cannot be asked in this review, or ""."""
+    """Say why a model that is on cannot be asked in this review, or ""."""
     if not client.is_on(review.project):
         return ""
     try:
@@ -45,8 +45,9 @@ def obstacle(review: Review, now: datetime) -> str:
 
 
 def could_improve(learning: Learning, finding: Finding) -> bool:
-    """A flagged fix, or a recorded lesson that failed, is for a person whatever a model says.
+    """Tell whether the model is worth asking.
 
+    A flagged fix, or a recorded lesson that failed, is for a person whatever a model says.
     So is something that was missing in one session only: a passing fault must not become a rule.
     """
     captured = learning.events.exclude(key=None)
@@ -91,7 +92,7 @@ def try_out() -> tuple[Answer, Reply]:
 
 
 def _examples(learning: Learning, proposal: Fix | None) -> list[Event]:
-    """Those behind the proposal, then those with a recovery, then the latest."""
+    """Pick the events behind the proposal, then those with a recovery, then the latest."""
     behind = Q(pk__in=[event.pk for event in proposal.evidence] if proposal else [0])
     ranked = learning.events.alias(behind=behind, recovered=Q(recovery__isnull=False))
     return list(ranked.order_by("-behind", "-recovered", "-occurred_at")[:_EVENTS])
@@ -106,7 +107,7 @@ def _facts(learning: Learning, proposal: Fix | None) -> dict[str, object]:
 
 
 def _shown(event: Event) -> dict[str, object]:
-    """Not whose it was, nor its session, repo or transcript."""
+    """Return what the model sees of an event: not its person, session, repo or transcript."""
     shown = _redacted(
         tool=event.tool,
         command=event.command,

@@ -81,7 +81,7 @@ def recur(events: QuerySet[Event]) -> bool:
 
 
 def _recur(in_order: Iterable[tuple[datetime, str]]) -> bool:
-    """An event with no session counts as a session of its own."""
+    """Tell whether these recur. An event with no session counts as a session of its own."""
     recent: deque[tuple[datetime, str | int]] = deque()
     for place, (at, session) in enumerate(in_order):
         recent.append((at, session or place))

@@ -1,8 +1,10 @@
 """The review. It is safe to run twice at once, or to interrupt: each step claims what it takes."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import Q
 
 from learnings import lifecycle, retention
 from learnings.ingest import consent
@@ -10,11 +12,12 @@ from learnings.lessons import proof
 from reviews.drafts import drafting
 from reviews.fixes import recoveries
 from reviews.models import Review
-from reviews.nightly import attempts, due, other_repos, patterns, promotion, subjects, withdrawals
-from selfimprove.core.vocabulary import Status
+from reviews.nightly import attempts, due, other_repos, patterns, subjects, withdrawals
+from selfimprove.core.vocabulary import LearningType, Status
 from selfimprove.memory import consolidation, history
 from selfimprove.notifications import gathering
 from selfimprove.projects import links
+from selfimprove.projects.models import Project
 from selfimprove.rules import decisions as rules
 
 
@@ -69,8 +72,22 @@ def _settle(review: Review, now: datetime) -> int:
                 postponed += 1
 
     # 4. A fix is promoted at once. So, now, is everything else that has its lesson.
-    _count(review, promoted=promotion.promote_ready(project, now))
+    _count(review, promoted=_promote_ready(project, now))
     return postponed
+
+
+def _promote_ready(project: Project, now: datetime) -> int:
+    """Promote the learnings that have their lesson and needed no attempt, and count them."""
+    ready = project.learnings.exclude(lesson=None).filter(
+        Q(status__in=[Status.FIXED, Status.RESOLVED])
+        | Q(status=Status.REVIEWED, type__in=[LearningType.SUCCESS, LearningType.INSIGHT])
+    )
+    promoted = 0
+    for learning in ready:
+        with suppress(lifecycle.AlreadyMoved):
+            lifecycle.promote(learning, now)
+            promoted += 1
+    return promoted
 
 
 def _count(review: Review, **outcomes: int) -> None:

@@ -166,6 +166,7 @@ def is_rebuke(text: str) -> bool:
 def instruction_in(text: str) -> str:
     """Return a correction as a lesson, if it is an order: "Use pnpm." for "no, use pnpm"."""
     order = re.sub(rf"(?i)\A{_FILLER}(?:(?:no+|nope|nah|wrong|stop|wait)\b\W+)*", "", text.strip())
+    order = re.sub(r"(?i)\W+(?:(?:as|like) )?i (?:said|told you)\W*\Z", "", order)
     if "?" in order or not re.match(rf"(?i){_ORDER}", order):
         return ""
     return order[0].upper() + order[1:] + ("" if order[-1] in ".!" else ".")

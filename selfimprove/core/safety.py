@@ -44,15 +44,15 @@ _DESTRUCTIONS = [
 
 
 def objection(text: str) -> str:
-    """Why a fix may not be adopted unseen, or "" if nothing in it looks dangerous."""
-    for harm, patterns in (("bypass a guard", _BYPASSES), ("destroy data", _DESTRUCTIONS)):
+    """Say why a fix may not be adopted unseen, or "" if nothing in it looks dangerous."""
+    for harm, patterns in (("get round a safeguard", _BYPASSES), ("destroy data", _DESTRUCTIONS)):
         if found := _find(patterns, text):
             return f"`{found}` may {harm}."
     return ""
 
 
 def danger(text: str) -> str:
-    """The words that an objection is to."""
+    """Return the words that an objection is to."""
     return _find(_BYPASSES, text) or _find(_DESTRUCTIONS, text)
 
 

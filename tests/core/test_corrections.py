@@ -1,6 +1,6 @@
 import pytest
 
-from selfimprove.core.corrections import Setting, is_correction
+from selfimprove.core.corrections import Setting, instruction_in, is_correction
 
 
 @pytest.mark.parametrize(
@@ -90,3 +90,17 @@ def test_plain_fault_finding_is(text):
 @pytest.mark.parametrize("text", ["继续", "続けて", "这是什么?"])
 def test_resuming_or_asking_in_another_language_is_not(text):
     assert not is_correction(text, Setting.INTERRUPTION)
+
+
+@pytest.mark.parametrize(
+    ("text", "lesson"),
+    [
+        ("no, we use pnpm here", "We use pnpm here."),
+        ("never edit the lock file, I told you!", "Never edit the lock file."),
+        ("No, that's wrong", ""),
+        ("don't you see it?", ""),
+        ("use that one", ""),
+    ],
+)
+def test_only_an_order_that_stands_by_itself_is_a_lesson(text, lesson):
+    assert instruction_in(text) == lesson

@@ -146,3 +146,9 @@ def test_advice_is_short_and_holds_no_home_folder_or_word_of_the_output(a, error
     if found := repair(a, f"{error.format(word)} PLANTED", b, step):
         assert len(found.advice) <= limits.PROPOSAL_LENGTH
         assert not any(text in found.advice for text in ("PLANTED", "/home", "~"))
+
+
+def test_forcing_a_way_past_an_error_does_not_change_its_advice():
+    ignored = "The following paths are ignored by one of your .gitignore files:\ndist"
+    found = repair("git add dist", ignored, "git add -f dist")
+    assert (found.advice, found.is_seen) == (repair("git add dist", ignored).advice, False)

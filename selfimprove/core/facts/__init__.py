@@ -52,7 +52,7 @@ class Found(NamedTuple):
 
 
 def find(message: str, triggers: Collection[Trigger], *, corrects: bool) -> Found:
-    """The facts in a message: redacted, whole, and each once.
+    """Find the facts in a message: redacted, whole, and each once.
 
     A hook cannot know whether the message `corrects` the agent. If it assumes so, it finds only
     facts that a scan finds too, and none that a scan holds back.
@@ -71,7 +71,7 @@ def find(message: str, triggers: Collection[Trigger], *, corrects: bool) -> Foun
 
 
 def tag_of(text: str) -> MemoryTag | None:
-    """The tag that a text's wording suggests, for one that somebody chose to remember."""
+    """Return the tag that a text's wording suggests, for one that somebody chose to remember."""
     stated = _stated(prose.typed(text), set(Trigger) - {Trigger.CORRECTION})
     return next((TAGS[fact.trigger] for fact in stated), None)
 
@@ -98,7 +98,7 @@ def _stated(typed: str, triggers: Collection[Trigger]) -> Iterator[Fact]:
 
 
 def _one_entry(facts: list[Fact]) -> str:
-    """As many whole sentences as fit."""
+    """Join as many whole sentences as fit."""
     kept: list[str] = []
     for fact in facts:
         if len(" ".join([*kept, fact.text])) <= limits.MEMORY_LENGTH:

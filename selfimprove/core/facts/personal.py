@@ -229,7 +229,7 @@ _MENTIONS = {
 
 
 def matters_in(sentence: Sentence) -> set[Trigger]:
-    """The personal matters that a sentence touches, whether or not it is about them."""
+    """List the personal matters that a sentence touches, even in passing."""
     return {
         trigger
         for trigger, mentions in _MENTIONS.items()

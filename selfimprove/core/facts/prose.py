@@ -57,7 +57,7 @@ _END = rf"{_ABBREVIATION}(?<![ .!?])[.!?]++(?= |\Z)(?!{_AFTERTHOUGHT})"
 
 
 def typed(message: str) -> str:
-    """The lines that the person wrote themselves, or "" if the message is not theirs."""
+    """Return the lines that the person wrote themselves, or "" if the message is not theirs."""
     message = own_text.strip(message).strip("\n")
     prose = ""
     for line in _lines(scrub(message).replace("\u2019", "'")):
@@ -70,7 +70,7 @@ def typed(message: str) -> str:
 
 
 def sentences(prose: str) -> Iterator[tuple[str, str]]:
-    """Each sentence, as it was typed and with its quotations blanked out."""
+    """Yield each sentence, as it was typed and with its quotations blanked out."""
     for line in prose.splitlines():
         blanked = re.sub(_QUOTED, lambda quotation: "_" * len(quotation[0]), line)
         ends = [end.end() for end in re.finditer(_END, blanked, re.IGNORECASE)]
@@ -85,7 +85,7 @@ def sentences(prose: str) -> Iterator[tuple[str, str]]:
 
 
 def _lines(message: str) -> Iterator[str]:
-    """The lines before the first paste. Each item in a list of rules gets the list's heading."""
+    """Yield the lines before the first paste. An item in a list of rules gets its heading."""
     heading, introduced = "", False
     for line in _outside_fences(message):
         lowered = line[: limits.TYPED_LENGTH].lower().rstrip()
@@ -105,7 +105,7 @@ def _lines(message: str) -> Iterator[str]:
 
 
 def _outside_fences(message: str) -> Iterator[str]:
-    """A fenced block stands as its closing line."""
+    """Yield the lines, with only its closing line for a fenced block."""
     fence = ""
     for line in message.splitlines():
         if fence:
@@ -120,7 +120,7 @@ def _outside_fences(message: str) -> Iterator[str]:
 
 
 def _continues(last: str, line: str) -> bool:
-    """Whether a line break fell inside a sentence, where it would cut off a condition."""
+    """Tell whether a line break fell inside a sentence, where it would cut off a condition."""
     if not last or last.endswith((".", "!", "?", ":")) or not line[:1].islower():
         return False
     is_wrapped = len(last) >= _WRAPPED_WIDTH or last.endswith(",")

@@ -118,7 +118,7 @@ class Sign(NamedTuple):
 
 
 def index(signs: Iterable[Sign]) -> dict[str, list[int]]:
-    """The places of the signs that each word cues. Most messages cue few, or none."""
+    """Map each word to the signs that it cues. Most messages cue few, or none."""
     places: dict[str, list[int]] = {}
     for place, sign in enumerate(signs):
         for cue in sign.cues.split():

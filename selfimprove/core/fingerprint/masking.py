@@ -64,7 +64,7 @@ _NAMES_ITS_SUBJECT = re.compile(
 
 
 def template(line: str, names: Collection[str]) -> str:
-    """The line's first sentence with its values masked, and any cause that stands further on.
+    """Return the line's first sentence with its values masked, and any later cause.
 
     `names` are words known to be values, such as the arguments of the command.
     """
@@ -97,7 +97,7 @@ def _mask_words(sentence: str, names: Collection[str]) -> str:
 
 
 def _is_error_code(token: re.Match[str]) -> bool:
-    """Whether it is the like of `invalid_grant` or `AccessDenied`, standing in for a message."""
+    """Tell whether a code such as `invalid_grant` or `AccessDenied` stands in for a message."""
     word = token[0]
     if not word.replace("_", "").isalpha() or word.startswith("test"):
         return False
@@ -109,7 +109,7 @@ def _is_error_code(token: re.Match[str]) -> bool:
 
 
 def _is_value(word: str) -> bool:
-    """Whether its shape gives it away: a path, a number, an option, a name from source code."""
+    """Tell whether a word has the shape of a path, a number, an option or an identifier."""
     if _MASK in word or word.startswith(("/", "./", "-", "$", "@")) or word.endswith("/"):
         return True
     if not word.isascii():
@@ -118,7 +118,7 @@ def _is_value(word: str) -> bool:
 
 
 def _is_name(token: re.Match[str], previous: str, names: Collection[str]) -> bool:
-    """Whether an ordinary word stands where messages put a name."""
+    """Tell whether an ordinary word stands where messages put a name."""
     word = token[0].rstrip(".")
     if word.lower() in FAILURE_WORDS or word.lower() in _GRAMMAR or not word.isascii():
         return False

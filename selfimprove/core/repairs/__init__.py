@@ -5,6 +5,7 @@ our own wording around words from the agent's calls, and never holds text from t
 """
 
 import re
+from dataclasses import replace
 
 from selfimprove.core import limits, refusals, safety, shell
 from selfimprove.core.fingerprint import Fingerprint
@@ -34,8 +35,10 @@ _RULES = (
 def find(evidence: Evidence) -> Repair | None:
     """Return the advice for one failure, or None if nothing is known or it would not be safe."""
     is_command = not evidence.tool or shell.is_shell(evidence.tool) or evidence.names_its_tool
-    if not is_command or refusals.is_refusal(evidence.output) or evidence.danger:
+    if not is_command or refusals.is_refusal(evidence.output):
         return None
+    if evidence.danger:  # that recovery teaches nothing, but the error still may
+        evidence = replace(evidence, recovery=None)
     if evidence.kind.churn or evidence.kind.is_passing:
         return None
     for rule in _RULES:
