@@ -53,7 +53,7 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
 
     for_memory = room - fewest_lessons.size - fewest_questions.size
     entries, memory = _memory(request, for_memory, [*certain, *stated])
-    told = [one for one in offer.lessons if one not in certain and _is_said(one.text, entries)]
+    told = [one for one in offer.lessons if _is_said(one.text, entries)]
     offer = replace(offer, lessons=[one for one in offer.lessons if one not in told])
     lessons, advice = answer.section(
         offer, request.limit, room - memory.size - fewest_questions.size
@@ -87,16 +87,21 @@ def _memory(
 ) -> tuple[list[Memory], blocks.Section]:
     """The priority is strict: a short entry does not get in ahead of one that outranks it."""
     section = blocks.Section("Memory, the most important first:", room)
-    entries: list[Memory] = []
+    lines: dict[Memory, str] = {}
     restated = rules.restated_memory(request.actor)
     for entry, line in listing.for_briefing(request.actor, request.repo):
         is_personal = entry.is_private or not entry.is_approved
-        is_said = entry.pk in restated or _is_said(entry.text, [*told, *entries])
+        is_said = entry.pk in restated or _is_said(entry.text, [*told, *lines])
         if is_said or (request.shared and is_personal):
             continue
         if not section.add(line):
             break
-        entries.append(entry)
+        lines[entry] = line
+    fitting = list(lines)
+    entries = [one for at, one in enumerate(fitting) if not _is_said(one.text, fitting[at + 1 :])]
+    section = blocks.Section(section.heading, room)  # without those that a later entry includes
+    for entry in entries:
+        section.add(lines[entry])
     return entries, section
 
 

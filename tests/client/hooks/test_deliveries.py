@@ -179,10 +179,11 @@ def test_copilot_running_claude_codes_hooks_is_no_delivery(site):
     assert record(site, learning) == (0, 0)
 
 
-def test_a_rule_that_is_a_lesson_and_in_memory_is_briefed_once(site):
+@pytest.mark.parametrize("entry", ["No, don't push to main", "Never push to main. Open a PR."])
+def test_a_rule_that_is_a_lesson_and_in_memory_is_briefed_once(site, entry):
     api = site.api("admin")
     api.post("/learnings", {"type": "insight", "context": "Git", "lesson": "Never push to main."})
-    api.post("/memory", {"text": "never push to main", "category": "rules"})
+    api.post("/memory", {"text": entry, "category": "rules"})
     assert hook(site, START).lower().count("push to main") == 1
 
 

@@ -7,7 +7,9 @@ for the call; whichever comes first settles the call.
 import re
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
+from selfimprove.client.capture.events import describe
 from selfimprove.client.capture.outcomes import Outcome, Verdict, text_of
 from selfimprove.client.runtimes.codex.hooks import NOT_TYPED
 from selfimprove.client.runtimes.codex.outcomes import (
@@ -26,6 +28,8 @@ from selfimprove.core.repos import normalise
 
 _KINDS = ("session_meta", "turn_context", "response_item", "event_msg")
 _POLLS = ("write_stdin", "wait")
+_FROM_A_SCRIPT = "exec-"
+_FAILED_PATCH = re.compile(r"\s*(?:Error: )?apply_patch (?:verification )?failed")
 _RUNNING = re.compile(r"^(?:Process|Script) running(?: with \w+ ID (\S+))?", re.MULTILINE)
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 
@@ -108,7 +112,12 @@ def _read_output(call: Call, text: str, conversation: Conversation) -> None:
         if started := conversation.polled(call, call.command):
             conversation.finished(started, judge_output(_command(started), text, started.printed))
     else:
-        conversation.finished(call, judge_output(_command(call), text, call.printed))
+        verdict = judge_output(_command(call), text, call.printed)
+        if call.tool == "exec" and _FAILED_PATCH.match(verdict.output):
+            # The script holds the patch's contents, which no event may.
+            files = describe("apply_patch", call.command.replace("\\n", "\n"))
+            call = replace(call, tool="apply_patch", command=files)
+        conversation.finished(call, verdict)
 
 
 def _command(call: Call) -> str:
@@ -127,7 +136,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
         case "turn_aborted" if event.get("reason", "interrupted") == "interrupted":
             conversation.interrupted()
         case "exec_command_end" | "CommandExecution" if event.get("source") != "user_shell":
-            if call := conversation.answered(call_id, "exec_command", event):
+            if call := _command_call(call_id, event, conversation):
                 _read_command_end(call, event, conversation)
         case "patch_apply_end" | "FileChange":
             if call := conversation.answered(call_id, "apply_patch"):
@@ -142,6 +151,15 @@ def _read_prompt(text: str, conversation: Conversation) -> None:
     is_copy = origin.forked_at and seconds(conversation.time) - seconds(origin.forked_at) < 1
     typed = origin.agent == "main" and not (is_copy or text.startswith(NOT_TYPED))
     conversation.prompted(_REQUEST.split(text)[-1] if typed else "")
+
+
+def _command_call(call_id: object, event: Record, conversation: Conversation) -> Call | None:
+    """Find the call of a command that ended. One that a script made has no record but this."""
+    cwd = string(event.get("cwd"))
+    arguments = event | {"cwd": unquote(cwd[7:]) if cwd.startswith("file://") else cwd}
+    if string(call_id).startswith(_FROM_A_SCRIPT):
+        return conversation.called(call_id, "exec_command", arguments)
+    return conversation.answered(call_id, "exec_command", arguments)
 
 
 def _read_command_end(call: Call, event: Record, conversation: Conversation) -> None:

@@ -278,3 +278,22 @@ def test_a_gone_folder_has_the_repo_that_its_rollout_records(path):
     session.records[0]["payload"]["git"] = {"repository_url": "git@example.com:Acme/api.git"}
     assert found(session.write(path), "repo") == ["example.com/acme/api"]
     assert list(History([path], excluded=lambda place: place == "example.com/acme/api")) == []
+
+
+def test_a_scripts_commands_have_their_own_repo_and_recovery(path, tmp_path):
+    (repo := tmp_path / "my api").joinpath(".git").mkdir(parents=True)
+    session = CodexSession(cwd=tmp_path)
+    for code, line in [(1, "seed --al"), (0, "seed --all")]:
+        item = {"type": "CommandExecution", "id": f"exec-{code}", "exit_code": code}
+        item |= {"command": ["bash", "-c", line], "cwd": repo.as_uri(), "aggregated_output": "x"}
+        session.use("exec", "await run()", f"c{code}").event("item_completed", item=item)
+        session.result(f"c{code}", "Script completed\nOutput:\n")
+    [event] = scanned(session.write(path))
+    assert (event["repo"], event["recovery"]["command"]) == (str(repo), "seed --all")
+
+
+def test_a_scripts_failed_patch_is_a_patch_without_its_contents(path):
+    patch = "*** Begin Patch\n*** Update File: a.py\n+private code\n*** End Patch"
+    error = "Script failed\nOutput:\nScript error:\napply_patch verification failed: No such line"
+    CodexSession().call("exec", f"await tools.apply_patch({json.dumps(patch)})", error).write(path)
+    assert found(path, "tool", "command") == [("apply_patch", "a.py")]
