@@ -12,13 +12,14 @@ from learnings.models import Event, GroupKey, Learning, Lesson
 from learnings.recall import strength
 from learnings.recall.trust import Moment, RecallRequest, allowed
 from learnings.search import Match, Pool, Query
-from selfimprove.core import repairs, shell
+from selfimprove.core import repairs, shell, synced
 from selfimprove.core.fingerprint import Fingerprint, fingerprint
 from selfimprove.core.vocabulary import ErrorType, Severity, Status, Trust
 from selfimprove.projects.access import Actor
 
 # How many more than asked for are looked at, since some will be too long or say the same.
 _SPARE = 20
+_SPARE_FOR_LOADED = 300  # and how many more, to find those that the runtime has loaded itself
 
 # At session start, how much a lesson matters by its severity. Having been learned in this repo
 # triples that, and frequency multiplies it by up to four, of which half comes by the tenth event.
@@ -41,6 +42,7 @@ class Offer:
     lessons: list[Lesson]
     key_hash: str = ""  # the failure's grouping key
     matches: list[Match] = field(default_factory=list)  # all that were weighed for a task
+    loaded: list[Lesson] = field(default_factory=list)  # the agent has these already
     # By lesson. A subject comes from tool output, so it is named only on request.
     subjects: dict[int, list[str]] = field(default_factory=dict)
 
@@ -138,8 +140,12 @@ def at_session_start(request: RecallRequest) -> Offer:
         seen_here = Exists(Event.objects.filter(learning=OuterRef("pk"), repo=request.repo))
         importance *= Case(When(seen_here, then=_HERE), default=1)
     learnings = allowed(request, Moment.BRIEFING).order_by(importance.desc(), "-last_seen", "-pk")
-    first = learnings[: request.limit + _SPARE]
-    return Offer(Moment.BRIEFING, [one.lesson for one in first if one.lesson])
+    wanted = request.limit + _SPARE
+    first = learnings[: wanted + (_SPARE_FOR_LOADED if request.loaded else 0)]
+    lessons = [one.lesson for one in first if one.lesson]
+    loaded = [one for one in lessons if synced.is_among(one.text, request.loaded)]
+    others = [one for one in lessons if one not in loaded]
+    return Offer(Moment.BRIEFING, others[:wanted], loaded=loaded)
 
 
 def _load(matches: list[Match]) -> tuple[list[Lesson], dict[int, list[str]]]:

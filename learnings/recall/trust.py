@@ -29,6 +29,7 @@ class RecallRequest:
     context: str = ""  # a subagent's id
     shared: bool = False  # others than the token's person read along, so nothing private is given
     confirms: bool = False  # the caller says later what it gave the agent, so nothing is recorded
+    loaded: frozenset[str] = frozenset()  # keys of what the runtime loaded from workspace files
 
 
 class Rule(NamedTuple):

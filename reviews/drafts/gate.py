@@ -126,9 +126,12 @@ def record_applied(draft: Draft, *, by: Actor, now: datetime) -> None:
 
 
 def unused_name(project: Project, kind: str, words: str) -> str:
-    """Call with the project locked."""
+    """Make a name of the words that no other draft has. Call it with the project locked."""
     parts = slugify(words[:200].replace("_", " ").replace(".", " ")).split("-")
-    base = "-".join(part[:12] for part in parts[:6] if part)[: skill.NAME_LENGTH - 8].strip("-")
+    if kind == Kind.SKILL:  # as many whole words as fit, with room for a number
+        base = ("-".join(filter(None, parts)) + "-")[: skill.NAME_LENGTH - 5].rpartition("-")[0]
+    else:
+        base = "-".join(part[:12] for part in parts[:6] if part)[: skill.NAME_LENGTH - 8].strip("-")
     base = base or f"unnamed-{kind}"
     taken = set(
         project.drafts.filter(kind=kind, name__startswith=base).values_list("name", flat=True)

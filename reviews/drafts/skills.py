@@ -36,10 +36,11 @@ class Material:
 
     @property
     def name_words(self) -> str:
-        words = search_terms.words(f"{self.culprit} {self.error}".casefold())
-        return " ".join(
-            dict.fromkeys(word for word in words if word not in search_terms.STOP_WORDS)
-        )
+        """Say when to use the skill, since Codex shows its model nothing but the name."""
+        culprit = search_terms.words(self.culprit.casefold())
+        said = {*culprit, "error", "fails", "failed", "the", "a", "an"}
+        error = [word for word in search_terms.words(self.error.casefold()) if word not in said]
+        return " ".join(["when", *(culprit or ["command"]), "fails", *dict.fromkeys(error)])
 
 
 def write(material: Material, name: str) -> str:

@@ -57,6 +57,12 @@ class Agent(Incoming):
 
 class SessionStart(Agent):
     emptied: bool = Field(False, description="The context has just been compacted or cleared.")
+    loaded: list[Annotated[str, Field(max_length=8)]] = Field(
+        [],
+        max_length=limits.LIST_ITEMS,
+        description="Keys of the passages that the runtime has loaded from AGENTS.md and the like. "
+        "Those lessons count as delivered, and are not repeated.",
+    )
     limit: Limit = limits.BRIEFING_LESSONS
     budget: Budget = limits.BRIEFING_BUDGET
 
@@ -146,7 +152,8 @@ def brief(request: Request, start: SessionStart) -> dict[str, Any]:
     if start.emptied:
         drop = partial(deliveries.drop, request.auth, start.session, start.context, timezone.now())
         late_writes.run(drop, request.auth.project.pk)
-    return _with_tasks(session_start.deliver, start.request(request.auth, push=True), start.agent)
+    asked = replace(start.request(request.auth, push=True), loaded=frozenset(start.loaded))
+    return _with_tasks(session_start.deliver, asked, start.agent)
 
 
 @router.post("/deliveries", response=Confirmed, auth=auth.RECORD)

@@ -52,7 +52,7 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
     _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
 
     for_memory = room - fewest_lessons.size - fewest_questions.size
-    entries, memory = _memory(request, for_memory, [*certain, *stated])
+    entries, memory = _memory(request, for_memory, [*certain, *stated, *offer.loaded])
     told = [one for one in offer.lessons if _is_said(one.text, entries)]
     offer = replace(offer, lessons=[one for one in offer.lessons if one not in told])
     lessons, advice = answer.section(
@@ -63,7 +63,8 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
     _, all_rules = rules.section(own, left)
     tools = _tool_errors(request, left - all_rules.size)
     text = blocks.join([all_rules, memory, advice, tools, questions])
-    return Briefing(lessons, text, answer.receipt_for(offer, lessons + told), entries, urgent)
+    receipt = answer.receipt_for(offer, lessons + told + offer.loaded)
+    return Briefing(lessons, text, receipt, entries, urgent)
 
 
 def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:

@@ -1,11 +1,17 @@
-"""The block that `selfimprove sync` writes: finding it, and telling which lessons it holds."""
+"""The block that `selfimprove sync` writes: finding it, and telling which lessons a file holds."""
 
 import re
 import zlib
+from collections.abc import Collection
 
 BEGIN = "<!-- selfimprove:begin"
 END = "<!-- selfimprove:end"
 _BLOCK = rf"(?s){BEGIN}.*?(?:{END}[^>\n]*+>?|\Z)"
+_PASSAGE = (
+    r"(?m)^(?:[-*+]|\d{1,4}[.)]) (?P<item>.*+(?:\n++  .*+)*+)"
+    r"|^(?P<paragraph>[^\s#<].*+(?:\n(?![-*+] |\d{1,4}[.)] |[#<]).++)*+)"
+)
+_HEADINGS = 4
 
 
 def without_block(text: str) -> str:
@@ -21,8 +27,13 @@ def lesson_key(text: str) -> str:
 
 
 def lesson_keys(text: str) -> set[str]:
-    """Return the key of each lesson and rule in a file's block, if the text holds all of it."""
-    block = re.search(_BLOCK, text)
-    if not block or END not in block[0]:
-        return set()
-    return set(map(lesson_key, re.findall(r"(?m)^- .*(?:\n+  .*)*", block[0].replace("\r", ""))))
+    """Return a key for each list item and paragraph of a file, any of which may be a lesson."""
+    passages = re.finditer(_PASSAGE, text.replace("\r", ""))
+    return {lesson_key(passage["item"] or passage["paragraph"] or "") for passage in passages}
+
+
+def is_among(lesson: str, keys: Collection[str]) -> bool:
+    """Check whether a lesson has one of the keys, also without the headings that an import adds."""
+    parts = lesson.split(": ", _HEADINGS) if keys else []
+    tails = (": ".join(parts[start:]) for start in range(len(parts)))
+    return any(lesson_key(tail) in keys for tail in tails if tail == lesson or tail.count(" ") > 1)

@@ -2,7 +2,7 @@
 
 They are read to be removed, and are never stored or sent.
 """
-# ruff: noqa: PTH110, PTH113, PTH117, PTH118, PTH120, PTH123, PTH208 - hooks spare themselves pathlib
+# ruff: noqa: PTH113, PTH118, PTH123, PTH208 - hooks spare themselves pathlib
 
 import json
 import os
@@ -79,14 +79,8 @@ def _spellings(value: str) -> set[str]:
 
 def _env_files(cwd: str) -> Iterator[str]:
     """Yield the files from `cwd` up to its worktree's top, and those of the main worktree."""
-    if not os.path.isabs(cwd):
+    if not (folders := repos.folders_up_to_top(cwd)):
         return
-    folders = [cwd]
-    while not os.path.exists(os.path.join(folders[-1], ".git")):
-        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
-            folders = [cwd]
-            break
-        folders.append(parent)
     for folder in {*folders, repos.root(folders[-1])}:
         try:
             names = sorted(name for name in os.listdir(folder) if name.startswith((".env", ".dev")))

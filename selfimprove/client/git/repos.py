@@ -34,6 +34,16 @@ def root(cwd: str) -> str:
     return worktree
 
 
+def folders_up_to_top(cwd: str) -> list[str]:
+    """List `cwd` and the folders above it in its worktree, or only `cwd` outside one."""
+    folders = [cwd] if os.path.isabs(cwd) else []
+    while folders and not os.path.exists(os.path.join(folders[-1], ".git")):
+        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
+            return [cwd]
+        folders.append(parent)
+    return folders
+
+
 def is_in_one(cwd: str) -> bool:
     return _locate(cwd)[1] is not None
 

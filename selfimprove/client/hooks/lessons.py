@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from selfimprove.client import runtimes
 from selfimprove.client.api import DeadlineClient, Server
 from selfimprove.client.capture import failures, secrets, spool, tasks
 from selfimprove.client.capture.events import Event
@@ -13,6 +14,7 @@ from selfimprove.client.git import repos
 from selfimprove.client.hooks import last_error, local_copy
 from selfimprove.client.hooks.local_copy import Answer
 from selfimprove.client.hooks.payload import HookEvent, Payload
+from selfimprove.client.runtimes import instructions
 from selfimprove.core import home, limits
 from selfimprove.core.text import clean_name
 
@@ -42,8 +44,9 @@ class Reply:
     def add_briefing(self) -> None:
         payload, token, repo = self._payload, self._server.token, self._repo()
         is_whole = not (payload.is_resumed or payload.is_shared)
+        loaded = self._loaded()
         answer = self._fetch(
-            lambda: self._ask("/briefing", repo=repo, emptied=payload.is_emptied),
+            lambda: self._ask("/briefing", repo=repo, emptied=payload.is_emptied, loaded=loaded),
             lambda: local_copy.briefing(token, repo) if is_whole else {},
         )
         self._add(answer, repo=repo, emptied=payload.is_emptied)
@@ -144,6 +147,13 @@ class Reply:
         receipt = answer.get("receipt") or {}
         if self._payload.session and (receipt.get("lessons") or details.get("emptied")):
             self._receipts.append(receipt | details)
+
+    def _loaded(self) -> list[str]:
+        """List the keys of the lessons that the runtime has loaded from the workspace's files."""
+        payload, described = self._payload, runtimes.loads(self._payload.runtime)
+        if payload.context and payload.fields.get("agent_type") in described.bare_subagents:
+            return []
+        return instructions.loaded_keys(described, payload.cwd)
 
     def _repo(self) -> str:
         return clean_name(repos.identify(self._payload.cwd))

@@ -5,6 +5,9 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from selfimprove.client.git import repos
+from selfimprove.core import limits, synced
+
 # The file that most agents load, including those that have no folder here, such as Cursor.
 SHARED_FILE = "AGENTS.md"
 _READ_LENGTH = 1_000_000
@@ -24,6 +27,18 @@ class Instructions(NamedTuple):
     # makes one load it after all.
     hiding_files: tuple[str, ...] = ()
     include_line: str = ""
+    bare_subagents: tuple[str, ...] = ()  # the types of subagent that start without these files
+
+
+def loaded_keys(described: Instructions, cwd: str) -> list[str]:
+    """List the keys of what the runtime has loaded, from `cwd` up to the top of its checkout."""
+    keys: set[str] = set()
+    for folder in repos.folders_up_to_top(cwd):
+        read = reader(folder)
+        for name in described.files(read):
+            seen = (read(name) or "").encode()[: described.limit].decode(errors="ignore")
+            keys |= synced.lesson_keys(seen)
+    return sorted(keys)[: limits.LIST_ITEMS]
 
 
 def reader(folder: str) -> Read:

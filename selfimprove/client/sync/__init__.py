@@ -7,6 +7,7 @@ from selfimprove.client.api import Server
 from selfimprove.client.git import repos
 from selfimprove.client.sync import approved, listing, pages, patches, places, skills
 from selfimprove.client.sync.workspace import Action, Result, Workspace
+from selfimprove.core import synced
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,14 @@ def sync(
         return [item for item in items if item.kind == kind]
 
     loaded = [one for one in of("lesson") if all_repos or one.applies_in(repo)]
-    block = listing.for_block(of("rule"), loaded, repo, workspace.root)
     with workspace.locked():
         applied = patches.sync(workspace, offered, consent)
         where = places.find(workspace.root, runtime)
         for folder in where.skills:
             skills.sync(workspace, Path(folder), of("skill"))
         for name, limit in where.blocks.items():
+            own_text = synced.without_block(workspace.peek(Path(name)))
+            block = listing.for_block(of("rule"), loaded, repo, workspace.root, own_text)
             pages.sync_block(workspace, Path(name), block, limit)
         for name, body in where.others.items():
             pages.replace_block(workspace, Path(name), body)

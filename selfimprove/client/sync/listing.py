@@ -26,19 +26,24 @@ class Listing(NamedTuple):
     stamp: str
 
 
-def for_block(rules: list[Item], lessons: list[Item], repo: str, root: Path) -> Listing:
+def for_block(
+    rules: list[Item], lessons: list[Item], repo: str, root: Path, own_text: str
+) -> Listing:
     """List every rule, and the lessons that fit in what is left of the budget.
 
     This repo's lessons come first, the newest first. No count or date has a say, so the block
     changes only with an approval. The catalogue's lessons arrive without one, and are left out.
+    So are those that the file's `own_text` states, as it does after an import.
     """
     texts = list(dict.fromkeys(scrub(rule.text).strip() for rule in rules))
     said = set(map(synced.lesson_key, texts))
+    stated = synced.lesson_keys(own_text)
     room = limits.SYNC_BLOCK_LENGTH - sum(map(len, texts))
     listed, left_out = [], False
     newest_first = lessons[::-1]
     for one in sorted(newest_first, key=lambda it: (not it.applies_in(repo), not it.repos)):
-        if one.from_catalogue or (key := synced.lesson_key(one.text)) in said:
+        key = synced.lesson_key(one.text)
+        if one.from_catalogue or key in said or synced.is_among(one.text, stated):
             continue
         said.add(key)
         if len(item := _list_item(one.text)) < room:

@@ -4,7 +4,7 @@ import pytest
 
 from selfimprove.client.errors import Refused
 from tests.support import bad_servers
-from tests.support.hook_payloads import LESSON, LOCKED, repository, teach
+from tests.support.hook_payloads import LESSON, LOCKED, failed, hook, payload, repository, teach
 from tests.support.settings_files import snapshot, write
 
 SKILL = (
@@ -124,3 +124,18 @@ def test_check_fails_only_while_the_block_is_out_of_date(site, tmp_path):
     site.run("sync", "--check", cwd=api)
     write(api / "AGENTS.md", (api / "AGENTS.md").read_text().replace(LESSON, "Mine."))
     assert site.run("sync", "--check", cwd=api, check=False).returncode == 1
+
+
+def test_an_agent_with_hooks_is_not_told_what_its_runtime_loaded(site, tmp_path):
+    api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
+    teach(site)
+    site.run("sync", cwd=api)
+    teach(site, later := "Install with pnpm.", command="npm i", output="npm: not found", name="b")
+
+    briefing = hook(site, payload("SessionStart", cwd=api / "src", source="startup"))
+    assert (later in briefing, LESSON in briefing) == (True, False)
+    assert LESSON not in (hook(site, payload("UserPromptSubmit", cwd=api, prompt=LESSON)) or "")
+    assert LESSON in hook(site, failed(cwd=api))
+
+    write(api / "CLAUDE.md", "Now Claude Code does not load AGENTS.md.\n")
+    assert LESSON in hook(site, payload("SessionStart", "s2", cwd=api, source="startup"))

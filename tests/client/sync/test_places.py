@@ -110,10 +110,15 @@ def test_the_block_keeps_its_budget_and_puts_this_repos_lessons_first(root):
 def test_the_block_leaves_out_repeats_the_catalogue_and_other_repos(tmp_path):
     others = lesson("Read it first.", source="catalogue"), lesson("Theirs.", repos=["a.com/b/c"])
     sync(tmp_path, rule("- Use pnpm."), lesson("Use pnpm."), *others)
-    assert synced.lesson_keys((tmp_path / "AGENTS.md").read_text()) == {
-        synced.lesson_key("Use pnpm.")
-    }
-    assert (tmp_path / "AGENTS.md").read_text().count("pnpm") == 1
+    lines = (tmp_path / "AGENTS.md").read_text().splitlines()
+    assert [line for line in lines if line.startswith("- ")] == ["- Use pnpm."]
+
+
+def test_a_rule_that_was_imported_from_a_file_is_not_written_back_into_it(root):
+    claude = write(root / "CLAUDE.md", "## Git\n\n* Never push\n  to main.\n")
+    sync(root, lesson("Git: Never push\nto main."))
+    assert not block.is_in(claude.read_text())
+    assert "Never push" in (root / "AGENTS.md").read_text()
 
 
 @pytest.mark.parametrize(

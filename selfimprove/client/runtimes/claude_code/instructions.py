@@ -30,5 +30,6 @@ INSTRUCTIONS = Instructions(
     files=_files,
     skill_folders=(".claude/skills",),
     hiding_files=("CLAUDE.md",),
+    bare_subagents=("Explore", "Plan"),
     include_line=f"@{SHARED_FILE}",
 )
