@@ -12,7 +12,7 @@ def path() -> Path:
 
 
 def read() -> dict[str, Any]:
-    """The saved settings, if any. Raises ValueError when the file is damaged."""
+    """Read the saved settings, if any. Raises ValueError when the file is damaged."""
     try:
         settings = json.loads(path().read_bytes())
     except FileNotFoundError:

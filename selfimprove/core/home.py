@@ -11,7 +11,7 @@ def location() -> Path:
 
 
 def folder(*names: str) -> Path:
-    """The home folder, or one inside it, made if need be and closed to other users."""
+    """Return the home folder or one inside it, creating it closed to other users."""
     path = location()
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     if path.stat().st_mode & 0o077:

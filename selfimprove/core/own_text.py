@@ -19,6 +19,6 @@ def wrap(text: str) -> str:
 
 
 def strip(text: str) -> str:
-    """The text without the blocks that the product showed to the agent."""
+    """Remove the blocks that the product showed to the agent."""
     first, *others = text.split(BLOCK_START)
     return first + "".join(part.split(BLOCK_END, 1)[-1] for part in others)

@@ -19,7 +19,7 @@ _STOCK_CODES = frozenset(["EACCES", "EEXIST", "EINVAL", "ENOENT", "ERRORS", "EXC
 
 
 def quotes_failure(written: str, subjects: Collection[str], headline: str, subject: str) -> bool:
-    """Whether a report names an error: by its subject, its code or three words in a row."""
+    """Check whether a report names an error: by its subject, code or three words in a row."""
     if subject:
         return subject in subjects
     codes = set(_CODE.findall(headline)) - _STOCK_CODES
@@ -33,7 +33,7 @@ def quotes_same_kind(written: str, headline: str) -> bool:
 
 
 def _phrases(text: str) -> set[tuple[str, str, str]]:
-    """Each three words in a row of which two are telling, with paths and numbers left aside."""
+    """Collect each three words in a row of which two are telling, without paths and numbers."""
     text = " ".join(word for word in text.casefold().split() if "/" not in word)
     text = _STOCK_PHRASES.sub(lambda stock: re.sub(r"\W", "", stock[0]), re.sub(r"\d+", "0", text))
     words = search_terms.words(text)

@@ -33,7 +33,7 @@ _HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def for_index(text: str) -> list[str]:
-    """Every term that should find this text, as often as it occurs."""
+    """List every term that should find this text, as often as it occurs."""
     terms: list[str] = []
     for run, is_unspaced in _runs(text):
         terms += [*_letters(run), *_pairs(run)] if is_unspaced else _stems([run, *_humps(run)])
@@ -41,7 +41,7 @@ def for_index(text: str) -> list[str]:
 
 
 def spellings(text: str) -> list[str]:
-    """The distinct words that stemming changes. A half-typed word may be longer than its stem."""
+    """List the distinct words that stemming changes, for half-typed searches."""
     found = (
         one for run, is_unspaced in _runs(text) if not is_unspaced for one in (run, *_humps(run))
     )
@@ -50,7 +50,7 @@ def spellings(text: str) -> list[str]:
 
 
 def for_typing(text: str) -> tuple[list[str], list[str]]:
-    """A search's finished terms, and the starts of terms that its last word may be."""
+    """Split a search into its finished terms and the starts that its last word may be."""
     runs = list(_runs(text))
     terms = for_query(text)
     if not runs or (terms and runs[-1][0].casefold() in STOP_WORDS):
@@ -61,7 +61,7 @@ def for_typing(text: str) -> tuple[list[str], list[str]]:
 
 
 def in_order(text: str) -> list[str]:
-    """The terms of a text as they follow each other."""
+    """List a text's terms as they follow each other."""
     return [
         term
         for run, is_unspaced in _runs(text)
@@ -70,14 +70,14 @@ def in_order(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    """As they are written, stop words included."""
+    """List a text's words as they are written, stop words included."""
     return [
         word for run, is_unspaced in _runs(text) for word in (_pairs(run) if is_unspaced else [run])
     ]
 
 
 def for_query(text: str, *, with_parts: bool = False) -> list[str]:
-    """The distinct terms of a query, in order, with the parts of its identifiers if asked."""
+    """List a query's distinct terms in order, with the parts of its identifiers if asked."""
     terms: list[str] = []
     for run, is_unspaced in _runs(text):
         if is_unspaced:
@@ -88,7 +88,7 @@ def for_query(text: str, *, with_parts: bool = False) -> list[str]:
 
 
 def label(kind: str, name: str | int) -> str:
-    """One term for a whole name, which no text can yield. `Fix CI` is the same as `fix-ci`."""
+    """Make one term of a whole name, which no text can yield. `Fix CI` equals `fix-ci`."""
     if isinstance(name, str):
         plain = "-".join(re.findall(r"[^\s_-]+", unicodedata.normalize("NFKC", name).casefold()))
         name = hashlib.sha256(plain.encode()).hexdigest()[:16]
@@ -107,7 +107,7 @@ def _runs(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def _pairs(run: str) -> list[str]:
-    """Each two letters in a row, which stand in for words where no space parts them."""
+    """List each two letters in a row, which stand in for words in unspaced scripts."""
     return [first + second for first, second in pairwise(_letters(run))]
 
 
@@ -123,7 +123,7 @@ def _letters(run: str) -> list[str]:
 
 
 def _humps(word: str) -> list[str]:
-    """The parts of an identifier such as ModuleNotFoundError."""
+    """Split an identifier such as ModuleNotFoundError into its parts."""
     parts = _HUMP.findall(word) if word.isascii() and word.isalpha() else []
     return parts if len(parts) > 1 else []
 

@@ -77,7 +77,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def _join(head: str, tail: str, length: int, limit: int) -> str:
-    """The start of `head` and the end of `tail`, standing for a text of `length` characters."""
+    """Join the start of `head` to the end of `tail`, saying how much of `length` was cut."""
     room = limit - len(_notice(length))
     if room < 2:
         return head[: limit - 1] + "…" if limit > 0 else ""

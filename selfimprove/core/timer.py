@@ -25,7 +25,7 @@ class ActiveHours:
 
     @classmethod
     def parse(cls, text: str) -> "ActiveHours":
-        """From `08:00-22:00 Europe/Berlin` or `22:00-06:00 +0530`. Raises ValueError."""
+        """Parse `08:00-22:00 Europe/Berlin` or `22:00-06:00 +0530`. Raises ValueError."""
         if not (found := _HOURS.fullmatch(text)):
             raise ValueError("active hours need a start and an end, such as 08:00 and 22:00")
         start, end = _clock(found[1]), _clock(found[2])
@@ -34,7 +34,7 @@ class ActiveHours:
         return cls(start, end, _zone(found[3]))
 
     def first_from(self, moment: datetime) -> datetime:
-        """That moment if it is within the hours, else when they next begin."""
+        """Return the moment if it is within the hours, else when they next begin."""
         local = moment.astimezone(self.zone)
         started, ended = local.time() >= self.start, local.time() >= self.end
         if (started and not ended) if self.start < self.end else (started or not ended):
@@ -51,7 +51,7 @@ class Timer:
     hours: ActiveHours | None = None
 
     def due_at(self, now: datetime) -> datetime:
-        """`now` if a reflection is due."""
+        """Return when the next reflection is due, which is `now` if it is overdue."""
         wait = timedelta(minutes=self.threshold_minutes)
         earliest = max(now, self.reflected_at + wait) if self.reflected_at else now
         return self.hours.first_from(earliest) if self.hours else earliest

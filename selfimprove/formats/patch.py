@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def loads(text: str, cleaner: Callable[[str, int], str] = clean) -> list[Change]:
-    """What it changes. `cleaner` is the redaction that it has to pass untouched."""
+    """Parse a patch into its changes. `cleaner` is the redaction that it must pass untouched."""
     if len(text) > limits.DRAFT_LENGTH:
         raise too_long()
     if scrub(text) != text.replace("\r\n", "\n"):
@@ -56,13 +56,13 @@ def loads(text: str, cleaner: Callable[[str, int], str] = clean) -> list[Change]
 
 
 def holds_secret(diff: str, cleaner: Callable[[str, int], str] = clean) -> bool:
-    """It is also read as the files will be, because some secrets are known by a line's start."""
+    """Check a diff for secrets, also as the files will be: some are known by a line's start."""
     texts = (scrub(diff), re.sub(r"(?m)^[-+ ]", "", scrub(diff)))
     return any(cleaner(text, 2 * len(text)) != text for text in texts)
 
 
 def visible(text: str) -> list[str]:
-    """Its lines for a reader, with a mark for each character that would not show."""
+    """Yield a patch's lines for a reader, with a mark for each character that would not show."""
     return ["".join(map(_shown, line)) for line in text.removesuffix("\n").split("\n")]
 
 

@@ -7,7 +7,7 @@ from django import forms
 
 
 def take_in(form: forms.BaseForm, model: type[pydantic.BaseModel], values: dict[str, Any]) -> Any:
-    """Those values as an intake model, or None with the problems added to the form."""
+    """Validate values as an API schema, or add the problems to the form and return None."""
     try:
         return model.model_validate(values)
     except pydantic.ValidationError as error:

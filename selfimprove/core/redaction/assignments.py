@@ -94,7 +94,7 @@ def _assigned(match: Match) -> Iterator[Span]:
 
 
 def _is_part_of_an_address(match: Match) -> bool:
-    """As in `https://token:…@host`, `registry/auth:v2` or `arn:…:secret:name`."""
+    """Check for a colon as in `https://token:…@host` or `registry/auth:v2`."""
     return match["operator"] == ":" and bool(regex(r"\S/$|\w:$").search(_line_before(match)))
 
 
@@ -127,7 +127,7 @@ def _unquoted(match: Match, value: Value) -> Iterator[Span]:
 
 
 def _plain_words(match: Match, value: Value) -> Iterator[Span]:
-    """A word is a secret in `password=word`, or when it fills the line of a setting."""
+    """Yield a plain word if it is in `password=word`, or fills the line of a setting."""
     rest = value.rest_of_line()
     if match["operator"] in ("=", ":-"):
         if not rest.startswith((",", ")")):  # a keyword argument
@@ -139,7 +139,7 @@ def _plain_words(match: Match, value: Value) -> Iterator[Span]:
 
 
 def _with_punctuation(match: Match, value: Value) -> Span:
-    """On a line of its own, what would end a value elsewhere is part of it."""
+    """Extend a value that fills its line over what would end it elsewhere."""
     start, end = value.span()
     rest = value.rest_of_line()
     is_setting = not value.quoted and match["name"].isupper() and _starts_line(match)
@@ -152,7 +152,7 @@ def _with_punctuation(match: Match, value: Value) -> Span:
 
 
 def _is_variable(word: str, match: Match) -> bool:
-    """As in `self.password = password`, `api_key = openai_key` or `password: PasswordField`."""
+    """Check for a variable, as in `self.password = password` or `api_key = openai_key`."""
     if word == match["name"].rpartition(".")[2]:
         return True
     in_code = match["operator"] == " = " or not word.islower()
@@ -161,7 +161,7 @@ def _is_variable(word: str, match: Match) -> bool:
 
 
 def _starts_line(match: Match) -> bool:
-    """Or a quoted header. A line number or a diff's sign may come first."""
+    """Check whether the name starts a line or quoted header, after any number or diff sign."""
     return regex(r"""(?:^|\\n|[ ]["'])[^A-Za-z]*$""").search(_line_before(match)) is not None
 
 
@@ -177,7 +177,7 @@ def _block(header: Match, depth: int) -> Iterator[Span]:
 
 
 def _items(text: str, position: int, signal: Signal) -> Iterator[Span]:
-    """As in `"api_keys": ["…", "…"]`."""
+    """Yield the secrets of a list, as in `"api_keys": ["…", "…"]`."""
     while gap := regex(rf"(?:\[|{QUOTE},)\s*+(?={QUOTE})").match(text, position):
         value = Value(text, gap.end())
         if not is_secret(value.sample, min(signal, Signal.FAIR)):
@@ -205,7 +205,7 @@ def _changed(match: Match) -> Iterator[Span]:
 
 
 def _argument(match: Match) -> Iterator[Span]:
-    """`("password", "email")` may be only a list of fields, so the value has to stand out."""
+    """Yield a second argument that stands out: `("password", "email")` may list fields."""
     return _paired(match, Signal.STRONG if match.groupdict().get("constant") else Signal.FAIR)
 
 

@@ -49,7 +49,7 @@ def _argument(match: Match) -> Iterator[Span]:
 
 
 def _is_syntax(word: str) -> bool:
-    """Part of the command or of a sentence about it, or the `PASSWORD` of a usage line."""
+    """Check whether a word is shell syntax, prose, or the `PASSWORD` of a usage line."""
     if word.isupper() and word.isidentifier() and signal_of(word):
         return True
     return looks.is_message(word) or regex(_SHELL_SYNTAX).fullmatch(word) is not None
@@ -63,7 +63,7 @@ def _named_argument(match: Match) -> Iterator[Span]:
 
 
 def _mixed_argument(match: Match) -> Iterator[Span]:
-    """Where an option may mean something else, only what mixes capitals, letters and digits."""
+    """Yield an ambiguous option's value if it mixes capitals, letters and digits."""
     value = Value(match.string, match.end())
     mixed = regex(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s/:]{8,}").fullmatch(value.sample)
     if mixed and is_secret(value.sample, Signal.FAIR):
@@ -71,7 +71,7 @@ def _mixed_argument(match: Match) -> Iterator[Span]:
 
 
 def _login(match: Match) -> Iterator[Span]:
-    """`user:password`, or a key in the place of the user."""
+    """Yield the password of `user:password`, and a key in the place of the user."""
     start, end = Value(match.string, match.end()).span()
     user, *password = regex("[:%,]").split(match.string[start:end], maxsplit=1)
     if len(user) >= 16 and "@" not in user and is_secret(user, Signal.WEAK):
@@ -81,7 +81,7 @@ def _login(match: Match) -> Iterator[Span]:
 
 
 def _after_optional_user(match: Match) -> Iterator[Span]:
-    """`password` or `user password`. A first word that looks like a password goes either way."""
+    """Yield the password of `password` or `user password`."""
     user = regex(rf"{_OPERAND}(?![|&;<>#)\\]|\d>|$)").match(match.string, match.end())
     if not user or looks.is_unusual(Value(match.string, match.end()).sample):
         yield from _argument(match)
@@ -90,13 +90,13 @@ def _after_optional_user(match: Match) -> Iterator[Span]:
 
 
 def _htpasswd(match: Match) -> Iterator[Span]:
-    """With -b the password follows the file and the user. With -n as well, there is no file."""
+    """Yield the password that follows the user with -b. With -n too, there is no file."""
     if "b" in match["options"]:
         yield from _argument(match) if "n" in match["options"] else _after_optional_user(match)
 
 
 def _after(hints: str, program: str, option: str, locate: Locator = _argument) -> Rule:
-    """The value of an option that carries a credential in this program, if not in others."""
+    """Build the rule for an option that carries a credential in this program only."""
     start = rf"{WORD_START}(?:{program})(?=[ \t\"'\\])"
     arguments = rf"(?:(?!{start}|[ ](?:\||&&)|;[ ])(?:\\\n|.))*?"
     return Rule(hints, rf"""{start}{arguments}[\s"'](?:{option})""", locate)

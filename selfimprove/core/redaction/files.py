@@ -50,7 +50,7 @@ _CRYPT = r"\$(?:2[abxy]|[156y]|apr1|argon2i?d?|scrypt)\$(?P<secret>[\w./$=,+]{20
 
 
 def _is_key_body(body: str) -> bool:
-    """Not the source code between two constants that hold a header and a footer."""
+    """Tell a key's body from source code between a header and a footer constant."""
     return any(looks.is_random(run[0]) for run in regex(f"{_BASE64}{{16,99}}").finditer(body))
 
 

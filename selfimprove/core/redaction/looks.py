@@ -74,7 +74,7 @@ _TYPE = (
 
 
 def is_literal(value: str) -> bool:
-    """Not a reference to a secret, a placeholder for one, or a word such as `null`."""
+    """Check that a value is no reference, placeholder or keyword such as `null`."""
     return not (
         MARK in value
         or MARK.startswith(value)
@@ -85,25 +85,25 @@ def is_literal(value: str) -> bool:
 
 
 def is_location(value: str) -> bool:
-    """A path or an address. Base64 can start with a slash too."""
+    """Check whether a value is a path or an address. Base64 can start with a slash too."""
     if "." not in value and is_random(value) and not (value.islower() or is_id(value)):
         return False
     return _is(_PATH, value) or _is(_FILE, value)
 
 
 def is_id(value: str) -> bool:
-    """A hash, a UUID or an API's id for an object."""
+    """Check whether a value is a hash, a UUID or an API's id for an object."""
     return _is(_ID, value)
 
 
 def is_message(value: str) -> bool:
-    """Ordinary words of the kind that talk about a credential."""
+    """Check whether a value is ordinary words that talk about a credential."""
     parts = [part.strip(".,:;!?()'\"`").lower() for part in value.split()]
     return any(part in _MESSAGE_WORDS for part in parts) and not _is(_FAVOURITES, value)
 
 
 def is_unusual(value: str) -> bool:
-    """More than words: letters with digits or symbols, or no pattern at all."""
+    """Check whether a value is more than words: it has digits or symbols, or is random."""
     if len(value) < 6 or regex(r"\s").search(value) or not regex("[A-Za-z0-9]").search(value):
         return False
     if _is(_NOTATION, value):
@@ -112,7 +112,7 @@ def is_unusual(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Long enough to be a key, with few of its letters in anything like a word."""
+    """Check whether a value is long enough for a key, with few of its letters in words."""
     if len(value) < 12 or not _is(r"[!-~]+", value) or _is(_SLUG, value):
         return False
     if regex(r"(?:\d[A-Za-z]{1,12}+\d*){3}\d|^[0-9a-f]{20}").search(value, 0, SAMPLE):

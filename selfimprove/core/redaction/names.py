@@ -88,7 +88,7 @@ def signal_of(name: str) -> Signal:
 
 
 def split(name: str) -> list[str]:
-    """The words of a name in any case style."""
+    """Split a name of any case style into its words."""
     pattern = r"(?i:base64|b64|sha256|s3)|[A-Z]++(?![a-z])|[A-Z]+(?=[A-Z])|[A-Z]?[a-z]+|\d+"
     return regex(f"{FOREIGN}|{pattern}").findall(name)
 

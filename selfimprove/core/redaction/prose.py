@@ -53,7 +53,7 @@ _NAME_IN_CODE = (
 
 
 def _mentioned(match: Match) -> Iterator[Span]:
-    """Any word can follow "password" in a sentence, so the name alone is never enough."""
+    """Yield the word after a credential's name in a sentence, if it stands out."""
     signal = signal_of(match["name"])
     if not signal:
         return
@@ -105,7 +105,7 @@ def _stands_out(word: str) -> bool:
 
 
 def _is_stated(value: Value, mine: str | None) -> bool:
-    """After "password is", a quoted word or a number; after "my password is", a last word."""
+    """Check for a quoted word or number after "password is", or a last word after "my …"."""
     word = value.sample
     if looks.is_message(word):
         return False

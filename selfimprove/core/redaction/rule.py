@@ -32,12 +32,12 @@ def regex(pattern: str) -> re.Pattern[str]:
 
 
 def matched(match: Match) -> Iterator[Span]:
-    """The group named `secret`, or else the whole match."""
+    """Yield the group named `secret`, or else the whole match."""
     yield match.span("secret" if "secret" in match.re.groupindex else 0)
 
 
 def matched_if(test: Callable[[str], bool]) -> Locator:
-    """The group named `secret`, when it passes the test."""
+    """Build a locator that yields the group named `secret` when it passes the test."""
     return lambda match: [match.span("secret")] if test(match["secret"]) else []
 
 

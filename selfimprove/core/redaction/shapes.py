@@ -11,7 +11,7 @@ _NO_WORDS = matched_if(lambda token: looks.is_random(token[-40:]))
 
 
 def _prefixed(prefixes: str, body: str = r"[\w-]{20,}+") -> Rule:
-    """A prefix and a random body, which tells a token from `sk-learn-compatible-estimator`."""
+    """Build the rule for a prefix with a random body, unlike `sk-learn-estimator`."""
     starts = "|".join(prefixes.replace(".", r"\.").split())
     pattern = rf"(?=(?:{starts})){WORD_START}(?P<secret>(?:{starts}){body})"
     return Rule("|".join(prefixes.lower().split()), pattern, _NO_WORDS)

@@ -46,7 +46,7 @@ class Value:
         return self._text[self.end : self.end + looks.SAMPLE].partition("\n")[0].partition("\\n")[0]
 
     def is_literal(self) -> bool:
-        """Something is written here, and it does not stand for something else."""
+        """Check that something is written here, and that it stands for nothing else."""
         # In `"password: " + name + "!"` the quote that seems to open a value closes a string.
         between_strings = regex(r"\s|[),;+.\]].*\s|\+[\w.]+\+$").match(self.sample)
         return not between_strings and looks.is_literal(self.sample)
@@ -60,7 +60,7 @@ class Value:
 
 
 def is_secret(value: str, signal: Signal) -> bool:
-    """The less a name says, the more its value has to look like a secret."""
+    """Judge a value. The less its name says, the more it has to look like a secret."""
     if not signal or not looks.is_literal(value) or looks.is_location(value):
         return False
     if signal is Signal.STRONG:
@@ -77,7 +77,7 @@ def is_secret(value: str, signal: Signal) -> bool:
 
 
 def next_value(match: Match) -> Iterator[Span]:
-    """The value after the match, where the context leaves no doubt that it is a credential."""
+    """Yield the value after the match, where the context leaves no doubt about it."""
     value = Value(match.string, match.end())
     if value.is_literal():
         yield value.span()

@@ -57,7 +57,7 @@ def _authorization(match: Match) -> Iterator[Span]:
 
 
 def _cookies(match: Match) -> Iterator[Span]:
-    """Every cookie but a preference, such as `theme=dark`."""
+    """Yield every cookie's value but a preference's, such as `theme=dark`."""
     pairs = regex(r'(?<![\w.-])([\w.-]++)="?([^\s;"]++)')
     for cookie in pairs.finditer(match.string, *match.span("cookies")):
         name, value = cookie[1][-100:].lower(), cookie[2]

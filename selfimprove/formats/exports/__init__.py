@@ -15,7 +15,7 @@ class Format(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> "Format | None":
-        """People also know a format by its file, or by the tool that writes it."""
+        """Look up a format by its file's name, or by the tool that writes it."""
         names = {format_.value: format_ for format_ in cls} | {
             "full": cls.JSON,
             "full-json": cls.JSON,

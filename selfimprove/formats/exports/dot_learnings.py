@@ -123,7 +123,7 @@ def _entry(learning: Learned, layout: Layout, entry_id: str) -> str:
 
 
 def _label(learning: Learned) -> str:
-    """A kind of learning, the command that failed, or the capability."""
+    """Word what follows the id: a kind of learning, the failed command, or the capability."""
     words = learning.area if learning.type == LearningType.ERROR else learning.title
     name = "_".join(re.findall(r"[^\W_]+(?:[-.][^\W_]+)*", words.lower())[:4])
     return _LABELS.get(learning.type) or name or learning.type
@@ -150,7 +150,7 @@ class _Ids:
 
 
 def _counter(number: int) -> str:
-    """001 to 999, then on from A00, so that it stays three characters long."""
+    """Format a number in three characters: 001 to 999, then on from A00."""
     if number < 1000:
         return f"{number:03}"
     number, text = number - 1000 + int("A00", 36), ""

@@ -32,7 +32,7 @@ def write(head: Mapping[str, object], tables: Mapping[str, Iterable[object]]) ->
 def document(
     head: Mapping[str, object], lists: Mapping[str, Iterable[object]], under: str = ""
 ) -> Iterator[str]:
-    """A JSON object with one line for each row, so that grep and diff work on it."""
+    """Write a JSON object with one line for each row, so that grep and diff work on it."""
     yield "{\n" + "".join(f"{_json(name)}: {_json(value)},\n" for name, value in head.items())
     yield f"{_json(under)}: {{\n" if under else ""
     for position, (name, rows) in enumerate(lists.items()):

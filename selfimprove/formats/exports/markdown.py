@@ -24,7 +24,7 @@ def sections(mark: str, texts: Pairs) -> str:
 
 
 def fields(template: str, values: Pairs) -> str:
-    """Those that fit on a line. `spilled` gives the others, to be written as sections."""
+    """Write the values that fit on a line. `spilled` gives the others, for sections."""
     return "\n".join(template.format(name, text) for name, text in values if fits(text))
 
 
@@ -33,7 +33,7 @@ def spilled(values: Pairs) -> Pairs:
 
 
 def fits(text: str) -> bool:
-    """Whether it is one line that no reader takes for a rule or a quotation."""
+    """Check whether a text is one line that no reader takes for a rule or a quotation."""
     is_line = text.isprintable() and text == text.strip()
     return is_line and re.match(r"(?!>).*?[^\W_]", text) is not None
 
@@ -51,7 +51,7 @@ def moment(at: datetime) -> str:
 
 
 def exact(learning: Learned) -> Mapping[str, str]:
-    """What a layout's own fields say roughly or not at all, so that an import loses none of it."""
+    """Collect what a layout's own fields say roughly or not at all, for a lossless import."""
     tags = learning.tags
     is_plain = all(tag.replace("-", "").replace("_", "").isalnum() for tag in tags)
     return {

@@ -44,7 +44,7 @@ def _cell(value: object) -> str:
 
 
 def _without_call(part: re.Match[str]) -> str:
-    """Only one that calls a function or a program, as many a line of a list starts with a dash."""
+    """Defuse a cell's part that calls a function or a program. A list's dash stays."""
     can_call = bool({"(", "|"} & set(part[0]))
     return f"'{part[0]}" if can_call and _starts_formula(part[0].lstrip(' "')) else part[0]
 

@@ -41,15 +41,15 @@ def is_instructions(heading: str) -> bool:
 
 
 def introduces_instructions(text: str) -> bool:
-    """As in "Each entry should have:"."""
+    """Check whether a text ends in a lead-in such as "Each entry should have:"."""
     return _LEAD_IN.search(text[-200:]) is not None
 
 
 def is_template(heading: str) -> bool:
-    """As in "[LRN-YYYYMMDD-XXX] category"."""
+    """Check whether a heading is a template's, such as "[LRN-YYYYMMDD-XXX] category"."""
     return _BLANK_HEADING.match(heading) is not None
 
 
 def is_blank(text: str) -> bool:
-    """Whether it only marks where something is to be written."""
+    """Check whether a text only marks where something is to be written."""
     return all(_BLANK.fullmatch(line.lstrip(" -*>").rstrip(" *")) for line in text.split("\n"))

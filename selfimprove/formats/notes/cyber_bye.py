@@ -73,14 +73,14 @@ def fold(readings: list[Reading]) -> None:
 
 
 def _entries(root: Section) -> list[Section]:
-    """A title above the entry has nothing under it that an entry has."""
+    """Find a file's entries, looking below a title that has none of an entry's parts."""
     titled = [one for one in root.children if one.level == 1]
     filled = [one for one in titled if one.children or any(f.name for f in fields.split(one.lines))]
     return filled or [root]
 
 
 def _read_entry(entry: Section, path: PurePosixPath, filler: Filler) -> None:
-    """The folder's name is the dependable source of the date and the type."""
+    """Read an entry, taking its date and type from its folder's name."""
     found = fields.of_entry(entry)
     names = {labels.key(one.name) for one in found}
     kind, _, title = entry.heading.rpartition(": ")

@@ -60,7 +60,7 @@ class Calendar:
         self._day_first = orders.pop() if len(orders) == 1 else None
 
     def read(self, value: str) -> datetime:
-        """The value of a field that should hold a date."""
+        """Parse the value of a field that should hold a date."""
         if epoch := _EPOCH.fullmatch(value):
             return datetime.fromtimestamp(int(epoch[1]), UTC)
         if not (match := _first(value)):
@@ -91,13 +91,13 @@ class Calendar:
 
 
 def split(text: str) -> tuple[str, str, str]:
-    """What stands before the first date, the date as it is written, and what follows."""
+    """Split a text into what stands before its first date, that date, and what follows."""
     match = _first(text)
     return (text[: match.start()], match[0], text[match.end() :]) if match else (text, "", "")
 
 
 def split_clock(text: str) -> tuple[str, str]:
-    """The time of day that a line begins with, and the rest."""
+    """Split a line into the time of day that it begins with, and the rest."""
     match = _CLOCK.match(text)
     return (match[0].strip("[]"), text[match.end() :]) if match else ("", text)
 
@@ -127,7 +127,7 @@ def _at(day: datetime, time: re.Match[str]) -> datetime:
 
 
 def _zone(time: re.Match[str]) -> timezone | None:
-    """CST is China's or Chicago's, so it is the writer's own zone, like no zone at all."""
+    """Read a time's zone. An ambiguous one, such as CST, counts as none."""
     is_range = time["sign"] == "-" and not (time["sec"] or time["zone"] or "T" in time[0])
     if time["sign"] and not is_range:
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))

@@ -31,7 +31,7 @@ class Field:
 
 
 def split(lines: Sequence[Line], *, any_name: bool = False) -> list[Field]:
-    """Unless `any_name`, a label is a known name or a bold one: prose has colons too."""
+    """Cut lines into fields. Unless `any_name`, a label has to be known or bold."""
     runs: list[tuple[Field, list[Line]]] = []
     for line in _one_label_each(lines):
         if label := _label(line, any_name):
@@ -44,7 +44,7 @@ def split(lines: Sequence[Line], *, any_name: bool = False) -> list[Field]:
 
 
 def of_entry(entry: Section) -> list[Field]:
-    """Those of its own lines, and then of its subsections."""
+    """List the fields of an entry's own lines, and then of its subsections."""
     return [*split(entry.lines), *(one for part in entry.children for one in of_part(part))]
 
 
@@ -68,7 +68,7 @@ def of_part(part: Section) -> list[Field]:
 
 
 def value(run: Sequence[Line]) -> str:
-    """The first line is what followed the label. Only a text that starts below it is unquoted."""
+    """Join a field's lines. Only a text that starts below its label is unquoted."""
     text = outline.text_of(run)
     return text if run and run[0].text else quoting.restore(text)
 
@@ -78,7 +78,7 @@ def roles(found: Sequence[Field]) -> set[Role]:
 
 
 def groups(found: Sequence[Field]) -> list[list[Field]]:
-    """Entries that follow each other with no heading: the label that began one begins the next."""
+    """Group fields into entries that have no headings: the first label begins each."""
     first = next((one for one in found if one.role), None)
     grouped: list[list[Field]] = [[]]
     for one in found:
@@ -108,7 +108,7 @@ def _one_label_each(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _is_complete(label: Field, run: list[Line], following: Line) -> bool:
-    """A status or a date takes one line."""
+    """Check whether a field has ended. A status or a date takes one line."""
     is_short = label.role is not None and label.role not in {*CONTENT, Role.RESOLUTION}
     return is_short and bool(run[0].text) and not following.text.startswith(" ")
 

@@ -58,7 +58,7 @@ def parse(text: str) -> Heading:
 
 
 def take_start(text: str) -> tuple[Heading, str]:
-    """The id, date or time that a line begins with, and the rest of it, untouched."""
+    """Split a line into the id, date or time that it begins with, and the untouched rest."""
     if not text.startswith("**") and (named := _ID.match(text)):
         return parse(named[0]), text[named.end() :].lstrip(_AFTER_START)
     before, date, after = dates.split(text)
@@ -76,7 +76,7 @@ def tidy(text: str) -> str:
 
 
 def _is_set_apart(before: str, after: str) -> bool:
-    """A date in the middle of a sentence is part of it, and need not be the entry's."""
+    """Check that a date is not in the middle of a sentence, where it may be any date."""
     joints = (*_JOINTS.strip(), *"[(（【")
     is_first = not any(map(str.isalnum, before))
     return is_first or before.rstrip().endswith(joints) or not after.strip(f"{_JOINTS})")

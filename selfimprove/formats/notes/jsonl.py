@@ -24,7 +24,7 @@ _decoder = json.JSONDecoder(strict=False)
 
 
 def is_notes(text: str) -> bool:
-    """By its keys: a transcript is JSON lines too."""
+    """Tell notes from other JSON lines, such as a transcript, by their keys."""
     for _, (line, source) in zip(range(_RECOGNITION_RECORDS), _sources(text), strict=False):
         found = _fields(_parse(source) or {}, line)
         said, roles = fields.roles(found), {one.role for one in found}
@@ -50,7 +50,7 @@ def read(text: str, filler: Filler) -> None:
 
 
 def _sources(text: str) -> Iterator[tuple[int, str]]:
-    """The text of each record, with its first line. A broken one may span several."""
+    """Yield each record's text with its first line. A broken one may span several."""
     start, held = 0, list[str]()
     for number, line in enumerate(text.split("\n"), 1):
         if held and _begins_another(line, held):
@@ -69,7 +69,7 @@ def _sources(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _whole_records(line: str) -> list[str]:
-    """Those that fill the line. It may be an array, or lack a newline between two."""
+    """Split a line into whole records. It may be an array, or lack a newline."""
     sources, at = [], 0
     while (at := _gap_end(line, at)) < len(line):
         try:
@@ -89,7 +89,7 @@ def _gap_end(line: str, at: int) -> int:
 
 
 def _begins_another(line: str, held: list[str]) -> bool:
-    """JSON that a broken record only quotes has none of a record's keys."""
+    """Check whether a line starts a record, and is not JSON that a broken one quotes."""
     if _LAST_KEY.search(held[-1]) or _OPENS_RECORD.match(line):
         return True
     if line.strip() == "{":

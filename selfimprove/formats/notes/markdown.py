@@ -31,7 +31,7 @@ _COLLECTIONS = {"lessons", "learnings", "patterns", "rules", "mistakes", "gotcha
 
 
 def read(root: Section, filler: Filler, kind: LearningType | None) -> None:
-    """`kind` is what the file as a whole is about."""
+    """Add a Markdown file's entries. `kind` is what the file as a whole is about."""
     _Finder(root, filler).visit(root, Place(1, type=kind))
     for line in (line for section in root.walk() for line in section.lines if line.is_code):
         if _FENCED_ENTRY.match(line.text):
@@ -79,7 +79,7 @@ class _Finder:
         return bool(heading.source_id or heading.date)
 
     def _pass_over(self, section: Section, reason: str, above: Place) -> None:
-        """People add real entries right below the template. An example is not one."""
+        """Skip a template or instructions, but read the real entries added below them."""
         self.skip(section.number, reason)
         is_example = "example" in section.heading.casefold() or "示例" in section.heading
         for child in section.children[is_example:]:
@@ -126,7 +126,7 @@ class _Finder:
             self.visit(other, above)
 
     def _add(self, place: Place, found: list[Field]) -> None:
-        """Where entries have ids, text with no id, date or label is about the file."""
+        """Add an entry. Where entries have ids, text with no id, date or label is skipped."""
         has_ids = self.filler.reading.format is Format.DOT_LEARNINGS
         if has_ids and not (place.source_id or place.date or fields.roles(found)):
             self.skip(place.line, "Text with no id, date or label, among entries that have ids.")
@@ -142,7 +142,7 @@ class _Finder:
         self._loose(section.lines, place, is_title, has_entries=len(records) > before)
 
     def _with_their_parts(self, sections: list[Section]) -> list[Section]:
-        """A "Summary" at the level of the heading with the id is still that entry's."""
+        """Attach a part such as "Summary" to the entry before it at the same level."""
         whole: list[Section] = []
         for section in sections:
             is_part = labels.role_of(section.heading) and not _is_collection(section.heading)
@@ -153,7 +153,7 @@ class _Finder:
         return whole
 
     def _loose(self, lines: list[Line], place: Place, is_title: bool, *, has_entries: bool) -> None:
-        """The entries among lines that stand under no heading of their own."""
+        """Add the entries among lines that stand under no heading of their own."""
         rows, lines = tables.take_rows(lines)
         for row in rows:
             self.filler.add(replace(place, line=row[0].line), row)
@@ -188,7 +188,7 @@ def _is_collection(heading: str) -> bool:
 
 
 def _is_list_of_entries(section: Section) -> bool:
-    """Whether its heading is a topic, such as "Testing", and not itself something learned."""
+    """Check whether a heading is a topic, such as "Testing", over several entries."""
     rows, lines = tables.take_rows(section.lines)
     items, others = outline.items(lines)
     is_topic = len(labels.words(section.heading)) <= _TOPIC_WORDS and section.heading.isascii()
@@ -204,7 +204,7 @@ def _is_list_of_entries(section: Section) -> bool:
 
 
 def _are_labelled(lines: Sequence[Line], items: list[list[Line]]) -> bool:
-    """Whether the lines are fields, and not items that each have fields of their own."""
+    """Check whether the lines are fields, and not items that each have fields."""
     nested = {line.number for item in items for line in item[1:]}
     found = [one for one in fields.split(lines) if one.role and one.line not in nested]
     starts = {item[0].number for item in items}
@@ -214,7 +214,7 @@ def _are_labelled(lines: Sequence[Line], items: list[list[Line]]) -> bool:
 
 
 def _item(lines: list[Line], above: Place) -> tuple[Place, list[Field]]:
-    """A list item or a paragraph, which may begin with an id, a date or a title in bold."""
+    """Read a list item or a paragraph, which may begin with an id, a date or a bold title."""
     first, *rest = lines
     heading, text = headings.take_start(first.text)
     title = ""
@@ -235,7 +235,7 @@ def _item(lines: list[Line], above: Place) -> tuple[Place, list[Field]]:
 
 
 def _with_label(place: Place, found: list[Field]) -> tuple[Place, list[Field]]:
-    """After an id stands a category or a command's name, where other headings have a title."""
+    """Move the category or command's name that follows an id from the title to a field."""
     is_label = any(one.role in (Role.SUMMARY, Role.TITLE, Role.SLUG) for one in found)
     kind = None if place.type in _FIXED_TYPES else values.learning_type(place.title)
     if not place.source_id or not (is_label or (kind and " " not in place.title)):

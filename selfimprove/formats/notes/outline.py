@@ -41,7 +41,7 @@ class Section:
             yield from child.walk()
 
     def all_lines(self) -> list[Line]:
-        """With its subsections, headings included."""
+        """List its lines with those of its subsections, headings included."""
         lines = list(self.lines)
         for child in self.children:
             lines += [Line(child.number, f"{'#' * child.level} {child.heading}", is_code=True)]
@@ -72,13 +72,13 @@ def parse(text: str) -> Section:
 
 
 def front_matter(text: str) -> str:
-    """Even if a title has been put above it."""
+    """Return a file's front matter, even if a title has been put above it."""
     head = _FRONT_MATTER.search(text)
     return head[1] if head and len(text[: head.start()].strip().splitlines()) <= 1 else ""
 
 
 def text_of(lines: Sequence[Line]) -> str:
-    """Without the rules and blank lines that stand between entries."""
+    """Join lines, without the rules and blank lines that stand between entries."""
     filled = [index for index, line in enumerate(lines) if line.text.strip() and not line.is_rule]
     kept = lines[filled[0] : filled[-1] + 1] if filled else []
     text = "\n".join(line.text for line in kept)
@@ -86,7 +86,7 @@ def text_of(lines: Sequence[Line]) -> str:
 
 
 def items(lines: Sequence[Line]) -> tuple[list[list[Line]], list[Line]]:
-    """The outermost list items without their markers, and the lines that are in no list."""
+    """Split lines into the outermost list items, without markers, and the lines in no list."""
     found: list[list[Line]] = []
     others: list[Line] = []
     indent, is_open, after_blank = 0, False, False
@@ -119,7 +119,7 @@ def _continues(line: Line, after_blank: bool) -> bool:
 
 
 def _blocks(text: str, texts: list[str]) -> tuple[set[int], set[int], dict[int, Section]]:
-    """The indexes of the lines that are code, those that are comments, and the headings."""
+    """Find the indexes of the lines that are code, those that are comments, and the headings."""
     code: set[int] = set()
     hidden: set[int] = set()
     headings = {}
@@ -136,7 +136,7 @@ def _blocks(text: str, texts: list[str]) -> tuple[set[int], set[int], dict[int, 
 
 
 def _parser() -> MarkdownIt:
-    """A line of dashes ends an entry and never makes a heading, and only comments are HTML."""
+    """Build a parser in which dashes never make a heading, and only comments are HTML."""
     parser = MarkdownIt("commonmark").disable(["inline", "lheading", "reference"])
     interrupts = ["paragraph", "blockquote", "list"]
     parser.block.ruler.at("fence", _closed_fence, {"alt": interrupts})
@@ -145,14 +145,14 @@ def _parser() -> MarkdownIt:
 
 
 def _closed_fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A fence that nobody closed must not swallow every entry below it."""
+    """Parse a fence only if it is closed, so that it swallows no entry below it."""
     return any(_is_closed(state, line, mark, mark) for mark in ("```", "~~~")) and fence(
         state, line, end, silent
     )
 
 
 def _closed_comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """One in a quotation or a list item is part of that text."""
+    """Parse a closed comment, unless it is part of a quotation or a list item."""
     start = state.bMarks[line]
     begins_line = state.src[start - 1 : start] in ("", "\n") and not state.blkIndent
     is_comment = begins_line and _is_closed(state, line, "<!--", "-->")

@@ -8,7 +8,7 @@ _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^\n`]*+\n")
 
 
 def protect(text: str) -> str:
-    """For the body of a section. `restore` gives the text back exactly."""
+    """Quote a text as the body of a section. `restore` gives it back exactly."""
     lines = text.split("\n")
     if text == text.strip() and all(_PLAIN_LINE.fullmatch(line) for line in lines):
         return text
@@ -16,14 +16,14 @@ def protect(text: str) -> str:
 
 
 def fence(text: str) -> str:
-    """The same for a program's output."""
+    """Put a program's output in a code fence. `restore` gives it back exactly."""
     longest = max(map(len, re.findall("`+", text)), default=0)
     mark = "`" * max(3, longest + 1)
     return f"{mark}\n{text}\n{mark}"
 
 
 def restore(body: str) -> str:
-    """What is inside, if the whole body is one quotation or one fence."""
+    """Unquote a body that is one quotation or one fence."""
     lines = body.split("\n")
     if all(line.startswith(">") for line in lines):
         return "\n".join(line[1:].removeprefix(" ") for line in lines)

@@ -24,7 +24,7 @@ _EVENTS, _ADVICE = ("miss", "hit"), ("fix", "keep")
 
 
 def recognises(text: str) -> bool:
-    """A file of lessons in which one entry has a miss is still that."""
+    """Check for a self-review. A file of lessons in which one entry has a miss is none."""
     if not _MISS.search(text):
         return False
     sections = list(outline.parse(text).walk())
@@ -55,7 +55,7 @@ def read(root: Section, filler: Filler) -> None:
 
 
 def _under(section: Section, heading: headings.Heading, above: Place) -> Place:
-    """hopyky writes the tag after the time, and others write it as a heading of its own."""
+    """Work out an entry's place. Its tag follows the time, or is a heading of its own."""
     date = heading.date or (above.date.partition(" ")[0] if heading.clock else above.date)
     tag = re.sub(r"^tag\W+", "", heading.title, flags=re.IGNORECASE)
     is_tag = tag and ("|" in section.heading or tag != heading.title)
@@ -64,7 +64,7 @@ def _under(section: Section, heading: headings.Heading, above: Place) -> Place:
 
 
 def _dated_runs(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
-    """The lines after each "[ 2026-01-29 ]", with one label to a line."""
+    """Yield the lines after each "[ 2026-01-29 ]", with one label to a line."""
     date, run = "", list[Line]()
     for line in lines:
         start, rest = headings.take_start(line.text.removeprefix("- "))
@@ -78,7 +78,7 @@ def _dated_runs(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
 
 
 def _groups(found: list[Field]) -> list[list[Field]]:
-    """A second miss begins another entry, as does the label that began this one."""
+    """Group fields into entries. A second miss begins another, as does the first label."""
     groups: list[list[Field]] = []
     opener, has_event = "", False
     for one in found:
@@ -92,7 +92,7 @@ def _groups(found: list[Field]) -> list[list[Field]]:
 
 
 def _add(group: list[Field], place: Place, title: str, filler: Filler) -> None:
-    """The miss names the entry, and the fix is its lesson. With no miss there is nothing to fix."""
+    """Add an entry, with the miss as its title and the fix as its lesson."""
     events = [one for one in group if labels.key(one.name) in _EVENTS]
     others = [
         replace(one, role=Role.LESSON) if labels.key(one.name) in _ADVICE else one

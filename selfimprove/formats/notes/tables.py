@@ -13,7 +13,7 @@ _DIVIDER = re.compile(r"[\s|:-]*+")
 
 
 def take_rows(lines: Sequence[Line]) -> tuple[list[list[Field]], list[Line]]:
-    """The rows of such tables, and all the other lines."""
+    """Split lines into the rows of tables that hold entries, and all the other lines."""
     rows: list[list[Field]] = []
     taken: set[int] = set()
     for is_table, run in groupby((line for line in lines if line.text), key=is_row):

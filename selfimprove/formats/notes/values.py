@@ -82,7 +82,7 @@ def count(text: str) -> int | None:
 
 
 def tags(text: str) -> list[str]:
-    """A JSON array, or names between commas."""
+    """Parse tags from a JSON array, or from names between commas."""
     with suppress(ValueError, RecursionError):
         if isinstance(listed := json.loads(text), list):
             return [str(tag) for tag in listed]
@@ -91,19 +91,19 @@ def tags(text: str) -> list[str]:
 
 
 def is_slug(text: str) -> bool:
-    """Whether it is shaped like a learning's, which only our own exports write."""
+    """Check whether a text is shaped like a slug, which only our own exports write."""
     return _SLUG.fullmatch(text) is not None
 
 
 def is_whole(text: str, value: object) -> bool:
-    """Whether the value says all that the text did."""
+    """Check whether the value says all that the text did."""
     key = labels.key(text)
     is_known = any(key in words for words in (_TYPES, _SEVERITIES, _STATUSES))
     return key not in _FINER and (is_known or text == str(value))
 
 
 def _word(spellings: dict[str, Word], text: str) -> Word | None:
-    """The longest that the text begins with: a remark may follow it."""
+    """Look up the longest spelling that the text begins with. A remark may follow it."""
     words = labels.words(text[:100])
     starts = ("".join(words[:length]) for length in (3, 2, 1))
     return next((spellings[start] for start in starts if start in spellings), None)

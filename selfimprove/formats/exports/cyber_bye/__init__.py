@@ -11,7 +11,7 @@ from selfimprove.formats.exports.spool import Spool
 
 
 def files(workspace: Workspace) -> Iterator[File]:
-    """The summaries are gathered on disk while the entries go by, and are written last."""
+    """Yield the tree's files. The summaries are gathered on disk, and come last."""
     with closing(Index()) as index, closing(Spool()) as journal, closing(Spool()) as soul:
         for number, fact in enumerate(workspace.memory, 1):
             yield entries.memory(fact, number)

@@ -81,7 +81,7 @@ def cron_status(job: Scheduled) -> str:
 
 
 def nightly_review(workspace: Workspace) -> File:
-    """`schedule` is in `timezone`, which cyber-bye's own file gets wrong."""
+    """Write the review's cron. `schedule` is in `timezone`, unlike in cyber-bye's own."""
     at = workspace.next_review
     head = {
         "name": NIGHTLY,
@@ -147,7 +147,7 @@ def _improvement(learning: Learned) -> str:
 
 
 def _whole(learning: Learned, meta: Pairs) -> str:
-    """The one entry of a learning that holds all of it."""
+    """Write the one entry that holds all of a learning."""
     meta = [
         *meta,
         ("Severity", learning.severity),
@@ -179,7 +179,7 @@ def _with_front_matter(head: dict[str, object], body: str) -> str:
 
 
 def _scalar(value: object) -> str:
-    """On one line, so that it cannot end the front matter."""
+    """Write a value on one line, so that it cannot end the front matter."""
     style = None if str(value).isprintable() else '"'
     return yaml.safe_dump(value, allow_unicode=True, width=2**31, default_style=style).split("\n")[
         0

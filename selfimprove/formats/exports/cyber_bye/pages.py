@@ -42,7 +42,7 @@ def journal_entry(learning: Learned) -> str:
 
 
 def soul(lines: Iterable[str]) -> Iterator[str]:
-    """Agents take this file for instructions, so it holds only what a person has approved."""
+    """Write SOUL.md. Agents take it for instructions, so it holds only approved text."""
     yield "# Soul\n\nThe approved rules, habits and lessons.\n\n"
     yield from lines
 

@@ -37,7 +37,7 @@ def is_fixed(learning: Learned) -> bool:
 
 
 def is_improvement(learning: Learned) -> bool:
-    """Successes, insights and requests have no other place."""
+    """Check whether a learning is filed as an improvement, as all but bug fixes are."""
     return learning.status == Status.PROMOTED or not is_error(learning)
 
 
