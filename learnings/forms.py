@@ -8,7 +8,7 @@ from learnings.ingest.schemas import Details, Report
 from learnings.lessons.scope import Scope
 from learnings.models import Learning
 from selfimprove.core.vocabulary import ErrorType, Trust
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 from selfimprove.projects.choices import choices
 from selfimprove.projects.staleness import StaleCheck
 
@@ -54,7 +54,7 @@ class EditForm(StaleCheck, forms.ModelForm[Learning]):
             self.initial["repo"] = "".join(repos)
 
     def clean(self) -> None:
-        self.details = take_in(self, Details, self._changes())
+        self.details = validate_as(self, Details, self._changes())
         if self.details and "context" in self.changed_data and not self.details.context:
             self.errors.setdefault("context", self.error_class(["Say what happened."]))
 
@@ -75,7 +75,7 @@ class AddForm(EditForm):
         self.initial.setdefault("type", "error")
 
     def clean(self) -> None:
-        self.details = take_in(self, Report, self.cleaned_data)
+        self.details = validate_as(self, Report, self.cleaned_data)
 
 
 class LessonForm(forms.Form):
@@ -85,7 +85,7 @@ class LessonForm(forms.Form):
     )
 
     def clean_lesson(self) -> str:
-        details = take_in(self, Details, {"lesson": self.cleaned_data["lesson"]})
+        details = validate_as(self, Details, {"lesson": self.cleaned_data["lesson"]})
         if details and self.fields["lesson"].required and not details.lesson:
             raise forms.ValidationError("Write the lesson first.")
         return details.lesson if details else ""

@@ -11,7 +11,7 @@ from learnings.templatetags.dashboard import prose
 from selfimprove.core import limits
 from selfimprove.core.guards import fields as guard_fields
 from selfimprove.core.guards.fields import Action
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 
 # The rest are folded away until one of them is used.
 _COMMON = ("command", "edits", "branch", "unless_ran")
@@ -52,7 +52,7 @@ class GuardForm(forms.Form):
 
     def clean(self) -> None:
         given = {name: value for name, value in self.cleaned_data.items() if name != "revision"}
-        self.sent = take_in(self, GuardIn, given)
+        self.sent = validate_as(self, GuardIn, given)
         try:
             self.conditions = self.sent.fields if self.sent else {}
         except InvalidField as error:

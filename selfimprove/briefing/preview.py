@@ -12,7 +12,7 @@ from learnings.recall import Moment, answer, reasons
 from selfimprove.briefing import session_start
 from selfimprove.core import limits
 from selfimprove.inputs.fields import Name, Repo, Tags, Text
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 from selfimprove.memory import access
 from selfimprove.projects.access import Actor
 
@@ -62,7 +62,7 @@ class SituationForm(forms.Form):
 
     def clean(self) -> None:
         said = self.cleaned_data
-        self.situation = take_in(self, Situation, said | {"output": said.get("words", "")})
+        self.situation = validate_as(self, Situation, said | {"output": said.get("words", "")})
         moment = said.get("moment")
         is_labelled = moment != Moment.FAILURE and (said.get("task_slug") or said.get("tags"))
         if not (self.errors or moment == Moment.BRIEFING or said["words"] or is_labelled):

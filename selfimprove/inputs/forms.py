@@ -6,7 +6,9 @@ import pydantic
 from django import forms
 
 
-def take_in(form: forms.BaseForm, model: type[pydantic.BaseModel], values: dict[str, Any]) -> Any:
+def validate_as(
+    form: forms.BaseForm, model: type[pydantic.BaseModel], values: dict[str, Any]
+) -> Any:
     """Validate values as an API schema, or add the problems to the form and return None."""
     try:
         return model.model_validate(values)

@@ -4,7 +4,7 @@ from django import forms
 
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Category
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 from selfimprove.memory.models import Memory
 from selfimprove.memory.schemas import Fact
 
@@ -44,7 +44,7 @@ class FactForm(forms.ModelForm[Memory]):
             self.instance.pk and "tag" in self.changed_data and "category" not in self.changed_data
         ):
             given.pop("category", None)  # the entry moves with its tag
-        self.fact = take_in(self, Fact, given)
+        self.fact = validate_as(self, Fact, given)
 
     def _post_clean(self) -> None:
         """Leave the instance as it is: only `history` writes an entry."""

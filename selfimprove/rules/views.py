@@ -11,7 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from learnings.guards import counts
 from selfimprove.core import limits
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Conflict, Invalid
 from selfimprove.projects.pages import FORM, GET, POST, Request, page, posted
@@ -41,7 +41,7 @@ class RewordForm(forms.Form):
     )
 
     def clean(self) -> None:
-        self.rewording = take_in(self, Rewording, self.cleaned_data)
+        self.rewording = validate_as(self, Rewording, self.cleaned_data)
 
 
 @page(Permission.READ, GET)

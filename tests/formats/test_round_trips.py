@@ -16,9 +16,9 @@ from selfimprove.core.vocabulary import (
 )
 from selfimprove.formats.exports import TagStyle, cyber_bye, dot_learnings, jsonl
 from selfimprove.formats.exports.records import Figures, Learned, Remembered, Scheduled, Workspace
-from selfimprove.formats.notes.reading import read_all
 from selfimprove.formats.notes.records import Fact, Job, Note
 from tests.support.awkward_text import awkward
+from tests.support.notes import read_all
 
 NOW = datetime(2026, 3, 6, tzinfo=UTC)
 ALL = [field.name for field in fields(Note) if field.name not in ("line", "source_id", "extras")]

@@ -69,8 +69,8 @@ def test_a_timeout_and_a_denial_on_one_command_get_a_skill_each(team, tmp_path):
         in skill.loads(timeout["content"]).description
     )
     assert (timeout["name"], denial["name"]) == (
-        "git-push-connection-timed",
-        "git-push-permission-denied",
+        "when-git-push-fails-connection-timed-out",
+        "when-git-push-fails-permission-denied",
     )
     assert "VPN" in timeout["content"]
     assert "gh auth login" in denial["content"]

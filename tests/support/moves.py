@@ -104,7 +104,7 @@ def live_in(team):
 
     agent.post("/crons", purpose="Renew it", at="2099-01-01T10:00:00Z", message="The domain.")
     agent.post("/reflections", tag="git", miss="Forgot to pull.", fix="Pull before a rebase.")
-    notes = parcels.entries(reading.read_all({".learnings/ERRORS.md": NOTES}))
+    notes = parcels.entries([reading.read(".learnings/ERRORS.md", NOTES)])
     importing.store(notes, by=admin.actor, now=now)
     team.project.jobs.filter(owner=None).delete()  # the morning report, which is soon overdue
     team.project.refresh_from_db()

@@ -2,6 +2,12 @@
 
 import json
 
+from selfimprove.formats.notes import reading
+
+
+def read_all(files):
+    return reading.together([reading.read(path, text) for path, text in files.items()])
+
 
 def learning(number=1, summary="Use pnpm in this repo", status="pending", more="", **fields):
     fields = {"kind": "LRN", "label": "best_practice", "logged": "2026-03-04T10:30:00Z"} | fields

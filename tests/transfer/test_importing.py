@@ -8,10 +8,9 @@ from learnings.ingest import consent
 from learnings.models import PendingCorrection
 from selfimprove.formats.exports import Format
 from selfimprove.formats.notes import parcels
-from selfimprove.formats.notes.reading import read_all
 from tests.learnings.test_secrets import everything_stored
 from tests.support import fake_secrets, moves
-from tests.support.notes import correction, cron, error, keenlycat, learning
+from tests.support.notes import correction, cron, error, keenlycat, learning, read_all
 from tests.support.team import failure
 
 LESSON = "Use pnpm in this repo, always."

@@ -4,7 +4,7 @@ from selfimprove.core import limits
 from selfimprove.crons.jobs import times
 from selfimprove.crons.jobs.jobs import NewJob
 from selfimprove.crons.models import TempJob
-from selfimprove.inputs.forms import take_in
+from selfimprove.inputs.forms import validate_as
 
 
 class JobForm(forms.Form):
@@ -27,4 +27,4 @@ class JobForm(forms.Form):
     )
 
     def clean(self) -> None:
-        self.job = take_in(self, NewJob, self.cleaned_data)
+        self.job = validate_as(self, NewJob, self.cleaned_data)

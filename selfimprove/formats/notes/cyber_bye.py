@@ -10,8 +10,8 @@ import yaml
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import Category, ErrorType, LearningType, MemoryTag, Status
 from selfimprove.formats.notes import boilerplate, dates, fields, labels, memory, outline, quoting
+from selfimprove.formats.notes.builder import TEMPLATE, NoteBuilder, Place
 from selfimprove.formats.notes.fields import Field
-from selfimprove.formats.notes.filling import TEMPLATE, Filler, Place
 from selfimprove.formats.notes.labels import Role
 from selfimprove.formats.notes.outline import Section
 from selfimprove.formats.notes.records import Fact, Job, Note, Reading
@@ -46,17 +46,17 @@ def is_summary(path: PurePosixPath, text: str) -> bool:
     return path.name.lower() in names or _SUMMARIES.match(text) is not None
 
 
-def read(root: Section, text: str, filler: Filler) -> None:
-    path = PurePosixPath(filler.reading.path)
+def read(root: Section, text: str, builder: NoteBuilder) -> None:
+    path = PurePosixPath(builder.reading.path)
     if _is_cron(text):
-        _read_cron(root, text, filler)
+        _read_cron(root, text, builder)
         return
     is_memory = _MEMORY.search(text[:2_000]) and not _META.search(text)
     for entry in _entries(root):
         if is_memory:
-            _read_memory(entry, path, filler)
+            _read_memory(entry, path, builder)
         else:
-            _read_entry(entry, path, filler)
+            _read_entry(entry, path, builder)
 
 
 def fold(readings: list[Reading]) -> None:
@@ -79,7 +79,7 @@ def _entries(root: Section) -> list[Section]:
     return filled or [root]
 
 
-def _read_entry(entry: Section, path: PurePosixPath, filler: Filler) -> None:
+def _read_entry(entry: Section, path: PurePosixPath, builder: NoteBuilder) -> None:
     """Read an entry, taking its date and type from its folder's name."""
     found = fields.of_entry(entry)
     names = {labels.key(one.name) for one in found}
@@ -88,7 +88,7 @@ def _read_entry(entry: Section, path: PurePosixPath, filler: Filler) -> None:
     if ("Generated", "selfimprove") in ((one.name, one.text) for one in found):
         return  # our own export's copy of what another file says, or a pattern that is found anew
     if entry.heading and (boilerplate.is_template(title) or boilerplate.is_blank(title)):
-        filler.reading.skip(entry.number, TEMPLATE)
+        builder.reading.skip(entry.number, TEMPLATE)
         return
     if not entry.level and not fields.roles(found):
         return
@@ -101,7 +101,7 @@ def _read_entry(entry: Section, path: PurePosixPath, filler: Filler) -> None:
         source_id=slug[0] if slug else "",
         type=LearningType.INSIGHT if is_pattern or is_improvement else LearningType.ERROR,
     )
-    note = filler.add(place, [_counted(one) if is_pattern else one for one in found])
+    note = builder.add(place, [_counted(one) if is_pattern else one for one in found])
     if note and not note.slug:
         if slug and slug["type"] and not note.error_type:
             note.error_type = ErrorType(slug["type"])
@@ -135,7 +135,7 @@ def _absorb(error: Note, part: Note) -> None:
         error.status = part.status
 
 
-def _read_memory(entry: Section, path: PurePosixPath, filler: Filler) -> None:
+def _read_memory(entry: Section, path: PurePosixPath, builder: NoteBuilder) -> None:
     runs: dict[str, list[outline.Line]] = {"": []}
     name = ""
     for line in entry.all_lines():
@@ -147,7 +147,7 @@ def _read_memory(entry: Section, path: PurePosixPath, filler: Filler) -> None:
     if not text or (
         boilerplate.is_blank(text) and boilerplate.is_template(said.get("updated", ""))
     ):
-        filler.reading.skip(entry.number, TEMPLATE)
+        builder.reading.skip(entry.number, TEMPLATE)
         return
     tags = {labels.key(tag): tag for tag in MemoryTag}
     folders = [said.get("category", "").lower(), *reversed(path.parts[-3:-1])]
@@ -160,8 +160,8 @@ def _read_memory(entry: Section, path: PurePosixPath, filler: Filler) -> None:
         repo=said.get("repo", ""),
     )
     with suppress(dates.Unreadable):
-        fact.updated = filler.calendar.read(said.get("updated", ""))
-    memory.add(fact, filler.reading)
+        fact.updated = builder.calendar.read(said.get("updated", ""))
+    memory.add(fact, builder.reading)
 
 
 def _is_cron(text: str) -> bool:
@@ -175,28 +175,30 @@ def _is_cron(text: str) -> bool:
     )
 
 
-def _read_cron(root: Section, text: str, filler: Filler) -> None:
+def _read_cron(root: Section, text: str, builder: NoteBuilder) -> None:
     try:
         loaded = yaml.load(outline.front_matter(text), yaml.BaseLoader)  # noqa: S506 - all strings
         head = {name.lower(): value for name, value in loaded.items() if isinstance(value, str)}
     except (yaml.YAMLError, RecursionError):
-        filler.reading.skip(1, "The front matter is not YAML. Quote values that hold a colon.")
+        builder.reading.skip(1, "The front matter is not YAML. Quote values that hold a colon.")
         return
     if head.get("type", "temp").lower() != "temp":
-        filler.reading.skip(1, "A permanent cron. The nightly review's time is in Settings.")
+        builder.reading.skip(1, "A permanent cron. The nightly review's time is in Settings.")
         return
     name, time = head.get("name", ""), head.get("schedule_ist", "")
     if not dates.split(time)[1]:
         time = f"{head.get('schedule_date') or dates.split(name)[1]} {time}"
     try:
-        due_at = filler.calendar.read(head.get("due_at") or f"{time} IST")
+        due_at = builder.calendar.read(head.get("due_at") or f"{time} IST")
     except dates.Unreadable as error:
-        filler.reading.skip(1, TEMPLATE if "YYYY" in time else str(error))
+        builder.reading.skip(1, TEMPLATE if "YYYY" in time else str(error))
         return
     parts = [one for one in root.walk() if labels.key(one.heading) in ("task", "context")]
     message = "\n\n".join(quoting.restore(outline.text_of(part.all_lines())) for part in parts)
     status = _JOB_STATUSES.get(head.get("status", "").lower(), "completed")
-    is_shelved = status == "active" and "completed" in PurePosixPath(filler.reading.path).parts[-3:]
+    is_shelved = (
+        status == "active" and "completed" in PurePosixPath(builder.reading.path).parts[-3:]
+    )
     job = Job(
         line=1,
         source_id=name,
@@ -206,4 +208,4 @@ def _read_cron(root: Section, text: str, filler: Filler) -> None:
         action=head.get("action", "reminder"),
         status="completed" if is_shelved else status,
     )
-    filler.reading.add(job)
+    builder.reading.add(job)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from selfimprove.core.redaction import redact
 from selfimprove.formats.notes import boilerplate, directives, labels, outline, tables
-from selfimprove.formats.notes.filling import TEMPLATE, headline
+from selfimprove.formats.notes.builder import TEMPLATE, headline
 from selfimprove.formats.notes.outline import Line, Section
 from selfimprove.formats.notes.records import Note, Reading
 

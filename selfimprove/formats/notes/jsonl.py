@@ -8,8 +8,8 @@ from contextlib import suppress
 from selfimprove.core.redaction import redact
 from selfimprove.core.text import scrub
 from selfimprove.formats.notes import fields, labels
+from selfimprove.formats.notes.builder import NoteBuilder, Place
 from selfimprove.formats.notes.fields import Field
-from selfimprove.formats.notes.filling import Filler, Place
 from selfimprove.formats.notes.labels import Role
 
 _KEENLYCAT = "timestamp type severity context issue correction lesson tags taskSlug".split()  # noqa: SIM905
@@ -33,20 +33,20 @@ def is_notes(text: str) -> bool:
     return False
 
 
-def read(text: str, filler: Filler) -> None:
+def read(text: str, builder: NoteBuilder) -> None:
     for line, source in _sources(text):
         if (record := _parse(source)) is None:
             if not source.startswith(("#", "//")):
-                filler.reading.skip(line, "Not a JSON object, and too broken to rescue.")
+                builder.reading.skip(line, "Not a JSON object, and too broken to rescue.")
         elif fields.roles(found := _fields(record, line)):
             kept = [one for one in found if not _FILLER.fullmatch(one.text)]
             source_id = redact(_text(record.get("id")))
-            filler.add(
+            builder.add(
                 Place(line, source_id=source_id, is_literal="taskslug" in map(labels.key, record)),
                 kept,
             )
         else:
-            filler.reading.skip(line, "A record with no context, issue, lesson or title.")
+            builder.reading.skip(line, "A record with no context, issue, lesson or title.")
 
 
 def _sources(text: str) -> Iterator[tuple[int, str]]:

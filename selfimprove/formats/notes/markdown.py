@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.formats.notes import boilerplate, fields, headings, labels, outline, tables, values
+from selfimprove.formats.notes.builder import TEMPLATE, NoteBuilder, Place
 from selfimprove.formats.notes.fields import Field
-from selfimprove.formats.notes.filling import TEMPLATE, Filler, Place
 from selfimprove.formats.notes.headings import Heading
 from selfimprove.formats.notes.labels import CONTENT, Role
 from selfimprove.formats.notes.outline import Line, Section
@@ -30,17 +30,17 @@ _FIXED_TYPES = (LearningType.ERROR, LearningType.REQUEST)
 _COLLECTIONS = {"lessons", "learnings", "patterns", "rules", "mistakes", "gotchas", "entries"}
 
 
-def read(root: Section, filler: Filler, kind: LearningType | None) -> None:
+def read(root: Section, builder: NoteBuilder, kind: LearningType | None) -> None:
     """Add a Markdown file's entries. `kind` is what the file as a whole is about."""
-    _Finder(root, filler).visit(root, Place(1, type=kind))
+    _Finder(root, builder).visit(root, Place(1, type=kind))
     for line in (line for section in root.walk() for line in section.lines if line.is_code):
         if _FENCED_ENTRY.match(line.text):
-            filler.reading.skip(line.number, "An entry inside a code fence counts as an example.")
+            builder.reading.skip(line.number, "An entry inside a code fence counts as an example.")
 
 
 class _Finder:
-    def __init__(self, root: Section, filler: Filler) -> None:
-        self.filler, self.skip = filler, filler.reading.skip
+    def __init__(self, root: Section, builder: NoteBuilder) -> None:
+        self.builder, self.skip = builder, builder.reading.skip
         self.headings = {
             one.number: headings.parse(one.heading) for one in root.walk() if one.level
         }
@@ -63,9 +63,9 @@ class _Finder:
             type=heading.type or above.type,
         )
         if boilerplate.is_template(section.heading):
-            self._pass_over(section, TEMPLATE, above)
+            self._skip_section(section, TEMPLATE, above)
         elif section.level > 1 and self._is_instructions(section):
-            self._pass_over(section, SECTION_OF_INSTRUCTIONS, above)
+            self._skip_section(section, SECTION_OF_INSTRUCTIONS, above)
         elif heading.source_id or self._is_entry(section):
             self._entry(section, place, above)
         else:
@@ -78,7 +78,7 @@ class _Finder:
         heading = self.heading(section)
         return bool(heading.source_id or heading.date)
 
-    def _pass_over(self, section: Section, reason: str, above: Place) -> None:
+    def _skip_section(self, section: Section, reason: str, above: Place) -> None:
         """Skip a template or instructions, but read the real entries added below them."""
         self.skip(section.number, reason)
         is_example = "example" in section.heading.casefold() or "示例" in section.heading
@@ -119,7 +119,7 @@ class _Finder:
         parts = [part for part in section.children if not self.heading(part).source_id]
         found = fields.of_entry(replace(section, children=parts))
         if self.heading(section).is_numbered:
-            self.filler.add(place, found)
+            self.builder.add(place, found)
         elif any(one.text for one in found) or self._is_marked(section):
             self._add(*_with_label(place, found))
         for other in others:
@@ -127,19 +127,19 @@ class _Finder:
 
     def _add(self, place: Place, found: list[Field]) -> None:
         """Add an entry. Where entries have ids, text with no id, date or label is skipped."""
-        has_ids = self.filler.reading.format is Format.DOT_LEARNINGS
+        has_ids = self.builder.reading.format is Format.DOT_LEARNINGS
         if has_ids and not (place.source_id or place.date or fields.roles(found)):
             self.skip(place.line, "Text with no id, date or label, among entries that have ids.")
         else:
-            self.filler.add(place, found)
+            self.builder.add(place, found)
 
     def _group(self, section: Section, place: Place) -> None:
-        records = self.filler.reading.records
+        records = self.builder.reading.records
         before = len(records)
         for child in self._with_their_parts(section.children):
             self.visit(child, place)
         is_title = section.level <= 1 and not place.date
-        self._loose(section.lines, place, is_title, has_entries=len(records) > before)
+        self._add_loose_entries(section.lines, place, is_title, has_entries=len(records) > before)
 
     def _with_their_parts(self, sections: list[Section]) -> list[Section]:
         """Attach a part such as "Summary" to the entry before it at the same level."""
@@ -152,15 +152,17 @@ class _Finder:
                 whole.append(section)
         return whole
 
-    def _loose(self, lines: list[Line], place: Place, is_title: bool, *, has_entries: bool) -> None:
+    def _add_loose_entries(
+        self, lines: list[Line], place: Place, is_title: bool, *, has_entries: bool
+    ) -> None:
         """Add the entries among lines that stand under no heading of their own."""
         rows, lines = tables.take_rows(lines)
         for row in rows:
-            self.filler.add(replace(place, line=row[0].line), row)
+            self.builder.add(replace(place, line=row[0].line), row)
         items, others = outline.items(lines)
         if _are_labelled(lines, items):
             for group in fields.groups(fields.split(lines)):
-                self.filler.add(replace(place, line=group[0].line), group)
+                self.builder.add(replace(place, line=group[0].line), group)
             return
         lead_in = outline.text_of([one for one in others if items and one < items[0][0]])
         is_explained = boilerplate.introduces_instructions(lead_in)
@@ -175,7 +177,7 @@ class _Finder:
         for paragraph in outline.paragraphs(others):
             at, found = _item(paragraph, place)
             if at.source_id or at.date != place.date or (at.date and not (items or has_entries)):
-                self.filler.add(at, found)
+                self.builder.add(at, found)
             elif not boilerplate.is_blank(outline.text_of(paragraph)):
                 unread.append(at.line)
         # Most files begin with one paragraph that says what they are for.

@@ -12,7 +12,7 @@ from selfimprove.core import limits
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import Category
 from selfimprove.formats.notes import boilerplate, labels, outline, tables
-from selfimprove.formats.notes.filling import TEMPLATE
+from selfimprove.formats.notes.builder import TEMPLATE
 from selfimprove.formats.notes.markdown import INSTRUCTIONS
 from selfimprove.formats.notes.outline import Line, Section
 from selfimprove.formats.notes.records import Fact, Format, Reading

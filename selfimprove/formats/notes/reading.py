@@ -1,7 +1,6 @@
 """The way in for every format: which one a file is in, and what it holds."""
 
 import re
-from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from selfimprove.core import limits, synced
@@ -18,7 +17,7 @@ from selfimprove.formats.notes import (
     self_review,
     topics,
 )
-from selfimprove.formats.notes.filling import Filler
+from selfimprove.formats.notes.builder import NoteBuilder
 from selfimprove.formats.notes.recognition import is_named, recognise
 from selfimprove.formats.notes.records import Allowance, Format, Reading, Skipped
 
@@ -79,14 +78,14 @@ def read(
         return reading
     reading.allowance.spend(lines=text.count("\n"))
     reading.allowance.spend(list_items=len(_LIST_ITEM.findall(text)))
-    filler = Filler(reading, dates.Calendar(text))
+    builder = NoteBuilder(reading, dates.Calendar(text))
     match reading.format:
         case Format.JSONL:
-            jsonl.read(text, filler)
+            jsonl.read(text, builder)
         case Format.CYBER_BYE:
-            cyber_bye.read(outline.parse(text), text, filler)
+            cyber_bye.read(outline.parse(text), text, builder)
         case Format.SELF_REVIEW:
-            self_review.read(outline.parse(text), filler)
+            self_review.read(outline.parse(text), builder)
         case Format.MEMORY:
             memory.read(outline.parse(text), reading)
         case Format.TOPIC:
@@ -95,15 +94,10 @@ def read(
             instructions.read(outline.parse(text), text, reading)
         case _:
             root = outline.parse(text)
-            markdown.read(root, filler, _kind(path, root))
+            markdown.read(root, builder, _kind(path, root))
     reading.records.sort(key=lambda record: record.line)
     reading.skipped.sort(key=lambda skipped: skipped.line)
     return reading
-
-
-def read_all(files: Mapping[str, str]) -> list[Reading]:
-    """Read files that belong together, as those of a cyber-bye tree do."""
-    return together([read(path, text) for path, text in files.items()])
 
 
 def together(readings: list[Reading]) -> list[Reading]:

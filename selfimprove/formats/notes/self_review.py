@@ -8,8 +8,8 @@ from dataclasses import replace
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.formats.notes import boilerplate, fields, headings, labels, outline
+from selfimprove.formats.notes.builder import TEMPLATE, NoteBuilder, Place, headline
 from selfimprove.formats.notes.fields import Field
-from selfimprove.formats.notes.filling import TEMPLATE, Filler, Place, headline
 from selfimprove.formats.notes.labels import Role
 from selfimprove.formats.notes.markdown import INSTRUCTIONS, STRAY
 from selfimprove.formats.notes.outline import Line, Section
@@ -33,15 +33,15 @@ def recognises(text: str) -> bool:
     return 3 * misses >= max(1, sum(section.level > 1 for section in sections))
 
 
-def read(root: Section, filler: Filler) -> None:
+def read(root: Section, builder: NoteBuilder) -> None:
     place = Place(1)
     for section in root.walk():
         heading = headings.parse(section.heading)
         if not heading.date and section.level > 1 and boilerplate.is_instructions(section.heading):
-            filler.reading.skip(section.number, INSTRUCTIONS)
+            builder.reading.skip(section.number, INSTRUCTIONS)
             continue
         if boilerplate.is_template(section.heading):
-            filler.reading.skip(section.number, TEMPLATE)
+            builder.reading.skip(section.number, TEMPLATE)
             continue
         place = _under(section, heading, place)
         is_preamble = section.level <= 1
@@ -49,9 +49,9 @@ def read(root: Section, filler: Filler) -> None:
             place = replace(place, date=date or place.date)
             for group in _groups(fields.split(lines)):
                 if fields.roles(group) or (heading.title and not is_preamble and not place.tags):
-                    _add(group, replace(place, line=group[0].line), heading.title, filler)
+                    _add(group, replace(place, line=group[0].line), heading.title, builder)
                 elif not is_preamble or date:
-                    filler.reading.skip(group[0].line, STRAY)
+                    builder.reading.skip(group[0].line, STRAY)
 
 
 def _under(section: Section, heading: headings.Heading, above: Place) -> Place:
@@ -91,7 +91,7 @@ def _groups(found: list[Field]) -> list[list[Field]]:
     return groups
 
 
-def _add(group: list[Field], place: Place, title: str, filler: Filler) -> None:
+def _add(group: list[Field], place: Place, title: str, builder: NoteBuilder) -> None:
     """Add an entry, with the miss as its title and the fix as its lesson."""
     events = [one for one in group if labels.key(one.name) in _EVENTS]
     others = [
@@ -100,11 +100,11 @@ def _add(group: list[Field], place: Place, title: str, filler: Filler) -> None:
         if one not in events
     ]
     if not events:
-        filler.add(replace(place, title=title, type=None), group)
+        builder.add(replace(place, title=title, type=None), group)
     elif boilerplate.is_blank(events[0].text):
-        filler.reading.skip(place.line, TEMPLATE)
+        builder.reading.skip(place.line, TEMPLATE)
     else:
         kind = LearningType.SUCCESS if labels.key(events[0].name) == "hit" else LearningType.ERROR
-        filler.add(
+        builder.add(
             replace(place, title=headline(redact(events[0].text)), type=kind), events + others
         )

@@ -6,7 +6,7 @@ from selfimprove.core import limits
 from selfimprove.core.redaction import redact
 from selfimprove.core.vocabulary import Category
 from selfimprove.formats.notes import fields, memory, outline
-from selfimprove.formats.notes.filling import NO_LESSON, TEMPLATE, headline
+from selfimprove.formats.notes.builder import NO_LESSON, TEMPLATE, headline
 from selfimprove.formats.notes.labels import Role
 from selfimprove.formats.notes.outline import Section
 from selfimprove.formats.notes.records import Fact, Note, Reading

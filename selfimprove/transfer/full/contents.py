@@ -14,7 +14,7 @@ from selfimprove.core import limits
 from selfimprove.core.text import without_event_secrets
 from selfimprove.formats import patch, skill
 from selfimprove.formats.exports import full
-from selfimprove.formats.exports.spool import Spool
+from selfimprove.formats.exports.disk_list import DiskList
 from selfimprove.inputs import fields, redaction
 from selfimprove.projects.errors import Invalid
 from selfimprove.transfer.full.checking import Checker
@@ -25,7 +25,7 @@ from selfimprove.transfer.full.upgrading import upgrade_row
 @dataclass(frozen=True)
 class Raw:
     head: dict[str, Any]
-    tables: dict[str, Spool]
+    tables: dict[str, DiskList]
 
     def rows(self, table: Table) -> Iterator[Any]:
         """Give a table's rows under today's column names, whichever version wrote them."""
@@ -38,7 +38,7 @@ class Checked:
     exporter: str
     settings: dict[str, Any]
     names: set[str]
-    tables: dict[str, Spool]
+    tables: dict[str, DiskList]
     notes: list[str]
 
 
@@ -133,6 +133,6 @@ def _is_patch(text: str) -> bool:
 
 
 @contextmanager
-def _spools() -> Iterator[dict[str, Spool]]:
+def _spools() -> Iterator[dict[str, DiskList]]:
     with ExitStack() as stack:
-        yield {table.name: stack.enter_context(closing(Spool())) for table in TABLES}
+        yield {table.name: stack.enter_context(closing(DiskList())) for table in TABLES}

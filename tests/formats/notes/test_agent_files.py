@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from selfimprove.client.sync import block
 from selfimprove.client.transfer import notes
-from selfimprove.formats.notes import filling, instructions, reading
+from selfimprove.formats.notes import builder, instructions, reading
 from tests.support.settings_files import write
 
 FEEDBACK = """---
@@ -129,4 +129,4 @@ def test_a_memory_folder_gives_its_topics_and_not_its_index(tmp_path, named):
 def test_an_entrys_rule_is_its_lesson_and_one_without_is_reported(body, lesson):
     read = reading.read("lessons.md", f"## 2026-03-04: The migration hung\n\n{body}\n")
     assert [note.lesson for note in read.records] == [lesson]
-    assert [one.reason for one in read.skipped] == ([] if lesson else [filling.NO_LESSON])
+    assert [one.reason for one in read.skipped] == ([] if lesson else [builder.NO_LESSON])

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from selfimprove.formats.notes.reading import read, read_all, read_bytes
+from selfimprove.formats.notes.reading import read, read_bytes
 from tests.support import notes
-from tests.support.notes import keenlycat, learning
+from tests.support.notes import keenlycat, learning, read_all
 
 RESOLUTION = """
 ### Root Cause

@@ -6,13 +6,13 @@ from contextlib import closing
 from selfimprove.formats.exports import File
 from selfimprove.formats.exports.cyber_bye import entries, pages
 from selfimprove.formats.exports.cyber_bye.index import Index
+from selfimprove.formats.exports.disk_list import DiskList
 from selfimprove.formats.exports.records import Workspace
-from selfimprove.formats.exports.spool import Spool
 
 
 def files(workspace: Workspace) -> Iterator[File]:
     """Yield the tree's files. The summaries are gathered on disk, and come last."""
-    with closing(Index()) as index, closing(Spool()) as journal, closing(Spool()) as soul:
+    with closing(Index()) as index, closing(DiskList()) as journal, closing(DiskList()) as soul:
         for number, fact in enumerate(workspace.memory, 1):
             yield entries.memory(fact, number)
             if line := pages.soul_fact(fact):

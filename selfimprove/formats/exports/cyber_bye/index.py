@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from selfimprove.formats.exports import full
 from selfimprove.formats.exports.cyber_bye import entries, words
 from selfimprove.formats.exports.cyber_bye.words import IST, ist
+from selfimprove.formats.exports.disk_list import DiskList
 from selfimprove.formats.exports.markdown import moment
 from selfimprove.formats.exports.records import Figures, Learned, Recurring, Scheduled, Workspace
-from selfimprove.formats.exports.spool import Spool
 
 VERSION = "1.0.0"
 
@@ -15,7 +15,7 @@ VERSION = "1.0.0"
 class Index:
     def __init__(self) -> None:
         names = ("errors", "fixes", "improvements", "patterns", "crons")
-        self._lists = {name: Spool() for name in names}
+        self._lists = {name: DiskList() for name in names}
 
     def add_learning(self, learning: Learned) -> None:
         is_error, is_fixed = words.is_error(learning), words.is_fixed(learning)

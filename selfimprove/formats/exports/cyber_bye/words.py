@@ -37,7 +37,7 @@ def is_fixed(learning: Learned) -> bool:
 
 
 def is_improvement(learning: Learned) -> bool:
-    """Check whether a learning is filed as an improvement, as all but bug fixes are."""
+    """Check whether a learning is filed as an improvement: it is promoted, or is no error."""
     return learning.status == Status.PROMOTED or not is_error(learning)
 
 

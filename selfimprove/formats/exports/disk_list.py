@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 
-class Spool:
+class DiskList:
     """Fill it, then read it as often as you like. Its file has no name, and goes when closed."""
 
     def __init__(self) -> None:

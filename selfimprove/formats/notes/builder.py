@@ -54,7 +54,7 @@ class Place:
 
 
 @dataclass
-class Filler:
+class NoteBuilder:
     """Adds the notes of one file to its reading."""
 
     reading: Reading
