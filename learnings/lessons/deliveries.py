@@ -35,7 +35,7 @@ class Confirmation(Receipt):
 
 
 def in_context(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
-    """The deliveries that one of this person's agents still holds."""
+    """List the deliveries that one of this person's agents still holds."""
     return _given(actor, session, context).filter(dropped_at=None)
 
 

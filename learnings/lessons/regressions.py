@@ -15,7 +15,7 @@ from selfimprove.projects.models import Project
 
 
 def record_repeats(events: list[Event], project: Project, now: datetime) -> None:
-    """Look at events that were just stored."""
+    """Mark the deliveries whose mistake these new events repeat."""
     sessions = {event.session for event in events if event.type == LearningType.ERROR} - {""}
     if not (warned := capture_sql.sessions_with_lessons(sessions)):
         return
@@ -55,7 +55,7 @@ def _judge(repeated: set[Learning], now: datetime) -> None:
 
 
 def escalate_if_recurred(pk: int, happened_at: datetime, now: datetime) -> None:
-    """A learning has had another event. If it was fixed at the source, it was not."""
+    """Escalate a learning that was fixed at the source and has had another event."""
     fixed_at_source = Learning.objects.filter(pk=pk, status=Status.RESOLVED, lesson=None)
     for learning in fixed_at_source.filter(status_since__lt=happened_at):
         why = "It happened again after it was fixed at the source."
@@ -81,7 +81,7 @@ def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
 
 
 def _repeats(event: Event, delivery: Delivery) -> bool:
-    """Whether the agent made the lesson's mistake, and had the lesson when it chose the call."""
+    """Say whether the agent made the lesson's mistake while it had the lesson."""
     assert event.chosen_at
     triggered_it = bool(delivery.call_id) and event.call_id == delivery.call_id
     was_dropped = delivery.dropped_at is not None and delivery.dropped_at < event.chosen_at
@@ -101,7 +101,7 @@ def _repeats(event: Event, delivery: Delivery) -> bool:
 
 
 def sessions_repeated(learning: Learning, since: datetime) -> int:
-    """In how many sessions the present lesson was shown and did not help."""
+    """Count the sessions in which the present lesson was shown and did not help."""
     repeated = Delivery.objects.filter(
         Q(repeated_by__occurred_at__gt=since) | Q(breached_at__gt=since),
         lesson__current_for=learning,

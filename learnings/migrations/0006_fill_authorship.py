@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 from learnings import upgrading
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     upgrading.fill_authorship(apps, apps.get_model("learnings", "Learning").objects.all())
 
 

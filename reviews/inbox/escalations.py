@@ -31,14 +31,14 @@ class Escalation:
 
 
 def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet[Learning]:
-    """Regressions first, then by severity, then by age."""
+    """List the open escalations: regressions first, then by severity, then by age."""
     asleep = Q(snoozed_until__gt=now)
     escalated = project.learnings.filter(asleep if snoozed else ~asleep, status=Status.ESCALATED)
     return escalated.order_by("-regressed", SEVERITY_RANK, "status_since", "-count", "pk")
 
 
 def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
-    """The queue without what has been handed to somebody else who can still answer it."""
+    """List the queue without what has been handed to somebody else who can still answer it."""
     others = members.deciders(actor.project).exclude(pk=actor.user.pk)
     return queue(actor.project, now).exclude(assignee__in=others)
 
@@ -48,7 +48,7 @@ def describe(learning: Learning) -> Escalation:
 
 
 def describe_all(learnings: Sequence[Learning]) -> list[Escalation]:
-    """In the same few queries, however many they are."""
+    """Describe each escalation, in the same few queries however many they are."""
     asked = Activity.objects.filter(learning=OuterRef("pk"), to_status=Status.ESCALATED, by=None)
     rows = Learning.objects.filter(pk__in=[one.pk for one in learnings]).annotate(
         question=Subquery(asked.values("note")[:1]),  # not an undo's
@@ -60,7 +60,7 @@ def describe_all(learnings: Sequence[Learning]) -> list[Escalation]:
 
 
 def evidence(learning: Learning, most: int) -> list[Event]:
-    """The events behind the proposal first, then the latest."""
+    """List the events behind the proposal first, then the latest."""
     latest = learning.events.exclude(key=None).order_by("-occurred_at")
     attempt = _failed_attempt(learning)
     behind = attempt.evidence.order_by("-occurred_at") if attempt.pk else []
@@ -85,6 +85,6 @@ def _describe(learning: Learning, clues: Mapping[str, Any]) -> Escalation:
 
 
 def _failed_attempt(learning: Learning) -> Attempt:
-    """An empty one if it has none. A regression is about the lesson, and not the attempt."""
+    """Give the attempt that found no fix, or else an empty one."""
     attempt: Attempt | None = getattr(learning, "attempt", None)
     return Attempt() if attempt is None or attempt.fixed else attempt

@@ -29,7 +29,7 @@ from selfimprove.projects.models import Project, User
 
 
 def erasable(by: Actor) -> QuerySet[User]:
-    """Oneself. For an admin also the other members, and those who have left something behind."""
+    """List whose data the actor may erase: their own, and for an admin anybody's."""
     if not by.may_administer:
         return User.objects.filter(pk=by.user.pk)
     project = by.project
@@ -49,7 +49,7 @@ def erasable(by: Actor) -> QuerySet[User]:
 
 
 def erase(person: User, *, by: Actor, now: datetime) -> None:
-    """A learning at a time, so that others can write meanwhile. It is safe to run again."""
+    """Erase a person's data, a learning at a time so that others can write. It can be run again."""
     if by.is_agent:
         raise Forbidden("An agent cannot erase anything.")
     if person != by.user:
@@ -145,7 +145,7 @@ def _erase_from_merges(learning: Learning, person: User) -> None:
 
 
 def _erase_lessons(learning: Learning, person: User, now: datetime) -> None:
-    """Those that nobody approved, unless a teammate's sessions showed the same."""
+    """Delete their lessons that nobody approved, unless a teammate's sessions showed the same."""
     witnesses = Lesson.witnesses.through.objects.filter(lesson__learning=learning)
     theirs = learning.lessons.filter(
         Q(author=person) | Q(pk__in=witnesses.filter(user=person).values("lesson"))
@@ -179,7 +179,7 @@ def _erase_words(learning: Learning, person: User, *, began_it: bool) -> None:
 
 
 def _replace_earlier_titles(learning: Learning) -> None:
-    """Its slug, its notifications and the admin's log each quote a title that it once had."""
+    """Put the present title in the learning's slug, notifications and admin log."""
     if not learning.slug.startswith(slugs.stem(learning)):
         slug = slugs.unused(learning)
         learnings.rename_in_timelines(learning, slug)

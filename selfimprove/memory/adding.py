@@ -45,7 +45,10 @@ class Added:
 
 
 def add(fact: Fact, *, by: Actor, now: datetime, original: str = "") -> Added:
-    """An owner's fact is approved. An agent's goes only to its own person's agents until then."""
+    """Add a fact, or join it to a related entry.
+
+    An owner's fact is approved. An agent's goes only to its own person's agents until then.
+    """
     if not fact.private:
         by.require(Permission.RECORD)
     return _add(_entry(fact, by, now), by, now, original)
@@ -110,7 +113,7 @@ def _add(new: Memory, by: Actor, now: datetime, original: str = "") -> Added:
 
 
 def _repeated(new: Memory, others: list[Memory], by: Actor, now: datetime) -> Added | None:
-    """The entry that already brings this fact to everyone whom the new one would reach."""
+    """Find the entry that already brings this fact to everyone whom the new one would reach."""
     holders = [
         other
         for other in others
@@ -132,7 +135,7 @@ def _repeated(new: Memory, others: list[Memory], by: Actor, now: datetime) -> Ad
 
 
 def _home(new: Memory, others: list[Memory]) -> Memory | None:
-    """The closest related entry that has room, and that is not itself in doubt."""
+    """Find the closest related entry that has room, and that is not itself in doubt."""
     fitting = (
         other
         for other in others

@@ -35,7 +35,7 @@ def edit(
 
 
 def checked(written: str, originals: list[str]) -> str:
-    """A model's text, redacted. Raises Unusable if it does not fit, or says something else."""
+    """Redact a model's text. Raise Unusable if it does not fit, or says something else."""
     text = redaction.clean(written, limits.TEXT_LENGTH).strip()
     if not 0 < len(text) <= limits.MEMORY_LENGTH:
         raise Unusable(f"The model's text had {len(text)} characters.")
@@ -48,7 +48,7 @@ def checked(written: str, originals: list[str]) -> str:
 
 
 def _fit(text: str, project: Project, *, private: bool, now: datetime) -> str:
-    """The text, or the model's shorter one. With neither, it is refused with its length."""
+    """Give the text if it fits, else the model's shorter one, else refuse it with its length."""
     why = ""
     if len(text) > limits.MEMORY_LENGTH and client.is_on(project):
         why = "A private entry is never sent to the model."

@@ -18,12 +18,13 @@ Row = dict[str, Any]
 State = dict[str, Row]  # by model and id, as in "learnings.tag 7"
 
 
-def pointers() -> Iterator[tuple[Any, "models.ForeignKey[Any, Any]"]]:
+def pointers() -> Iterator[tuple[Any, Any]]:
     """Yield each table that points to a learning, but for events and the search index."""
     for relation in Learning._meta.get_fields(include_hidden=True):
-        is_pointer = isinstance(relation, models.ManyToOneRel)
-        if is_pointer and relation.related_model not in (Event, SearchEntry):
-            yield relation.related_model, relation.field  # type: ignore[union-attr]
+        if not isinstance(relation, models.ManyToOneRel):
+            continue
+        if relation.related_model not in (Event, SearchEntry):
+            yield relation.related_model, relation.field
 
 
 def read(ids: list[int], *, also: State | None = None) -> State:
