@@ -176,10 +176,9 @@ def _read(entry: Path, kind: str) -> dict[str, Any] | None:
         saved = json.loads(entry.read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    match saved, isinstance(saved, dict) and saved.get(kind):
-        case {"cwd": str(cwd)}, {"repo": str(repo)} as content if (
-            kind == "delivery" or "id" in content
-        ):
+    content = saved.get(kind, {}) if isinstance(saved, dict) else {}
+    match saved, content:
+        case {"cwd": str(cwd)}, {"repo": str(repo)} if kind == "delivery" or "id" in content:
             rules = privacy.Rules()
             return None if rules.excludes(cwd) or rules.covering(repo) else dict(saved[kind])
     return None

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from selfimprove.client.api import Server
-from selfimprove.client.commands.output import json_option, plural, print_json
-from selfimprove.client.commands.progress import progress_bar
+from selfimprove.client.commands.output import json_option, plural, print_json, progress_bar
 from selfimprove.client.transfer import exports, notes
 from selfimprove.core.text import scrub
 from selfimprove.formats.notes.parcels import Outcome

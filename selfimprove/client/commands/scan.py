@@ -1,16 +1,12 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
 from selfimprove.client import transcripts
 from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy, spool
 from selfimprove.client.capture.events import FACT, Event
-from selfimprove.client.commands.output import json_option, plural, print_json
+from selfimprove.client.commands.output import json_option, plural, print_json, progress_bar
 from selfimprove.client.guards import trouble
 from selfimprove.client.learner import live, reporting
 from selfimprove.client.transcripts import scanning
@@ -34,7 +30,7 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
     server = None if dry_run else Server.configured()
     events: list[Event] = []
     guards = 0
-    with _progress_bar() as on_progress:
+    with progress_bar("Scanning") as on_progress:
         if server:
             with trouble.noted("Learning"):  # first, as it needs no server
                 guards = live.learn_from(places)
@@ -65,14 +61,6 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
         _show_preview(report, events)
     if report.unread(paths):
         raise click.exceptions.Exit(1)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[scanning.OnProgress]:
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task("Scanning", total=None)
-        yield lambda done, total: progress.update(task, completed=done, total=total)
 
 
 def _document(report: scanning.Report) -> dict[str, object]:

@@ -89,7 +89,7 @@ def read(path: Path, repo: str, warn: Callable[[str], None]) -> Iterator[Event]:
 
 
 def _event(words: str, name: str, path: Path, repo: str, at: datetime) -> Event | None:
-    origin = {
+    origin: Event = {
         "runtime": "memory",
         "session": path.name,
         "agent": os.environ.get("AGENT_NAME") or "main",

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import zstandard
 
@@ -45,4 +45,4 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             if not plain.tell():
                 raise NotATranscript("compressed, and empty or cut short")
             plain.flush()
-            yield plain
+            yield cast("BinaryIO", plain)

@@ -1,5 +1,7 @@
 """Give every stored remote the one spelling that clients now send."""
 
+from typing import Any
+
 from django.db import migrations
 
 from selfimprove.core.repos import normalise
@@ -14,7 +16,7 @@ COLUMNS = (
 )
 
 
-def respell(apps, schema_editor):
+def respell(apps: Any, schema_editor: Any) -> None:
     database = schema_editor.connection.alias
     for name in COLUMNS:
         rows = apps.get_model(name).objects.using(database).order_by()
