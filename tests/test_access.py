@@ -138,7 +138,7 @@ class World:
             )
         return {
             "type": "error", "context": "c", "query": "q", "text": "t", "lesson": "l",
-            "verdict": "helpful", "events": [], "into": self.other, "revision": 1,
+            "verdict": "helpful", "events": [], "deliveries": [], "into": self.other, "revision": 1,
             "version": 1, "action": "task" if "crons" in path else "approve",
             "id": self.draft, "kind": "rule", "content": "- c",
             "event": "e" if "split" in path else failure(), "facts": [], "purpose": "p",

@@ -67,7 +67,7 @@ def test_an_owner_clears_the_queue_from_the_keyboard(site, sign_in, questions):
     page.keyboard.press("Escape")
     type_("jj", TITLES[2])
     type_("xk", TITLES[1])
-    type_("xd", "Dismissed 2 escalations")
+    type_("xd", "Dismissed 2 items")
     expect(page.locator("#waiting-escalations")).to_have_text("2")
     type_("u", "Undone")
     type_("s", "Snoozed")
@@ -132,7 +132,7 @@ def test_ticked_escalations_are_decided_without_javascript(site, sign_in, questi
         page.get_by_label(f"Tick {title}").check()
     site.api(user="grace").post(f"/escalations/{questions[1]}/dismiss", {})
     page.get_by_role("group").get_by_role("button", name="Fixed at the source").click()
-    expect(page.get_by_text("Resolved 2 escalations")).to_be_visible()
+    expect(page.get_by_text("Resolved 2 items")).to_be_visible()
     expect(page.get_by_text("1 had changed or been decided")).to_be_visible()
 
 
