@@ -14,6 +14,8 @@ WORDS = "Why did you push to main?!"
 _PROGRAM = """\
 import json, os, pathlib, sys
 folder = pathlib.Path(__file__).parent
+if sys.argv[1] == "debug":
+    sys.exit()
 prompt = sys.stdin.read()
 asked = {"program": pathlib.Path(__file__).name, "arguments": sys.argv[1:], "prompt": prompt,
          "folder": os.listdir(), "environment": dict(os.environ)}

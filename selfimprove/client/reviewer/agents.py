@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,7 +21,12 @@ from selfimprove.core.text import clean
 from selfimprove.llm.exchange import Question, Reply
 from selfimprove.llm.reviewer import QUESTIONS
 
+# In place of an agent's own, which is about coding and longer than most questions.
+SYSTEM_PROMPT = "Answer the one question that you are given."
 _CHARACTERS_PER_TOKEN = 3  # JSON and code take more tokens than prose does
+
+# Runs the program with other arguments, and gives its stdout.
+OutputOf = Callable[[list[str]], str]
 
 
 class OneShot(Protocol):
@@ -29,7 +35,7 @@ class OneShot(Protocol):
     PROGRAM: str
     SESSION_VARIABLES: tuple[str, ...]  # those by which it would think it runs inside a session
 
-    def arguments(self, question: Question, scratch: Path) -> list[str]:
+    def arguments(self, question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
         """Build the arguments. The prompt comes on stdin, and files may be written to `scratch`."""
 
     def read(self, stdout: str, stderr: str) -> Reply:
@@ -65,8 +71,13 @@ class Program:
         environment = {name: value for name, value in os.environ.items() if name not in hidden}
         environment[privacy.CYCLE_VARIABLE] = "reviewer"  # any hook that still fires does nothing
         with TemporaryDirectory() as scratch, TemporaryDirectory() as empty:
-            command = [self.find(), *one_shot.arguments(question, Path(scratch))]
-            done = _run(command, prompt(question), empty, environment)
+            program = self.find()
+            arguments = one_shot.arguments(
+                question,
+                Path(scratch),
+                lambda other: _run([program, *other], "", empty, environment).stdout,
+            )
+            done = _run([program, *arguments], prompt(question), empty, environment)
         try:
             reply = one_shot.read(done.stdout, done.stderr)
             if done.returncode:

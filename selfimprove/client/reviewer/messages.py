@@ -5,12 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from typing import TypeVar
 
 from selfimprove.client.capture import privacy, secrets
 from selfimprove.client.config import short_hash
-from selfimprove.client.git import repos
 from selfimprove.client.transcripts.steps import Message, Step, ToolCall
 from selfimprove.core import limits
 
@@ -43,7 +41,6 @@ class Typed:
 
 def unread(steps: Iterable[Step], read: Container[str], rules: privacy.Rules) -> list[Typed]:
     """List the messages that were not read before, nor typed in a pause or an excluded repo."""
-    identify = cache(repos.identify)
     found = []
     for message in steps:
         if not isinstance(message, Message) or (key := _key(message)) in read:
@@ -52,7 +49,9 @@ def unread(steps: Iterable[Step], read: Container[str], rules: privacy.Rules) ->
         repo = identify(origin.cwd, origin.remote)
         if _in_pause(message, rules) or rules.covering(repo):
             continue
-        calls = [_call(call) for call in message.calls_before if not _in_pause(call, rules)]
+        calls = dict.fromkeys(
+            _call(it, top) for it in message.calls_before if not _in_pause(it, rules)
+        )
         at = datetime.fromtimestamp(message.time, UTC)
         text = _ends(secrets.clean(message.text, limits.TEXT_LENGTH, cwd=origin.cwd))
         found.append(Typed(key, text, tuple(calls), origin.runtime, origin.session, repo, at))
@@ -92,8 +91,9 @@ def _in_pause(step: Message | ToolCall, rules: privacy.Rules) -> bool:
     return rules.paused_between(at, at)
 
 
-def _call(call: ToolCall) -> str:
-    shown = f"{call.tool}: {call.command}"
+def _call(call: ToolCall, top: str) -> str:
+    """Describe a call, with paths from the repo's top as a guard would name them."""
+    shown = f"{call.tool}: {call.command.replace(f'{top}/', '') if top else call.command}"
     return secrets.clean(shown, limits.REVIEWER_CALL_LENGTH, cwd=call.origin.cwd)
 
 

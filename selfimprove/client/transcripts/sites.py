@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selfimprove.client.capture import folders
 from selfimprove.client.git import repos
+from selfimprove.client.transcripts.findings import Origin
 from selfimprove.client.transcripts.steps import ToolCall
 from selfimprove.core import shell
 from selfimprove.core.guards import paths
@@ -30,6 +31,11 @@ def folder_of(call: ToolCall) -> str:
     """Give the folder that a call works in, which need not be its session's."""
     line = call.command if shell.is_shell(call.tool) else ""
     return folders.named_by(line, folders.given(call.arguments), call.origin.cwd)
+
+
+def of(origin: Origin, remote: str) -> Site:
+    """Find likewise where a message was typed."""
+    return _on_disk(origin.cwd, origin.first_cwd, remote)
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from selfimprove.client.errors import ClientError
+from selfimprove.client.reviewer.agents import SYSTEM_PROMPT, OutputOf
 from selfimprove.client.transcripts.records import mapping, string
 from selfimprove.llm.exchange import Question, Reply
 
@@ -13,12 +14,12 @@ SESSION_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def arguments(question: Question, scratch: Path) -> list[str]:
+def arguments(question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
     # `--bare` would do too, but it ignores a subscription's login.
     return [
         *("-p", "--safe-mode", "--no-session-persistence"),
         *("--tools", ""),
-        *("--system-prompt", "Answer the one question that you are given."),  # its own is long
+        *("--system-prompt", SYSTEM_PROMPT),
         *("--output-format", "json"),
         *("--json-schema", json.dumps(question.schema)),
     ]

@@ -1,10 +1,11 @@
 """The trials, one module each. Its `steps(agent)` run in order on a fresh scratch machine."""
 
-from tests.tools.runtimes.trials import approved_guards, arrival, learned_guards, lessons
+from tests.tools.runtimes.trials import approved_guards, arrival, learned_guards, lessons, reviewer
 
 TRIALS = {
     "lessons": lessons,
     "arrival": arrival,
     "learned-guards": learned_guards,
     "approved-guards": approved_guards,
+    "reviewer": reviewer,
 }
