@@ -46,7 +46,7 @@ def unread(steps: Iterable[Step], read: Container[str], rules: privacy.Rules) ->
         if not isinstance(message, Message) or (key := _key(message)) in read:
             continue
         origin = message.origin
-        repo = identify(origin.cwd, origin.remote)
+        repo, top = sites.of(origin)
         if _in_pause(message, rules) or rules.covering(repo):
             continue
         calls = dict.fromkeys(

@@ -33,9 +33,9 @@ def folder_of(call: ToolCall) -> str:
     return folders.named_by(line, folders.given(call.arguments), call.origin.cwd)
 
 
-def of(origin: Origin, remote: str) -> Site:
+def of(origin: Origin) -> Site:
     """Find likewise where a message was typed."""
-    return _on_disk(origin.cwd, origin.first_cwd, remote)
+    return _on_disk(origin.cwd, origin.cwd, origin.first_cwd, origin.remote)
 
 
 @lru_cache(maxsize=4096)
