@@ -213,6 +213,10 @@ Config { user: "ann", password: Some("§w") }
 <input type="password" name="pw" value="§w">
 Content-Disposition: form-data; name="password"⏎⏎§w⏎--boundary
 AUTH PLAIN §b24
+kubectl get secret x -o jsonpath='{.data.pw}' | base64 -d; ./run ⇒ §wrun: not found
+{⏎  "Value": "§w",⏎  "Key": "DbPassword"⏎}
+"argv": ["/usr/bin/mysqladmin", "password", "§w"]
+session=§a32
 PASS §w⏎530 Login incorrect.
 bad credential ghp_§a12​§a24
 """.strip().split("\n")
@@ -273,6 +277,7 @@ privateKey: Uint8Array
 secret: Buffer32⏎token: Ed25519KeyPair,
 password: z.string().min(8),
 apiKey: Base64String;
+const apiKey: ApiKeyV2Record = await load()
 function sign(privateKey: Uint8Array, token: JWTPayload2): Promise<Uint8Array>
 const secret = process.env.S3_SECRET_V2 ?? fallback2;
 Fixed the password reset in v2.3.1 (see PR-1234)

@@ -41,10 +41,10 @@ _NESTED = (
 # The second value of `password = "old" -> "new"`
 _CHANGED = rf"(?<![\w.-]){_NAME}{QUOTE}?[ ]*+[:=][ ]?{_OLD_VALUE}"
 _MULTIPART = rf'form-data;[ ]name="{_NAME}"\n\n'
-_TUPLE = rf"[(\[]{QUOTE}{_NAME}{QUOTE},[ ]?(?={QUOTE})"
+_TUPLE = rf"[(\[,][ ]?{QUOTE}{_NAME}{QUOTE},[ ]?(?={QUOTE})"
 _REVERSED_PAIR = (
-    r"""\bvalue"?[:=][ ]?"(?P<secret>[^"\n]{1,999}+)"[\s,]++"""
-    rf'"?(?:name|key)"?[:=][ ]?"{_NAME}"\s*+/?[}}>]'
+    r"""\b[Vv]alue"?[:=][ ]?"(?P<secret>[^"\n]{1,999}+)"[\s,]++"""
+    rf'"?(?i:name|key)"?[:=][ ]?"{_NAME}"\s*+/?[}}>]'
 )
 # setenv("API_KEY", "…") and setPassword("…")
 _CALL = rf"(?:(?P<constant>define)|\w)\([ ]?{QUOTE}{_NAME}{QUOTE},[ ]?(?={QUOTE})"
@@ -101,7 +101,7 @@ def _is_part_of_an_address(match: Match) -> bool:
 def _single(match: Match, value: Value, signal: Signal) -> Iterator[Span]:
     if not value.quoted and regex(_EXPRESSION).fullmatch(value.sample):
         return
-    if not value.quoted and match["operator"] != "=" and looks.is_type(value.sample):
+    if not value.quoted and match["operator"] != "=" and _is_annotation(value):
         return
     if not value.quoted and regex(r"""\{\\*["']""").match(value.sample):
         return  # an object, whose own names tell
@@ -110,6 +110,12 @@ def _single(match: Match, value: Value, signal: Signal) -> Iterator[Span]:
             yield _with_punctuation(match, value)
     elif is_secret(value.sample, signal):
         yield from [value.span()] if value.quoted else _unquoted(match, value)
+
+
+def _is_annotation(value: Value) -> bool:
+    """Check for a type: a well-known one, or any name before ` = ` or ` | null`."""
+    goes_on = regex(r" = | \| (?:null|undefined|None)\b").match(value.rest_of_line())
+    return looks.is_type(value.sample) or bool(goes_on and value.sample.isidentifier())
 
 
 def _unquoted(match: Match, value: Value) -> Iterator[Span]:

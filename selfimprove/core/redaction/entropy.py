@@ -52,9 +52,9 @@ _HARMLESS_SHAPE = (
 _HARMLESS_LABELS = words("""
     id ids uuid guid sid arn sha sha256 md h hash hashes digest checksum
     sum etag integrity fingerprint thumbprint commit revision rev version ref branch checkout tag
-    repo repository image container pod pods namespace bucket name file path dir directory folder
-    cd mkdir request trace traceparent span ray correlation session cursor nonce boundary serial
-    cid address tx public pub pubkey publishable host cache idempotency
+    repo repository image container pod pods namespace bucket file path dir directory folder
+    cd mkdir request trace traceparent span ray correlation cursor nonce boundary serial
+    cid address tx public pub pubkey publishable cache idempotency
 """)
 _LABEL = (
     r"(?P<label>[A-Za-z][\w -]{0,40}?)[\\\"'`*\])]{0,4}[ ]?[:=(]?[ ]*+(?:W/)?[\\\"'`\[<]{0,4}\Z"

@@ -88,6 +88,8 @@ def _asks(command: str) -> bool:
 def _values(output: str, command: str) -> Iterator[str]:
     """Yield what stands alone on a line, in a `value` field, or after the command's own words."""
     own_words = set(regex(r"\w++").findall(command))
+    if "base64" in command:  # which ends no line, so the next program's error follows at once
+        yield from regex(r"\A(\S{8,200}+)[ ]").findall(output.replace(": ", " ", 1))
     yield from regex(_FIELD).findall(output)
     for line in output.splitlines():
         if regex(_FLAT_OBJECT).match(line) and "jsonpath" in command:
