@@ -12,9 +12,9 @@ _UNPRINTABLE = (
     r"|\x1b[ -/]*+[0-~]"  # character sets and other short sequences
     r"|[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"  # unseen by a person, read by a model
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f]"
-    # Zero-width characters, but not where Persian or an emoji needs them
-    r"|(?<=[!-~])[\xad\u034f\u180e\u200b-\u200f\u2060-\u2064\ufeff]++(?=[!-~])"
 )
+# Only between ASCII characters: Persian and emoji need theirs.
+_ZERO_WIDTH = r"(?<=[!-~])[\xad\u180e\u200b-\u200f\u2060-\u2064\ufeff]++(?=[!-~])"
 # Of a huge text only the two ends are read. A secret across the edge of what was read may go
 # unrecognised, so this much next to the edge is never kept. The largest RSA key fits in it.
 _MARGIN = 16_000
@@ -65,10 +65,12 @@ def _ends(text: str) -> str:
 
 def scrub(text: str) -> str:
     """Drop terminal escapes and control characters, and replace what UTF-8 cannot encode."""
-    if text.isprintable():
+    if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     text = re.sub(_UNPRINTABLE, "", text.replace("\r\n", "\n").replace("\r", "\n"))
-    return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
+    if text.isascii():
+        return text
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", re.sub(_ZERO_WIDTH, "", text))
 
 
 def shorten(text: str, limit: int) -> str:

@@ -19,6 +19,7 @@ from selfimprove.core.redaction.names import Signal, signal_of
 from selfimprove.core.redaction.values import is_secret
 
 _ENV_FILE = r"\.envrc|\.dev\.vars|\.env(?:\.(?!.*(?:example|sample|template|dist))[\w.-]+)?"
+_ADDRESS_NAME = r"(?i)ur[il]|dsn|conn|proxy|hook|endpoint|index|broker|config|opts|json"
 _SETTING = (
     r"""(?m)^[ \t]*+(?:export[ \t]++)?([\w.-]++)[ \t]*+[=:][ \t]*+"""
     r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|(.*+))"""
@@ -33,7 +34,8 @@ def clean(words: str, limit: int, *, cwd: str = "") -> str:
 def known(cwd: str = "") -> frozenset[str]:
     """Return the credentials of the environment, and of the `.env` files that apply in `cwd`."""
     saved = (setting for path in _env_files(cwd) for setting in _read(path))
-    return _credentials((*os.environ.items(), *saved))
+    exported = ((name, os.environ.get(name, "")) for name in filter(_may_hold_secret, os.environ))
+    return _credentials((*exported, *saved))
 
 
 def hide(body: object, values: frozenset[str]) -> object:
@@ -46,6 +48,11 @@ def hide(body: object, values: frozenset[str]) -> object:
         case dict():
             return {name: hide(item, values) for name, item in body.items()}
     return body
+
+
+@lru_cache(maxsize=1_000)
+def _may_hold_secret(name: str) -> bool:
+    return bool(signal_of(name) or re.search(_ADDRESS_NAME, name))
 
 
 @lru_cache(maxsize=32)

@@ -4,7 +4,7 @@ Every rule reads the same text and reports spans, which are then masked together
 hide from another what it needs to see. docs/redaction.md says what goes and what stays.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
 
 from selfimprove.core.redaction import (
@@ -49,9 +49,9 @@ def redact(text: str, find: Callable[[str], Iterable[Span]] | None = None) -> st
     return text
 
 
-def remove(text: str, values: Iterable[str]) -> str:
+def remove(text: str, values: Collection[str]) -> str:
     """Replace every occurrence of known secrets with `MARK`."""
-    return mask(text, occurrences(text, values))
+    return mask(text, occurrences(text, values)) if values else text
 
 
 def secret_values(text: str) -> set[str]:
@@ -64,7 +64,7 @@ def find_secrets(text: str) -> tuple[Span, ...]:
     """Locate secrets by rule and by randomness. Spans come in no order, and may overlap."""
     ruled = tuple(find_by_rule(text))
     # A rule knows where a secret starts and ends better than a token's outline does.
-    return ruled + tuple(entropy.find(blank(text, ruled)))
+    return ruled + tuple(entropy.find(blank(text, ruled) if ruled else text))
 
 
 def find_by_rule(text: str) -> Iterator[Span]:

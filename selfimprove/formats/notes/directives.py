@@ -16,7 +16,9 @@ _IMPERATIVE = re.compile(
     r"|tell|test|treat|update|use|validate|verify|wait|wrap|write) (?!is |are |of )",
     re.IGNORECASE | re.MULTILINE,
 )
-_ENGLISH = re.compile(r"\b(?:the|this|is|are|and|of|with|for|from|that|to)\b", re.IGNORECASE)
+_ENGLISH = re.compile(
+    r"\b(?:the|this|is|are|and|of|with|for|from|that|to|you|when)\b", re.IGNORECASE
+)
 _CHARACTERS_PER_COMMON_WORD = 150  # English prose has one in about 25
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 

@@ -78,6 +78,8 @@ def read(
         return reading
     reading.allowance.spend(lines=text.count("\n"))
     reading.allowance.spend(list_items=len(_LIST_ITEM.findall(text)))
+    if found in (Format.TOPIC, Format.INSTRUCTIONS):  # rules get pasted from web pages
+        text = text.replace("\xa0", " ")
     builder = NoteBuilder(reading, dates.Calendar(text))
     match reading.format:
         case Format.JSONL:

@@ -46,6 +46,7 @@ def found(*paths):
         ("To release:\n1. Bump it\n2. Tag it", ["To release:\n1. Bump it\n2. Tag it"]),
         ("Before a push, run:\n\n```\nmake\n```", ["Before a push, run:\n```\nmake\n```"]),
         ("Use tabs.\nKeep files short.", ["Use tabs.", "Keep files short."]),
+        ("Do\xa0not\xa0touch the lockfile.", ["Do not touch the lockfile."]),
         ("## Never edit the lockfile", ["Never edit the lockfile"]),
         ("Antworte immer auf Deutsch.", ["Antworte immer auf Deutsch."]),
         ("## Layout\n- `a/` - the API\n- `b/` - never edit", ["Layout: `b/` - never edit"]),
