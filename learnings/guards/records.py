@@ -57,7 +57,7 @@ def _store_one(guard: Guard, record: RecordIn, by: Actor, now: datetime) -> Stor
     stored, is_new = guard.records.get_or_create(user=by.user, uid=record.id, defaults=fields)
     if record.outcome and not stored.outcome:
         guard.records.filter(pk=stored.pk).update(outcome=record.outcome)
-    if is_new and guard.learning and record.session and record.kind != Kind.ALLOW:
+    if is_new and guard.learning and record.session and stored.kind != Kind.ALLOW:
         where = {"session": record.session, "context": record.context}
         regressions.record_breach(guard.learning, **where, at=stored.occurred_at, now=now)
     return Stored.NEW if is_new else Stored.DUPLICATE

@@ -49,7 +49,8 @@ def _with_conditions(model: str, base: type[BaseModel], kind: Any) -> Any:
 
 
 if TYPE_CHECKING:
-    Conditions = GuardFields = Incoming
+    Conditions = Incoming
+    GuardFields = BaseModel
 else:
     Conditions = _with_conditions("Conditions", Incoming, Condition)
     GuardFields = _with_conditions("GuardFields", BaseModel, str)  # on the way out

@@ -41,7 +41,7 @@ def index(request: Request) -> HttpResponse:
 def detail(request: Request, pk: int) -> HttpResponse:
     guard = _guard(request, pk)
     form = GuardForm.of(guard, posted(request))
-    context = {
+    context: dict[str, Any] = {
         "guard": guard,
         "row": counts.count([guard])[0],
         "records": guard.records.select_related("user").order_by("-occurred_at")[:RECORDS],

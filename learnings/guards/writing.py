@@ -59,7 +59,7 @@ def add(sent: GuardIn, learning: Learning | None = None, *, by: Actor, now: date
 @transaction.atomic
 def edit(guard: Guard, sent: GuardIn, *, revision: int, by: Actor, now: datetime) -> None:
     """Change what it matches and does, and approve that."""
-    changes = {"fields": sent.fields, "action": sent.action}
+    changes: dict[str, object] = {"fields": sent.fields, "action": sent.action}
     if sent.lesson and sent.lesson != guard.reason:
         changes |= {"text": sent.lesson}
     decisions.approve(guard, revision=revision, by=by, now=now, **changes)

@@ -88,10 +88,13 @@ def _learned(learning: Any, guards: list[counts.Counted]) -> Learned:
     is_captured = not (learning.reported or learning.context or learning.issue)
     # These formats hold one repo. The first of several applies less widely than none would.
     repos = lesson.repos if lesson else [learning.repo or ""]
+    totals: dict[str, Any] = {
+        name: sum(getattr(one.counts, name) for one in guards) for name in _COUNTED
+    }
     in_words = "\n".join(one.in_words for one in guards)
     extras = [(extra.name, extra.text) for extra in learning.extras.all()]
     return Learned(
-        **{name: sum(getattr(one.counts, name) for one in guards) for name in _COUNTED},
+        **totals,
         guards=in_words,
         **{name: getattr(learning, name) for name in _COPIED},
         type=LearningType(learning.type),
