@@ -111,6 +111,7 @@ _ADVICE = r"(?i)\b(?:did you mean|maybe you meant|perhaps|choose from|available 
 _QUOTES = "'\"`\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb"
 _QUOTED = rf"(?<!\w)[{_QUOTES}]([^{_QUOTES}\n]+)[{_QUOTES}]"
 _WORD = rf"[^\s\uff1a{_QUOTES}]+"
+_SENTENCE_LENGTH = 120  # a longer complaint has a colon, after its program or before its name
 _LINE_LENGTH = 500  # a longer line is data, or has its complaint at one end
 
 
@@ -125,7 +126,12 @@ def find(output: str) -> Iterator[Complaint]:
     for number, line in enumerate(lines):
         if len(line) > _LINE_LENGTH:
             line = line[-_LINE_LENGTH:]
-        if _has_hint(line) and (found := _read(line, lines[number + 1 : number + 2])):
+        is_prose = len(line) > _SENTENCE_LENGTH and ":" not in line
+        if (
+            not is_prose
+            and _has_hint(line)
+            and (found := _read(line, lines[number + 1 : number + 2]))
+        ):
             yield found
 
 

@@ -9,7 +9,7 @@ from selfimprove.client.transcripts.history import History
 from selfimprove.core.text import scrub
 
 _SHOWN = 5
-_LINE_WIDTH = 90
+_LINE_WIDTH = 70
 
 
 @click.command()
@@ -68,7 +68,7 @@ def _show_repeats(report: playback.Report) -> None:
         click.secho("\nWhat repeats", bold=True)
     for group in sorted(mistakes, key=lambda it: -it.count)[:_SHOWN]:
         seen = f"{group.count:>5,} times in {plural(len(group.sessions), 'session')}"
-        click.echo(f"{seen:<28} {_one_line(group.headline)}")
+        click.echo(f"{seen:<28} {_one_line(group.title)}")
     apart = {
         "the runtime's own refusals, which no hook sees": report.refusals,
         "failing tests and checks": sum(i.count - 1 for i in groups if i.is_churn > i.is_refusal),
@@ -92,6 +92,8 @@ def _show_stops(report: playback.Report) -> None:
     stopping = report.stops_by_guard()
     for lesson, number in stopping[: 2 * _SHOWN]:
         click.echo(f"{number:>5,}  {lesson}")
+    if rest := sum(number for _, number in stopping[2 * _SHOWN :]):
+        click.echo(f"{rest:>5,}  by other guards")
     shown = {lesson for lesson, _ in stopping}
     waiting = [lesson for lesson in reversed(report.guards.values()) if lesson not in shown]
     if waiting:

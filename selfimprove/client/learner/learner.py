@@ -161,10 +161,8 @@ class Learner:
         if is_outside and part.kind is Kind.DIRECTORY:
             return None
         suspect = Suspect(part, posixpath.basename(part.text), mistake.is_certain)
-        if part.kind is Kind.IGNORED:
-            self._widen_ignored(
-                suspect, is_typed=bool(command) and mistake.part.text in files.named_by(command)
-            )
+        if command and part.kind is Kind.IGNORED:
+            self._widen_ignored(suspect, is_typed=mistake.part.text in files.named_by(command))
         elif command and command.program in _MOVERS:
             return None
         elif command and part.kind is Kind.PATH:

@@ -45,7 +45,7 @@ class Stop(NamedTuple):
 class Group:
     """Failures of one kind in one repo."""
 
-    headline: str
+    title: str
     is_refusal: bool  # the runtime's own, before any hook
     is_churn: bool
     count: int = 0
@@ -113,7 +113,8 @@ class _Successes:
 
     def __init__(self) -> None:
         self._seen: set[tuple[str, str, str]] = set()
-        self._calls: list[tuple[str, str, Call]] = []  # each with its text and its repo's top
+        self._calls: list[tuple[Call, str]] = []  # each with its repo's top
+        self._texts: list[str] = []
         self._searched: dict[Part, int] = {}  # how many of the calls are known not to have it
 
     def add(self, call: Call, top: str) -> None:
@@ -123,12 +124,13 @@ class _Successes:
             edits = tuple(Edit(edit.path) for edit in call.tool_edits)  # without their text
             arguments = {} if edits else call.arguments
             light = Call(call.tool, call.cwd, arguments, call.line, edits, call.tool_reads)
-            self._calls.append((key[0], top, call if call.line else light))
+            self._calls.append((call if call.line else light, top))
+            self._texts.append(key[0])
 
     def have(self, part: Part, needle: str) -> bool:
         start = self._searched.get(part, 0)
-        for index, (text, top, call) in enumerate(self._calls[start:], start):
-            if needle in text and learner.proves(call, top, part):
+        for index in [at for at, text in enumerate(self._texts[start:], start) if needle in text]:
+            if learner.proves(*self._calls[index], part):
                 self._searched[part] = index
                 return True
         self._searched[part] = len(self._calls)
@@ -236,7 +238,7 @@ class _Playback:
         if group := report.groups.get((repo, found.key)):
             self._repeated_at[context] = step.time
         else:
-            headline = clean(found.headline, limits.COMMAND_LENGTH)
-            group = report.groups[repo, found.key] = Group(headline, step.is_invalid, found.churn)
+            title = clean(found.title, limits.COMMAND_LENGTH)
+            group = report.groups[repo, found.key] = Group(title, step.is_invalid, found.churn)
         group.count += 1
         group.sessions.add(step.origin.session)

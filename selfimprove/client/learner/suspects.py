@@ -1,7 +1,7 @@
 """A part of a call that errors have blamed, with the evidence for and against it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from selfimprove.core import limits
@@ -62,7 +62,7 @@ class Suspect:
     def from_dict(cls, data: dict[str, Any]) -> Self:
         kind, text, owner, folder = data["part"]
         watch = Watch(**data["watch"]) if data["watch"] else None
-        return cls(**data | {"part": Part(Kind(kind), text, tuple(owner), folder), "watch": watch})
+        return replace(cls(**data), part=Part(Kind(kind), text, tuple(owner), folder), watch=watch)
 
 
 def portable(part: Part, top: str) -> Part:

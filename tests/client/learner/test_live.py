@@ -109,7 +109,7 @@ def test_reading_bit_by_bit_learns_what_replay_does(seed, tmp_path, own_home, mo
     for day in range(3):
         session = ClaudeSession(f"s{day}", "/repo", START + timedelta(days=day))
         for line, output, _ in chance.choices(rows, k=8):
-            session.bash(*((line, output, 1) if chance.random() < 0.85 else (line,)))
+            session.bash(*((line, output, 1) if chance.random() < 0.93 else (line,)))
             session.write(tmp_path / "all" / f"{day}.jsonl")
             if chance.random() < 0.3:
                 live.learn_from([tmp_path / "all"])
