@@ -89,6 +89,7 @@ class Learner:
         self.changes = 0  # rises whenever `guards` may answer otherwise
         self._successes = successes
         self._redact = redact
+        self._index_of, self._index = 0, mentions.Index(self.suspects.values())
 
     def guards(self) -> list[dict[str, Any]]:
         """List the guards that remind now, as the local copy holds them."""
@@ -230,14 +231,9 @@ class Learner:
         if is_proof:
             self._successes.add(call, seen.top)
         text, context = mentions.text_of(call), _context(seen)
-        both = f"{text}\n{mentions.written(call)}"
-        near = [
-            it
-            for it in self.suspects.values()
-            if (it.needle in both or (it.watch and it.watch.context == context))
-            and not it.is_retired
-        ]
-        for suspect in near:
+        if self._index_of != self.changes:
+            self._index_of, self._index = self.changes, mentions.Index(self.suspects.values())
+        for suspect in self._index.near(call, text, context):
             is_mentioned = suspect.needle in text
             if is_mentioned and is_proof and proves(call, seen.top, suspect.part):
                 suspect.is_retired, suspect.watch = True, None
@@ -245,7 +241,7 @@ class Learner:
                 continue
             watch = suspect.watch
             is_watched = bool(watch and watch.context == context and seen.chosen >= watch.after)
-            is_near = is_watched or suspect.needle in both
+            is_near = is_watched or is_mentioned or suspect.needle in mentions.written(call)
             is_news = suspect.doubted <= suspect.last_failed < seen.ended
             if is_near and is_news and mentions.may_mend(suspect, call, is_mentioned=is_mentioned):
                 suspect.doubted = seen.ended

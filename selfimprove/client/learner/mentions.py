@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 
 from selfimprove.client.learner import suspects
 from selfimprove.client.learner.suspects import Suspect
@@ -13,6 +14,36 @@ _WHOLE_WORDS = (Kind.PROGRAM, Kind.MODULE, Kind.WORD, Kind.SCRIPT)
 _FOLDER = r"""(?:^|cd |pushd |=)\S*?{}/?["']?(?:[\s;&)]|$)"""  # a folder to work in
 _INSTALLS = frozenset({"add", "i", "install", "link", "ln", "sync"})
 _CREATES_PROJECT = frozenset({"clone", "create", "init", "new"})
+
+
+class Index:
+    """Finds the few suspects that a call concerns. Most calls concern none, and cost little."""
+
+    def __init__(self, known: Iterable[Suspect]) -> None:
+        self._open = [it for it in known if not it.is_retired]
+        self._needles = {it.needle for it in self._open}
+        self._definable = {it.needle for it in self._open if _may_be_defined(it)}
+        self._contexts = {it.watch.context for it in self._open if it.watch}
+
+    def near(self, call: Call, text: str, context: str) -> list[Suspect]:
+        """List those that its text or what it writes names, and those that watch its context."""
+        found = set(filter(text.__contains__, self._needles))
+        wanted = self._definable if call.tool_edits else self._needles
+        if wanted and not (call.line or call.tool_reads):
+            found.update(filter(written(call).__contains__, wanted))
+        if not (found or context in self._contexts):
+            return []
+        return [
+            it
+            for it in self._open
+            if it.needle in found or (it.watch and it.watch.context == context)
+        ]
+
+
+def _may_be_defined(suspect: Suspect) -> bool:
+    """Tell whether an edit that names a suspect's word could make it work."""
+    kind = suspect.part.kind
+    return kind is Kind.SCRIPT or not (suspect.is_certain or kind in suspects.PATHS)
 
 
 def may_have(call: Call, top: str, part: Part) -> bool:
@@ -53,7 +84,8 @@ def text_of(call: Call) -> str:
         return f"{call.line} {call.cwd}"
     named = [*call.tool_reads, *(edit.path for edit in call.tool_edits)]
     return " ".join(named) or " ".join(
-        f"{it}={value!s:.80}" for it, value in call.arguments.items()
+        f"{name}={value[:80]}" if isinstance(value, str) else name
+        for name, value in call.arguments.items()
     )
 
 
@@ -83,9 +115,7 @@ def may_mend(suspect: Suspect, call: Call, *, is_mentioned: bool) -> bool:
         naming = (it for it in call.commands if needle in " ".join([*it.words, *it.outputs]))
         is_delegated = not call.tool_edits and needle in written(call)
         return is_delegated or any(map(files.may_create, naming))
-    if kind in (Kind.QUOTING, Kind.ESCAPE, Kind.DIRECTORY, Kind.SIZE):
-        return False
-    if suspect.is_certain and kind is not Kind.SCRIPT:
+    if not _may_be_defined(suspect):
         return False
     is_written = any(needle in edit.new for edit in call.edits)
     if suspect.is_certain:

@@ -121,10 +121,9 @@ class _Successes:
         ranged = "" if call.line else " ".join(call.arguments)
         if (key := (mentions.text_of(call), top, f"{call.tool} {ranged}")) not in self._seen:
             self._seen.add(key)
-            edits = tuple(Edit(edit.path) for edit in call.tool_edits)  # without their text
-            arguments = {} if edits else call.arguments
-            light = Call(call.tool, call.cwd, arguments, call.line, edits, call.tool_reads)
-            self._calls.append((call if call.line else light, top))
+            if edits := tuple(Edit(edit.path) for edit in call.tool_edits):  # without their text
+                call = Call(call.tool, call.cwd, tool_edits=edits)
+            self._calls.append((call, top))
             self._texts.append(key[0])
 
     def have(self, part: Part, needle: str) -> bool:
@@ -151,6 +150,8 @@ class _Repo:
                 key: it.needle for key, it in self.learner.suspects.items() if it.is_live
             }
         text = mentions.text_of(call)
+        if call.tool_edits or not any(map(text.__contains__, self._needles.values())):
+            return []
         keys = [key for key, needle in self._needles.items() if needle in text]
         keys = [
             key for key in keys if mentions.may_have(call, top, self.learner.suspects[key].part)

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,7 @@ class Store:
 class _Successes:
     def __init__(self, store: Store, repo: str) -> None:
         self._store, self._repo = store, repo
+        self._number = lru_cache(maxsize=50_000)(self._hash)  # most calls share most parts
 
     def add(self, call: Call, top: str) -> None:
         self._store.prove(map(self._number, set(learner.proven_by(call, top))))
@@ -104,7 +106,7 @@ class _Successes:
     def have(self, part: Part, needle: str) -> bool:
         return self._store.is_proven(self._number(part))
 
-    def _number(self, part: Part) -> int:
+    def _hash(self, part: Part) -> int:
         return int(suspects.key(self._repo, part)[:15], 16)
 
 

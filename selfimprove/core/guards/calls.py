@@ -76,7 +76,10 @@ def _as_mapping(arguments: object) -> Mapping[str, Any]:
 
 
 def _text(arguments: Mapping[str, Any], *names: str) -> str:
-    return next((it for it in map(arguments.get, names) if it and isinstance(it, str)), "")
+    for name in names:
+        if (value := arguments.get(name)) and isinstance(value, str):
+            return value
+    return ""
 
 
 def _line(command: object) -> str:

@@ -71,10 +71,11 @@ def read(record: Record, conversation: Conversation) -> None:
 
 def _describe_step(record: Record, journal: Journal) -> None:
     journal.branch = string(record.get("gitBranch"))
-    is_typed = record.get("promptSource") in ("typed", "queued")
-    journal.scripted = string(record.get("entrypoint")).startswith("sdk") and not is_typed
     if record.get("type") == "assistant":
         journal.reply_id = string(mapping(record.get("message")).get("id"))
+    else:
+        is_typed = record.get("promptSource") in ("typed", "queued")
+        journal.scripted = string(record.get("entrypoint")).startswith("sdk") and not is_typed
 
 
 def _read_queued(record: Record, conversation: Conversation) -> None:
