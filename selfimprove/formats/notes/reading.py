@@ -78,8 +78,7 @@ def read(
         return reading
     reading.allowance.spend(lines=text.count("\n"))
     reading.allowance.spend(list_items=len(_LIST_ITEM.findall(text)))
-    if found in (Format.TOPIC, Format.INSTRUCTIONS):  # rules get pasted from web pages
-        text = text.replace("\xa0", " ")
+    spaced = text.replace("\xa0", " ")  # rules get pasted from web pages
     builder = NoteBuilder(reading, dates.Calendar(text))
     match reading.format:
         case Format.JSONL:
@@ -91,9 +90,9 @@ def read(
         case Format.MEMORY:
             memory.read(outline.parse(text), reading)
         case Format.TOPIC:
-            topics.read(outline.parse(text), text, reading)
+            topics.read(outline.parse(spaced), spaced, reading)
         case Format.INSTRUCTIONS:
-            instructions.read(outline.parse(text), text, reading)
+            instructions.read(outline.parse(spaced), spaced, reading)
         case _:
             root = outline.parse(text)
             markdown.read(root, builder, _kind(path, root))
