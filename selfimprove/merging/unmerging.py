@@ -42,6 +42,7 @@ def unmerge(merge: Merge, *, by: Actor, now: datetime) -> Learning:
     _return_lesson(source, into, made["deleted"][f"learnings.learning {source.pk}"]["lesson"], now)
     _return_events(source, into, made, is_quiet=is_quiet)
     authorship.forget_removed(into)
+    into.timeline.filter(pk=current.line_id or 0).update(note=f"Merged in {source.slug}.")
     current.delete()
     timeline.add(into, f"Unmerged {source.slug}.", by=by, now=now)
     return source

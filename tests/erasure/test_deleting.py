@@ -17,11 +17,11 @@ def test_a_deleted_learning_is_quoted_nowhere(team, root, committing, everything
     events = failure.build_batch(3, **WALRUS, recovery=recovery("walrus dive --awake"))
     pk = team.agent.send(*events)
     team.api.post(f"/learnings/{pk}/merge", into=other)
-    team.project.learnings.get().timeline.all().delete()  # a merge makes its words the other's
     pk = team.api.post(f"/learnings/{other}/split", event=events[0]["id"], whole_kind=True)["id"]
     cycle = team.agent.post("/cycles", repo="a/b", intent="repair", learning=pk, reason="walrus")
     team.agent.post(f"/cycles/{cycle['id']}/finish", outcome="failed", summary="walrus")
     root.post(reverse("admin:learnings_learning_change", args=[pk]), EDIT | {"area": "walrus"})
+    team.api.teach(pk, "Wake the walrus.")
     team.review()
     for rows in (team.project.drafts, team.project.patterns, team.project.notifications):
         assert "walrus" in str(list(rows.values()))

@@ -1,6 +1,7 @@
 """On a real server, the database's own files keep no trace."""
 
-from tests.support import fake_secrets
+import hashlib
+
 from tests.support.installation import POSTGRESQL
 from tests.support.team import failure
 
@@ -11,7 +12,7 @@ def copies(site, text):
 
 
 def test_a_purged_secret_and_a_deleted_learning_leave_the_files(site):
-    secret, word = f"Zq{fake_secrets.noise(24, seed=8)}7", "zqwalrusqz"
+    secret, word = hashlib.sha256(b"like a commit").hexdigest()[:40], "zqwalrusqz"
     admin, on_sqlite = site.api("admin"), not POSTGRESQL
     for batch in range(3):  # enough for pages to split, and for the index to have several segments
         events = [

@@ -1,3 +1,4 @@
+import hashlib
 import json
 from datetime import time
 from urllib.parse import quote
@@ -23,10 +24,11 @@ from selfimprove.projects.models import User
 from tests.support import fake_secrets
 from tests.support.team import failure, recovery
 
-SECRET = f"Zq{fake_secrets.noise(24)}7"
+# Shaped like a commit, so that it gets past redaction.
+SECRET = hashlib.sha256(b"purge").hexdigest()[:40]
 PHRASE = "marmot-Quiver/lantern+Ossify"
 # They hold nothing that a project's agents or members wrote.
-THE_SERVERS = {"projects.User", "projects.SignInLink", "crons.Pulse"}
+THE_SERVERS = {"projects.User", "projects.SignInLink", "projects.Submission", "crons.Pulse"}
 
 
 def purged(team, secret):
@@ -95,6 +97,7 @@ def test_what_was_made_from_it_goes_too(team, root, busy, everything, secret, tr
     pk = team.agent.send(*failure.build_batch(3, **said, recovery=worked))
     told = team.api.record(f"{secret} leaked", lesson=f"Never say {secret}", tags=[secret])
     team.api.post(f"/learnings/{team.api.record(f'{secret} again')}/merge", into=told)
+    team.api.teach(pk, f"Log in without {secret}")
     team.api.record(f"{'long ' * 37}{secret}")  # its title is cut inside the secret
     edit = {"type": "error", "severity": "low", "context": f"{secret} leaked", "title": secret}
     root.post(reverse("admin:learnings_learning_change", args=[told]), edit)
