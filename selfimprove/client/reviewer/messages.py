@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from selfimprove.client.capture import privacy, secrets
 from selfimprove.client.config import short_hash
+from selfimprove.client.transcripts import sites
 from selfimprove.client.transcripts.steps import Message, Step, ToolCall
 from selfimprove.core import limits
 
