@@ -6,7 +6,7 @@ from selfimprove.client.api import Server
 from selfimprove.client.errors import ClientError
 from selfimprove.core import facts, limits
 from selfimprove.core.redaction import redact
-from selfimprove.core.text import clean, scrub
+from selfimprove.core.text import clean_name, scrub
 from selfimprove.core.vocabulary import Category, MemoryTag
 
 Entry = dict[str, Any]
@@ -38,7 +38,7 @@ def remember(
         raise ClientError("There is nothing to remember: the text is empty.")
     if not (category or tag):
         tag = facts.tag_of(text)
-    fact = {"text": text, "repo": clean(repo, limits.NAME_LENGTH), "private": private}
+    fact = {"text": text, "repo": clean_name(repo), "private": private}
     filing = {name: value for name, value in (("category", category), ("tag", tag)) if value}
     entry: Entry = server.post("/memory", fact | filing)
     return entry

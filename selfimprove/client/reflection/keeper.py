@@ -17,7 +17,7 @@ from selfimprove.client.reflection import invocation, memory_file, state
 from selfimprove.client.reflection.settings import Settings
 from selfimprove.client.reflection.state import State
 from selfimprove.core import limits, own_text, timer
-from selfimprove.core.text import clean
+from selfimprove.core.text import clean, clean_name
 
 
 class Withheld(ClientError):
@@ -54,8 +54,8 @@ class Keeper:
     def beat(self, session: str = "") -> str:
         """Check in, and return the due tasks and reflection as text for the agent."""
         where = {
-            "repo": clean(repos.identify(self.cwd), limits.NAME_LENGTH),
-            "session": clean(session, limits.NAME_LENGTH),
+            "repo": clean_name(repos.identify(self.cwd)),
+            "session": clean_name(session),
             "limit": self.settings.max_entries_context,
         }
         server, agent = self._server(), self.settings.agent
@@ -158,7 +158,7 @@ class Keeper:
     def _scope(self) -> str:
         """Name the workspace's repo, or none: a plain folder would confine a lesson to itself."""
         in_one = repos.is_in_one(self.cwd)
-        return clean(repos.identify(self.cwd), limits.NAME_LENGTH) if in_one else ""
+        return clean_name(repos.identify(self.cwd)) if in_one else ""
 
     def _how_to_answer(self) -> str:
         command = invocation.command(self.settings.agent)

@@ -9,7 +9,7 @@ from typing import Any
 
 from selfimprove.client.errors import ClientError
 from selfimprove.core import limits, timer
-from selfimprove.core.text import clean
+from selfimprove.core.text import clean_name
 
 _FILE = "~/.openclaw/self-reflection.json"
 # Used only if they exist. That tool's code and its README name different logs.
@@ -32,7 +32,7 @@ class Settings:
 
 
 def read(agent: str) -> Settings:
-    path, agent = _expanded(_FILE), clean(agent, limits.NAME_LENGTH).strip() or timer.AGENT
+    path, agent = _expanded(_FILE), clean_name(agent).strip() or timer.AGENT
     try:
         saved = json.loads(path.read_bytes().strip() or "{}") if path.exists() else {}
         if not isinstance(saved, dict):
