@@ -100,7 +100,10 @@ def _show_stops(report: playback.Report) -> None:
         click.secho(f"\n{plural(len(waiting), 'guard')} ready for next time", bold=True)
     for lesson in waiting[:_SHOWN]:
         click.echo(f"       {lesson}")
-    click.echo("\nNothing was stored or sent. To have your agents guarded: selfimprove setup")
+    click.echo(
+        "\nNothing was stored or sent. To have your agents guarded, start `selfimprove serve`,\n"
+        "then run `selfimprove install RUNTIME` and `selfimprove scan`."
+    )
 
 
 def _one_line(text: str) -> str:

@@ -29,8 +29,8 @@ _LESSONS = {
     Kind.FOLDER: "`{owner}` does not work in {folder}{lack}.",
 }
 _WRONG_FOLDER = (
-    "The shell is in `{wrong}`, where there is no `{name}`. "
-    "Paths that start with `{name}` worked from the repo's top."
+    "The shell is in `{wrong}`, but a path that starts with `{name}` works only from the repo's "
+    "top. Change to that folder first."
 )
 _SPECIAL = {
     "^==": "a word that starts with `==`",

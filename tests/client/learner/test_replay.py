@@ -217,7 +217,7 @@ def test_a_path_from_the_top_is_stopped_in_a_subfolder(days):
     [stop] = days.stops()
 
     assert stop.call_id == "call_s1_4"
-    assert stop.lesson.startswith("The shell is in `web`, where there is no `web`.")
+    assert stop.lesson.startswith("The shell is in `web`, but a path that starts with `web`")
 
 
 def test_a_large_file_may_be_read_in_parts_and_a_folders_files_may_be_read(days):
