@@ -68,7 +68,7 @@ def test_an_owner_clears_the_queue_from_the_keyboard(site, sign_in, questions):
     type_("jj", TITLES[2])
     type_("xk", TITLES[1])
     type_("xd", "Dismissed 2 items")
-    expect(page.locator("#waiting-escalations")).to_have_text("2")
+    expect(page.locator("#waiting-escalations")).to_have_text("4")  # with the lesson and the draft
     type_("u", "Undone")
     type_("s", "Snoozed")
     type_("u", "Undone")
@@ -77,7 +77,7 @@ def test_an_owner_clears_the_queue_from_the_keyboard(site, sign_in, questions):
     type_("", TITLES[1])
     type_("f", TITLES[2])
     type_("d", TITLES[3])
-    type_("s", "waits for a review")
+    type_("s", "No person has read this lesson")
     for tab, text in (("2", "Be kind"), ("3", "Feed it")):
         type_(tab, text)
         type_("d", "Rejected")
