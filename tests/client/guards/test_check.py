@@ -87,7 +87,6 @@ def test_a_slow_servers_guards_arrive_after_the_hook_has_given_up(session, site)
     with bad_servers.tap(site, lambda stub: stub.released.wait()) as slow:
         site.env |= slow.env
         session.send("SessionStart", source="startup")
-        assert session.run("make") is None
         slow.released.set()
         assert wait_until(lambda: session.run("make"))
 

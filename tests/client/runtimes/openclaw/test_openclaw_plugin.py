@@ -110,6 +110,24 @@ def test_the_briefing_is_fetched_once_and_given_on_every_turn(site):
     assert routes(tap) == ["/briefing", "/recall", "/heartbeat"]
 
 
+def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
+    site.api().post("/guards", {"lesson": "Test.", "command": "git push", "unless_ran": "make"})
+    site.api().post("/guards", {"lesson": "Lint.", "when": "turn-end", "unless_ran": "lint"})
+    site.run("guard", "test", "true")
+    write = {"toolName": "write", "toolCallId": "c4", "params": {"path": "a.py", "content": "x"}}
+    *_, passed, _, refused, owed = gateway(
+        site,
+        call("before_tool_call", "c1", command="make"),
+        call("middleware", "c1", "done", 0, command="make"),
+        call("before_tool_call", "c2", command="git push"),
+        step("before_tool_call", write),
+        call("before_tool_call", "c3", command="git push"),
+        step("before_agent_finalize", {}),
+    )
+    assert (passed, refused["block"], "Test." in refused["blockReason"]) == (None, True, True)
+    assert (owed["action"], "Lint." in owed["reason"]) == ("revise", True)
+
+
 def test_a_heartbeat_gets_its_task_once_and_its_learnings_while_a_reflection_is_due(site):
     earlier = {"tag": "api", "miss": "A miss.", "fix": "A fix.", "at": "2026-01-01T00:00:00Z"}
     site.api("agent").post("/reflections", earlier)
