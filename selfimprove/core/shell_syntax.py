@@ -160,7 +160,8 @@ class _Reader:
 
     def command(self, node: Node, redirects: list[Node]) -> None:
         command = Command((), (), self.folder, self.chain)
-        words, later = [], []
+        words: list[Node] = []
+        later: list[Node] = []  # what runs after it, but is parsed inside its redirections
         for child in [*node.named_children, *redirects]:
             if child.type in _REDIRECTS:
                 self.redirect(child, command, words, later)
