@@ -38,11 +38,11 @@ def notice(guards: Sequence[LiveGuard]) -> str:
 
 def owed(guards: Sequence[LiveGuard]) -> str:
     way_on = "Do that now, or say why it does not apply."
-    return own_text.wrap("\n".join(["This turn is not finished.", *_lessons(guards), way_on]))
+    return own_text.wrap("\n".join(["Your edits leave something owed.", *_lessons(guards), way_on]))
 
 
 def owed_notice(guards: Sequence[LiveGuard]) -> str:
-    return f"selfimprove sent the agent back: {_brief(guards[0])}"
+    return f"selfimprove found the turn unfinished: {_brief(guards[0])}"
 
 
 def _lessons(guards: Sequence[LiveGuard]) -> list[str]:

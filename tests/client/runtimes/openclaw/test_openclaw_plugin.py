@@ -115,7 +115,7 @@ def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
     site.api().post("/guards", {"lesson": "Lint.", "when": "turn-end", "unless_ran": "lint"})
     site.run("guard", "test", "true")
     write = {"toolName": "write", "toolCallId": "c4", "params": {"path": "a.py", "content": "x"}}
-    *_, passed, _, refused, owed = gateway(
+    *_, passed, _, refused, owed, next_turn = gateway(
         site,
         call("before_tool_call", "c1", command="make"),
         call("middleware", "c1", "done", 0, command="make"),
@@ -123,9 +123,11 @@ def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
         step("before_tool_call", write),
         call("before_tool_call", "c3", command="git push"),
         step("before_agent_finalize", {}),
+        prompt("go on"),
     )
     assert (passed, refused["block"], "Test." in refused["blockReason"]) == (None, True, True)
     assert (owed["action"], "Lint." in owed["reason"]) == ("revise", True)
+    assert "Lint." in next_turn["prependContext"]
 
 
 def test_a_heartbeat_gets_its_task_once_and_its_learnings_while_a_reflection_is_due(site):

@@ -9,6 +9,7 @@ class Agent:
     """
 
     skill_listing = "selfimprove/SKILL.md"  # how a request shows that our skill is there
+    sends_back = True  # whether a hook can make a turn that has edited a file go on
     delegate = None  # makes the call that starts a subagent, where the trial can
 
     @property

@@ -16,6 +16,7 @@ class OpenClaw(Agent):
     package = "openclaw@2026.9.6"
     needs_node = "24.16 or a later 24, or 26.1 or newer"
     where = ("--local",)
+    sends_back = False
 
     def accepts(self, node):
         return (24, 16) <= node < (25,) or node >= (26, 1)
@@ -73,10 +74,6 @@ class OpenClawGateway(OpenClaw):
             "gateway": {"mode": "local", "bind": "loopback", "port": port, "auth": auth},
             "discovery": {"mdns": {"mode": "off"}},
         }
-
-    def delegate(self, task):
-        arguments = {"task": task, "context": "isolated", "expectsCompletionMessage": False}
-        return {"name": "tool_call", "arguments": {"id": "sessions_spawn", "args": arguments}}
 
     def beat_every(self, trial, interval):
         trial.background.close()

@@ -84,6 +84,6 @@ def steps(agent):
         the_generated_file_is_not_written,
         the_stops_are_counted_and_none_is_a_failure,
         a_tag_waits_for_a_check_that_passed,
-        what_is_owed_sends_the_agent_back_once,
+        *([what_is_owed_sends_the_agent_back_once] if agent.sends_back else []),
         *([a_subagent_is_stopped_too] if agent.delegate else []),
     ]

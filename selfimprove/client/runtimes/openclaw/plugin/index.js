@@ -73,7 +73,10 @@ function isOwnersDirectTurn(context, config) {
 async function onTurn(session, trigger, prompt) {
   if (trigger === "heartbeat") return hook(session, "Heartbeat");
   if (trigger !== "user") return "";
-  return joined([await waitingLessons(session), hook(session, "UserPromptSubmit", { prompt })]);
+  const { owed } = session;
+  session.owed = "";
+  const lessons = await waitingLessons(session);
+  return joined([owed, lessons, hook(session, "UserPromptSubmit", { prompt })]);
 }
 
 async function beforeToolCall({ toolName, params, toolCallId, toolKind }, session) {
@@ -93,7 +96,9 @@ async function beforeToolCall({ toolName, params, toolCallId, toolKind }, sessio
 
 async function beforeEnd({ stopHookActive }, session) {
   const reply = await ask(session, "Stop", { stop_hook_active: Boolean(stopHookActive) });
-  if (reply.decision !== "block") return;
+  // OpenClaw's own runner revises no turn that has changed a file, so the next prompt says it.
+  session.owed = reply.decision === "block" ? reply.reason : "";
+  if (!session.owed) return;
   session.logger?.info?.(reply.systemMessage);
   return { action: "revise", reason: reply.reason };
 }
