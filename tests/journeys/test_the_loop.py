@@ -10,13 +10,13 @@ from tests.support.transcripts import ClaudeSession
 pytestmark = pytest.mark.database
 
 LESSON = "Ask the walrus before trying this again."
-UNREAD = "File has not been read yet. Read it first before writing to it."
+NO_MATCH = "String to replace not found in file."
 
 
 def own_transcripts(folder):
     for name in ("monday", "tuesday"):
         session = ClaudeSession(name).say("Add a column").bash("python migrate.py", LOCKED, 1)
-        session.call("Edit", {"file_path": "/work/api/models.py"}, UNREAD, error=True)
+        session.call("Edit", {"file_path": "/work/api/models.py"}, NO_MATCH, error=True)
         session.write(folder / f"{name}.jsonl")
     return folder
 
@@ -31,7 +31,7 @@ def own_transcripts(folder):
 def test_scan_review_resolve_and_recall(site, sign_in, tmp_path, transcripts):
     folder = transcripts(tmp_path)
     scanned = site.run("scan", folder).stdout
-    assert "File has not been read yet" in scanned
+    assert "String to replace not found" in scanned
     assert f"{site.url}/p/{site.slug}/" in scanned
     outcome = site.json("review")
     assert outcome["fixed"] >= 1
@@ -48,8 +48,8 @@ def test_scan_review_resolve_and_recall(site, sign_in, tmp_path, transcripts):
     expect(page.get_by_role("status")).to_contain_text("Resolved")
 
     assert LESSON in hook(site, failed("toolu_after", session="after", **again))
-    edit = failed("toolu_edit", session="after", tool_name="Edit", error=UNREAD)
-    assert "until the Read tool has read it" in hook(site, edit)
+    edit = failed("toolu_edit", session="after", tool_name="Edit", error=NO_MATCH)
+    assert "has to match the file exactly" in hook(site, edit)
     assert LESSON in site.run("recall", "walrus").stdout
     page.goto(f"{site.url}/p/{site.slug}/learnings/{first}/")
     expect(page.locator(".figures")).to_contain_text("session shown in1")

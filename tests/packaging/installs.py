@@ -33,7 +33,7 @@ def test_an_installed_copy_runs_the_dashboard_and_its_worker(programs, tmp_path,
     subprocess.run([pip, "install", "--constraint", pins, source(tmp_path)], check=True)
     session = ClaudeSession()
     for name in "abc":
-        session.call("Edit", {"file_path": name}, "File has not been read yet.", error=True)
+        session.call("Edit", {"file_path": name}, "String to replace not found", error=True)
 
     installation = Installation(tmp_path, [str(programs / "selfimprove")], migrated=False)
     with installation.serving() as server:
