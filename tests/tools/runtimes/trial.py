@@ -42,7 +42,9 @@ class Trial:
             exit_code = process.wait(SESSION_SECONDS)
         self.sessions.append(requests := self.model.requests)
         (self.folder / f"{name}.jsonl").write_text("\n".join(requests))
-        assert (exit_code, len(requests)) == (0, len(calls) + 1), f"see {name}.log"
+        spare = 1 if self.model.subagent else 0  # news of a subagent's end may prolong the turn
+        assert exit_code == 0, f"see {name}.log"
+        assert len(calls) < len(requests) <= len(calls) + 1 + spare, f"see {name}.log"
         if scans:
             wait_for_background_scans(self.machine)
         return requests
