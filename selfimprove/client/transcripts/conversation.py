@@ -93,7 +93,8 @@ class Conversation:
 
     def awaited(self) -> None:
         """Note that the model's reply is over, where a runtime does not mark the next one."""
-        self._reply = None
+        if self._reply:  # its scripts may still make calls
+            self._reply.id = ""
 
     def called(self, call_id: object, tool: object, arguments: object) -> Call | None:
         """The agent called a tool."""

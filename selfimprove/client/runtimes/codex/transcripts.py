@@ -75,6 +75,8 @@ def _read_start(meta: Record, conversation: Conversation) -> None:
 
 def _read_response(item: Record, conversation: Conversation) -> None:
     call_id = item.get("call_id")
+    if string(item.get("type")).endswith("_call"):
+        conversation.replying("until its first output")
     match item.get("type"):
         case "function_call":
             arguments = mapping(parse(string(item.get("arguments"))))

@@ -297,3 +297,12 @@ def test_a_scripts_failed_patch_is_a_patch_without_its_contents(path):
     error = "Script failed\nOutput:\nScript error:\napply_patch verification failed: No such line"
     CodexSession().call("exec", f"await tools.apply_patch({json.dumps(patch)})", error).write(path)
     assert found(path, "tool", "command") == [("apply_patch", "a.py")]
+
+
+def test_the_commands_of_one_replys_scripts_were_chosen_together(path):
+    session = CodexSession().use("exec", "a()", "c1").use("exec", "b()", "c2")
+    for name in ("c1", "c2"):
+        item = {"type": "CommandExecution", "id": f"exec-{name}", "command": name, "exit_code": 1}
+        session.event("item_completed", item=item).result(name, "Script completed\nOutput:\n")
+    first, second, later = found(session.bash("make", "broken", 2).write(path), "chosen_at")
+    assert first == second < later
