@@ -8,6 +8,7 @@ import click
 from selfimprove.client.errors import ClientError
 
 COMMANDS = {
+    "setup": "selfimprove.client.commands.setup:setup",
     "serve": "selfimprove.server.commands:serve",
     "login-link": "selfimprove.server.commands:login_link",
     "project": "selfimprove.server.commands:project",

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, time
 
 from ninja import Field, Router, Schema
 
@@ -17,6 +17,9 @@ class Identity(Schema):
     role: Role
     dashboard: str
     frame: str
+    time_zone: str
+    review_time: time
+    may_want_a_zone: bool = Field(description="The project is new, and has the default zone.")
     restored_at: datetime | None = Field(description="When a backup last replaced the data.")
 
 
@@ -30,5 +33,8 @@ def who_am_i(request: Request) -> Identity:
         role=request.auth.role,
         dashboard=links.absolute(project.get_absolute_url(), request),
         frame=project.frame or frame.DEFAULT,
+        time_zone=project.time_zone,
+        review_time=project.review_time,
+        may_want_a_zone=project.may_want_a_zone,
         restored_at=Installation.objects.values_list("restored_at", flat=True).first(),
     )

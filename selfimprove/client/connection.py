@@ -2,8 +2,6 @@
 
 import ipaddress
 import os
-import subprocess
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -12,6 +10,7 @@ from selfimprove.client import config
 from selfimprove.client.api import Server, base_url
 from selfimprove.client.capture import spool
 from selfimprove.client.errors import NotConnected, Refused
+from selfimprove.client.setup import local_server
 from selfimprove.core import client_config, limits
 from selfimprove.core.vocabulary import Role
 
@@ -72,13 +71,8 @@ def move_to(project: str, ask_for_token: Callable[[], str]) -> None:
 
 
 def _make_token(project: str) -> str:
-    """Run the server's own command, as the client never opens the database."""
-    create = ["token", "create", f"--project={project}", "--role=agent"]
-    command = [sys.executable, "-m", "selfimprove", *create, "--name=The server's own machine"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise NotConnected(done.stderr.strip().removeprefix("Error: "))
-    return done.stdout.strip()
+    options = (f"--project={project}", "--role=agent", "--name=The server's own machine")
+    return local_server.run("token", "create", *options)
 
 
 def identify(server: Server) -> Identity:

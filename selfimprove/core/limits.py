@@ -123,6 +123,8 @@ GUARD_SESSION_DAYS = 30
 HOOK_TIMEOUT = 10
 # `install`, `connect` and `doctor` wait this long for a server, as a person waits for them.
 CHECK_SECONDS = 5.0
+# `setup` waits this long for a new server, which first has to make its database.
+FIRST_START_SECONDS = 180
 # An MCP tool gives up before the runtime does, so that the agent is told why.
 MCP_SECONDS = 20.0
 

@@ -100,6 +100,23 @@ def create_project(slug: str) -> None:
         click.echo(f"Created {slug}: {links.absolute(created.get_absolute_url())}")
 
 
+@project.command("zone")
+@click.argument("slug")
+@click.argument("zone")
+def set_zone(slug: str, zone: str) -> None:
+    """Set the time zone of a project's nightly review, such as Europe/Berlin."""
+    with installation():
+        from selfimprove.projects.forms import ZoneForm
+        from selfimprove.projects.models import Project
+
+        if not (found := Project.objects.filter(slug=slug).first()):
+            raise click.ClickException(f"There is no project {slug}.")
+        if not ZoneForm({"time_zone": zone}, instance=found).is_valid():
+            raise click.ClickException(f"{zone} is no time zone. Give one such as Europe/Berlin.")
+        found.save(update_fields=["time_zone"])
+        click.echo(f"The review of {slug} now goes by the time in {zone}.")
+
+
 @click.group()
 def token() -> None:
     """Manage API tokens, on the server's machine."""

@@ -35,13 +35,7 @@ def inbox(context: click.Context, as_json: bool) -> None:
     if as_json:
         print_json({"items": items})
         return
-    for item in items:
-        _print_heading(item)
-        if item["proposal"] and item["proposal"] != item["title"]:
-            _print(item["proposal"].partition("\n")[0], indent=2)
-        kinds = Counter(part["kind"] for part in item["parts"] if part["kind"] != "words")
-        if parts := [plural(number, kind) for kind, number in kinds.items()]:
-            _print(f"with {' and '.join(parts)}", indent=2, dim=True)
+    print_briefly(items)
     hint = f"{plural(len(items), 'decision')}. Go through them with `selfimprove inbox decide`."
     click.echo(f"\n{hint}" if items else "Nothing needs you.")
 
@@ -99,6 +93,16 @@ def decide() -> None:
             _print(str(refusal), fg="red")
         click.echo()
     click.echo("That was all.")
+
+
+def print_briefly(items: list[Item]) -> None:
+    for item in items:
+        _print_heading(item)
+        if item["proposal"] and item["proposal"] != item["title"]:
+            _print(item["proposal"].partition("\n")[0], indent=2)
+        kinds = Counter(part["kind"] for part in item["parts"] if part["kind"] != "words")
+        if parts := [plural(number, kind) for kind, number in kinds.items()]:
+            _print(f"with {' and '.join(parts)}", indent=2, dim=True)
 
 
 def _as_owner() -> Server:

@@ -35,7 +35,7 @@ def install(runtime: str, repo: Path | None, dry_run: bool, project: str | None)
     report = installer.install(runtime, repo, dry_run=dry_run)
     _show(report, dry_run, idle=f"{runtime} is already set up. Nothing was changed.")
     if not dry_run and sys.stdin.isatty() and sys.stdout.isatty():
-        reviewer.offer(runtime)
+        reviewer.ask_consent(runtime)
         _offer_personal_triggers()
 
 

@@ -28,13 +28,18 @@ def replay(paths: tuple[Path, ...], as_json: bool) -> None:
     if as_json:
         print_json(_document(report))
     elif report.tool_calls:
-        _show_repeats(report)
-        _show_stops(report)
+        show(report)
+        click.echo("\nNothing was stored or sent. To have your agents guarded: selfimprove setup")
     else:
         advice = "" if paths else " Name a file or a folder: selfimprove replay PATH"
         click.echo(f"No tool calls found.{advice}")
     if history.unread.keys() & set(paths):
         raise click.exceptions.Exit(1)
+
+
+def show(report: playback.Report) -> None:
+    _show_repeats(report)
+    _show_stops(report)
 
 
 def _document(report: playback.Report) -> dict[str, object]:
@@ -100,10 +105,6 @@ def _show_stops(report: playback.Report) -> None:
         click.secho(f"\n{plural(len(waiting), 'guard')} ready for next time", bold=True)
     for lesson in waiting[:_SHOWN]:
         click.echo(f"       {lesson}")
-    click.echo(
-        "\nNothing was stored or sent. To have your agents guarded, start `selfimprove serve`,\n"
-        "then run `selfimprove install RUNTIME` and `selfimprove scan`."
-    )
 
 
 def _one_line(text: str) -> str:

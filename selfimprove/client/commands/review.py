@@ -16,7 +16,7 @@ PICKUP_SECONDS = 120
 def review(as_json: bool) -> None:
     """Run the review now, wait for it and print the outcome."""
     server = Server.configured()
-    outcome = _wait(server, server.post("/reviews", {}))
+    outcome = run(server)
     if as_json:
         print_json(outcome)
     if outcome["state"] == "failed":
@@ -47,7 +47,9 @@ def review(as_json: bool) -> None:
         click.echo(f"{plural(waiting, 'decision')} in your inbox: {server.get('/me')['dashboard']}")
 
 
-def _wait(server: Server, started: dict[str, Any]) -> dict[str, Any]:
+def run(server: Server) -> dict[str, Any]:
+    """Start a review, and wait for its outcome."""
+    started: dict[str, Any] = server.post("/reviews", {})
     give_up = time.monotonic() + PICKUP_SECONDS
     outcome = started
     while outcome["state"] in ("queued", "running"):

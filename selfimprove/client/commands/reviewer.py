@@ -38,13 +38,8 @@ def learn(paths: tuple[Path, ...], agent: str | None, dry_run: bool, as_json: bo
     With no PATHS, an agent reads only its own transcripts, from their usual place. The agent
     `model` is the one that the server has configured.
     """
-    server = Server.configured()
-    where = list(paths) or places.usual_places()
     with ledger.locked():
-        runs = [
-            (name, Run(server, name, where, wanted))
-            for name, wanted in _readers(agent, has_paths=bool(paths)).items()
-        ]
+        runs = _runs(paths, agent)
         plan = _plan(runs)
         if dry_run:
             _show_plan(plan, as_json)
@@ -120,13 +115,25 @@ def budget(tokens: int) -> None:
     click.echo(f"Background runs may use {tokens:,} tokens a day.")
 
 
-def offer(runtime: str) -> None:
-    """Ask once whether this runtime may review its own sessions. It needs a terminal."""
+def ask_consent(runtime: str) -> None:
+    """Ask once whether this runtime may review its own sessions."""
     if runtime in settings.agents() and runtime not in settings.choices():
         click.echo(f"\n{settings.terms(runtime, runtime)}")
         wanted = click.confirm("Turn the reviewer on?", default=False)
         settings.choose(runtime, runtime if wanted else settings.OFF)
         click.echo(f"Change this at any time with `selfimprove reviewer on|off {runtime}`.")
+
+
+def estimate(paths: tuple[Path, ...]) -> str:
+    """Say what the reviewers that are on would be asked, or "" if there is nothing new."""
+    plan = _plan(_runs(paths, None))
+    return _estimate(plan) if plan["questions"] else ""
+
+
+def _runs(paths: tuple[Path, ...], agent: str | None) -> list[tuple[str, Run]]:
+    server, where = Server.configured(), list(paths) or places.usual_places()
+    readers = _readers(agent, has_paths=bool(paths))
+    return [(name, Run(server, name, where, wanted)) for name, wanted in readers.items()]
 
 
 def _readers(agent: str | None, *, has_paths: bool) -> dict[str, list[str] | None]:

@@ -32,7 +32,6 @@ OutputOf = Callable[[list[str]], str]
 class OneShot(Protocol):
     """A runtime's `one_shot` module: one question, with no tools, hooks or transcript."""
 
-    PROGRAM: str
     SESSION_VARIABLES: tuple[str, ...]  # those by which it would think it runs inside a session
 
     def arguments(self, question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
@@ -56,11 +55,14 @@ class Program:
     runtime: str
     room: int = limits.REVIEWER_BATCH_LENGTH
 
+    @property
+    def name(self) -> str:
+        return runtimes.get(self.runtime).program or self.runtime
+
     def find(self) -> str:
-        name = runtimes.one_shot(self.runtime).PROGRAM
-        if not (path := shutil.which(name)):
+        if not (path := shutil.which(self.name)):
             raise ClientError(
-                f"`{name}` is not on PATH, so {settings.title(self.runtime)} cannot review. "
+                f"`{self.name}` is not on PATH, so {settings.title(self.runtime)} cannot review. "
                 "Install it, or choose another reviewer with `selfimprove reviewer on --with`."
             )
         return str(Path(path).absolute())
@@ -86,7 +88,7 @@ class Program:
             said = clean(" ".join(str(error).split()), limits.STEP_LENGTH) or "it gave no reason"
             raise ClientError(
                 f"{settings.title(self.runtime)} did not answer: {said} "
-                f"Check that `{one_shot.PROGRAM}` is signed in and within its limits."
+                f"Check that `{self.name}` is signed in and within its limits."
             ) from None
         if reply.input_tokens + reply.output_tokens:
             return reply

@@ -47,6 +47,7 @@ class Runtime(NamedTuple):
     unique_call_ids: bool = False
     # The further arguments that let the evolver's agent run a repo's check.
     evolver_arguments: Callable[[str], list[str]] = lambda check: []
+    program: str = ""  # its command, if that is not its name
     has_one_shot: bool = False
     script_tools: tuple[str, ...] = ()  # named like a shell, but running another language
 

@@ -16,6 +16,7 @@ def _allow_check(check: str) -> list[str]:
 
 RUNTIME = Runtime(
     title="Claude Code",
+    program="claude",
     has_one_shot=True,
     evolver_command="claude --print --permission-mode acceptEdits --no-session-persistence",
     evolver_arguments=_allow_check,

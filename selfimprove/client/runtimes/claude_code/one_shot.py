@@ -8,7 +8,6 @@ from selfimprove.client.reviewer.agents import SYSTEM_PROMPT, OutputOf
 from selfimprove.client.transcripts.records import mapping, string
 from selfimprove.llm.exchange import Question, Reply
 
-PROGRAM = "claude"
 SESSION_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR")
 
 _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")

@@ -10,7 +10,6 @@ from selfimprove.client.reviewer.agents import SYSTEM_PROMPT, OutputOf
 from selfimprove.client.transcripts.records import blocks, mapping, parse
 from selfimprove.llm.exchange import Question, Reply
 
-PROGRAM = "codex"
 SESSION_VARIABLES = ("CODEX_THREAD_ID",)
 
 # No one flag drops all tools, and `--ephemeral` alone still fires hooks.
