@@ -13,7 +13,7 @@ def test_the_first_page_leads_to_a_first_approved_lesson(site, sign_in):
     expect(page.get_by_text("runs at 23:00 in Europe/Berlin")).to_be_visible()
     expect(page.get_by_role("button", name="Use Europe/Berlin")).to_be_hidden()
 
-    page.get_by_role("button", name="Copy selfimprove scan").click()
+    page.get_by_role("button", name="Copy selfimprove setup").click()
     expect(page.get_by_text("Copied")).to_be_visible()
     site.run(*page.evaluate("navigator.clipboard.readText()").split()[1:])
     page.get_by_role("button", name="Review now").click()  # it appears with no reload

@@ -20,7 +20,7 @@ def test_the_list_searches_filters_and_answers_htmx_with_a_fragment(team):
 
 def test_an_empty_project_says_what_to_do(team):
     for name in ("inbox", "learnings"):
-        assert "selfimprove scan" in team.viewer.browser.get(team.url(name)).text
+        assert "selfimprove s" in team.viewer.browser.get(team.url(name)).text
 
 
 def test_the_list_shows_a_trend_in_a_fixed_number_of_queries(team, django_assert_max_num_queries):

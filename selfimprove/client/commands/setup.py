@@ -36,7 +36,7 @@ Ask = Callable[[str], bool]
 def setup(context: click.Context, paths: tuple[Path, ...], yes: bool) -> None:
     """Find your agents, show what would have been stopped, and set everything up.
 
-    With no PATHS, it reads each runtime's transcripts in their usual place. It is safe to run again.
+    With no PATHS, it reads each runtime's transcripts in their usual place. It can be run again.
     """
 
     def ask(question: str) -> bool:
