@@ -15,7 +15,8 @@ def test_the_first_page_leads_to_a_first_approved_lesson(site, sign_in):
 
     page.get_by_role("button", name="Copy selfimprove setup").click()
     expect(page.get_by_text("Copied")).to_be_visible()
-    site.run(*page.evaluate("navigator.clipboard.readText()").split()[1:])
+    assert page.evaluate("navigator.clipboard.readText()") == "selfimprove setup"
+    site.run("scan")
     page.get_by_role("button", name="Review now").click()  # it appears with no reload
     page.get_by_label("Lesson").fill("Stop the server first.")
     page.get_by_role("button", name="Resolve", exact=True).click()

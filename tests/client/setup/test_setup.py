@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from selfimprove.client.api import Server
 from selfimprove.client.setup import service
 from tests.support.installation import Installation, wait_until
 from tests.support.scripted_agent import RULE, WORDS, ScriptedAgent, finding, finds
-from tests.support.transcripts import ClaudeSession
+from tests.support.transcripts import START, ClaudeSession
 
 PROGRAM = [str(Path(sys.executable).with_name("selfimprove"))]
 NO_FIELD = 'Unknown JSON field: "merged"\nAvailable fields:\n  mergedAt\n  state'
@@ -30,8 +31,10 @@ echo $! > "$HOME/service.pid"
 
 def with_history(machine):
     (repo := machine.home / "api").mkdir()
-    for name in ("s1", "s2", "s3"):
-        said = ClaudeSession(name, repo).bash("gh pr view --json merged", NO_FIELD, 1)
+    for day, name in enumerate(("s1", "s2", "s3")):
+        said = ClaudeSession(name, repo, START + timedelta(day)).bash(
+            "gh pr view --json merged", NO_FIELD, 1
+        )
         said.bash("gh pr view --json mergedAt", "{}").say(WORDS)
         said.write(machine.home / f".claude/projects/api/{name}.jsonl")
     machine.command = PROGRAM
