@@ -90,7 +90,7 @@ def test_a_comment_is_kept_until_it_is_sent_and_a_reload_makes_no_second_token(s
 
 def test_a_double_click_erases_one_correction_from_the_files_and_undo_brings_it_back(site, sign_in):
     words = ["zqnarwhalqz", "zqwalrusqz"]
-    events = [{"id": word, "type": "correction", "text": f"No, not {word}"} for word in words]
+    events = [{"id": word[2], "type": "correction", "text": f"No, not {word}"} for word in words]
     site.api("agent").post("/events", {"events": events})
     page = sign_in()
     page.goto(f"{site.url}/p/{site.slug}/corrections/")
