@@ -12,6 +12,7 @@ from learnings.models import Learning
 from selfimprove.cli import cli
 from selfimprove.client.api import Server
 from tests.support import fake_secrets
+from tests.support.evolution import InProcess
 from tests.support.team import failure
 
 ADD = ["add-learning", "--type", "error", "--context", "Installing", "--lesson", "Use npm ci."]
@@ -21,12 +22,11 @@ ADD = ["add-learning", "--type", "error", "--context", "Installing", "--lesson",
 def run(team, monkeypatch, tmp_path):
     sent = []
 
-    def exchange(server, method, route, body):
-        sent.append(json.dumps([route, body]))
-        response = team.agent.call(method, route, body)
-        return response.status_code, response.content
+    def send(server, method, path, body, read_timeout):
+        sent.append(json.dumps([path, body and json.loads(body)]))
+        return InProcess(team.agent)._send(method, path, body, read_timeout)
 
-    monkeypatch.setattr(Server, "_exchange", exchange)
+    monkeypatch.setattr(Server, "_send", send)
     env = {
         "SELFIMPROVE_HOME": str(tmp_path),
         "SELFIMPROVE_URL": "http://127.0.0.1",

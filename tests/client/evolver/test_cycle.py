@@ -196,15 +196,15 @@ def test_a_branch_is_pushed_only_on_request_and_with_no_secret_under_it(sound):
 def test_a_result_that_could_not_be_sent_is_delivered_by_the_next_run(
     team, sound, monkeypatch, lost
 ):
-    exchange = sound.server._exchange
+    send = sound.server._send
 
-    def until_it_is_lost(method, route, body):
+    def until_it_is_lost(method, route, *rest):
         if route.endswith(lost):
             raise ConnectionResetError
-        return exchange(method, route, body)
+        return send(method, route, *rest)
 
     with monkeypatch.context() as patched:
-        patched.setattr(sound.server, "_exchange", until_it_is_lost)
+        patched.setattr(sound.server, "_send", until_it_is_lost)
         with pytest.raises(Unreachable):
             sound.evolve(IMPROVING)
     sound.evolve("true")
