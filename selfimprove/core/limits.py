@@ -90,6 +90,8 @@ FIX_WINDOW = 10
 SUSPECTS = 300
 # A suspect's latest failures are known by id, so that a hook and a scan count one once.
 SUSPECT_CALLS = 200
+# Each takes a request of its own, which a scan would otherwise wait for.
+PROPOSALS_SENT = 40
 # Hashes of the parts of calls that have worked, in all repos together: about 30 MB.
 PROVEN_PARTS = 1_000_000
 # An agent waits for a hook. More of a transcript than this is left to the scan after its turn.

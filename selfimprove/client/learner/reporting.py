@@ -39,17 +39,16 @@ def propose(server: Server, *, wait: float = limits.BACKGROUND_SCAN_SECONDS) -> 
             if (body := _proposal(it, key, state.calls[it.repo], is_retired=key in retired))
             and (mark := _mark(server, body)) != it.suspects[key].reported
         ]
-    for repo, key, body, mark in news:
-        try:
-            server.post("/guards/learned", body)
-        except Refused as refusal:
-            if refusal.status not in _REFUSED_FOR_GOOD:
-                raise
-        with store.opened(wait) as state:
-            if suspect := state.learner(repo).suspects.get(key):
-                suspect.reported = mark
+    sent = []
+    try:
+        for repo, key, body, mark in news[-limits.PROPOSALS_SENT :]:
+            _post(server, body)
+            sent.append((repo, key, mark))
+    finally:
+        if sent:
+            _note_reported(sent, wait)
     with suppress(FileNotFoundError):
-        if flag.stat().st_mtime_ns == flagged:
+        if flag.stat().st_mtime_ns == flagged and len(sent) == len(news):
             flag.unlink()
 
 
@@ -78,6 +77,22 @@ def test_on_history(server: Server) -> None:
             server.post(f"/guards/{number}/history", result.counts() | {"machine": _machine()})
     untried = {_test_mark(new[number]) for number, it in results.items() if not (it.calls or files)}
     home.write(path, "\n".join(marks.keys() - untried))
+
+
+def _post(server: Server, proposal: dict[str, Any]) -> None:
+    """Send a proposal. One that the server will never take counts as sent."""
+    try:
+        server.post("/guards/learned", proposal)
+    except Refused as refusal:
+        if refusal.status not in _REFUSED_FOR_GOOD:
+            raise
+
+
+def _note_reported(sent: list[tuple[str, str, str]], wait: float) -> None:
+    with store.opened(wait) as state:
+        for repo, key, mark in sent:
+            if suspect := state.learner(repo).suspects.get(key):
+                suspect.reported = mark
 
 
 def _proposal(learner: Learner, key: str, calls: int, *, is_retired: bool) -> dict[str, Any] | None:
