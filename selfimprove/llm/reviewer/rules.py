@@ -32,15 +32,16 @@ is used, what is checked before finishing, what stays out of code, docs or messa
 - a fact about the project or the machine that the agent got wrong and would get wrong again.
 These are not lasting, and most messages hold nothing else: what to build or fix now; a design \
 decision, requirement or bug report about one feature, page or file; an answer to the agent's \
-question; a go-ahead; an order of steps for today; a request to explain, review, commit or push \
-now; what any capable agent does unasked. The test: shown at the start of an unrelated task in \
-this repo next month, would it still be right, and would the person be glad of it? A wrong rule is \
-repeated in every session, so in doubt leave it out.
+question; a go-ahead; an order of steps for today; what any capable agent does unasked. Nor is the \
+job that a message asks for (update the docs, address these comments, commit, explain), however \
+often it is asked: a rule is a condition on how other work is done. The test: shown at the start \
+of an unrelated task in this repo next month, would it still be right, and would the person be \
+glad of it? A wrong rule is repeated in every session, so in doubt leave it out.
 
 Return one finding for each rule, however many messages say it:
-- quotations: for every message that says it, also when it is known: the `message` number, the \
-shortest `words` that show the rule, copied exactly from `typed`, and the number of the `call` of \
-that message that broke the rule, or 0.
+- quotations: for every message that would show the rule if read alone, also when it is known: the \
+`message` number, the shortest `words` that show the rule, copied exactly from `typed`, and the \
+number of the `call` of that message that broke the rule, or 0.
 - kind: rule. Rarely, news that will matter for weeks: project-status or priority, or the person's \
 own health, finance or relationship.
 - text: one imperative sentence of at most {limits.RULE_LENGTH} characters, in the person's \
