@@ -6,8 +6,9 @@ from tests.tools import references
 
 
 def test_the_page_of_limits_has_each_with_its_value():
+    """A limit with no comment above it in `core/limits.py` is missing from the page."""
     page = (ROOT / "docs" / "limits.md").read_text()
-    rows = re.findall(r"^\| `(\w+)` \| ([\d,.]+) \|", page, re.MULTILINE)
+    rows = re.findall(r"`(\w+)` = ([\d,.]+)", page)
     documented = {name: float(value.replace(",", "")) for name, value in rows}
     assert documented == {name: value for name, value in vars(limits).items() if name.isupper()}
 
@@ -28,8 +29,8 @@ def test_the_generated_pages_are_current():
 
 
 def test_every_variable_is_in_the_reference():
-    described = {name for variables in references.VARIABLES.values() for name in variables}
-    assert described == references.variables_in_the_source()
+    described = {name for variables in references.settings.VARIABLES.values() for name in variables}
+    assert described == references.settings.variables_in_the_source()
 
 
 def test_the_readme_lists_every_page():
