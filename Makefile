@@ -2,20 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 
-.PHONY: run test test-postgres test-install lint docs bench faults fuzz runtimes pins
+.PHONY: run test test-all test-postgres test-install lint docs bench faults fuzz runtimes pins
 
 run: .venv/has-requirements  ## ARGS="--port 8080" passes options on
 	exec $(BIN)/selfimprove serve $(ARGS)
 
 test: .venv/has-requirements-dev
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: .venv/has-requirements-dev
 	$(PYTEST) $(ARGS)
 
 # On a throwaway cluster. pg_virtualenv comes with Debian's PostgreSQL; elsewhere, set
-# SELFIMPROVE_TEST_DATABASE_URL yourself and run `make test`.
+# SELFIMPROVE_TEST_DATABASE_URL yourself and run `make test-all`.
 test-postgres: .venv/has-requirements-dev
-	pg_virtualenv -t -o fsync=off sh -c '\
+	pg_virtualenv -t -o fsync=off -o full_page_writes=off sh -c '\
 		SELFIMPROVE_TEST_DATABASE_URL=postgres://$$PGUSER:$$PGPASSWORD@$$PGHOST:$$PGPORT/postgres \
-		$(PYTEST) $(ARGS)'
+		$(PYTEST) -m database $(ARGS)'
 
 test-install: .venv/has-requirements-dev
 	$(BIN)/pytest tests/packaging/installs.py

@@ -5,6 +5,7 @@ import signal
 import pytest
 from hypothesis import settings
 
+from tests.support import corpus
 from tests.support.installation import Installation, Machine, Site
 from tests.support.team import Team
 
@@ -30,9 +31,9 @@ def pytest_collection_finish():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI has everything that a test can need, so a skip there means that something broke."""
+    """Fail a test that is skipped in CI, which has all that tests need but the benchmark data."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and corpus.MISSING not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
     return report
 

@@ -8,10 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("SELFIMPROVE_TEST_DATA", ROOT.parent / "shared" / "data"))
+MISSING = "no benchmark data: point SELFIMPROVE_TEST_DATA at it"
 
-needs_corpus = pytest.mark.skipif(
-    not DATA.is_dir(), reason="no benchmark data: point SELFIMPROVE_TEST_DATA at it"
-)
+needs_corpus = pytest.mark.skipif(not DATA.is_dir(), reason=MISSING)
 
 
 def rows(name):
