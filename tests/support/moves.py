@@ -25,6 +25,7 @@ from tests.support.team import failure, missing, recovery
 
 VERSION_1 = Path(__file__).parents[1] / "transfer" / "version-1.json"
 REPO = "example.com/acme/api"
+RANDOM_ID = "5d0c9e71b3a84f26a7e1c48b92f60d3e"  # as free text, it would be redacted
 PATCH = (
     "diff --git a/run.bat b/run.bat\nindex 1a..2b 100644\n--- a/run.bat\n+++ b/run.bat\n"
     "@@ -1 +1 @@\n-python x.py\r\n+python3 x.py\r\n"
@@ -58,7 +59,7 @@ def live_in(team):
     Project.objects.filter(pk=team.project.pk).update(**settings)
     areas.assign("python", team.owner.member, by=admin.actor)
 
-    fixed = recovery("python3 -m pip install pyyaml", "ls")
+    fixed = recovery("python migrate.py", "python3 -m pip install pyyaml")
     yaml = agent.send(*(missing("yaml", recovery=fixed, repo=REPO) for _ in range(3)))
     locked = team.agent.send(*failure.build_batch(3))
     no_targets = team.agent.send(
@@ -80,10 +81,12 @@ def live_in(team):
     team.api.post(f"/escalations/{locked}/resolve", lesson="Stop the dev server first.")
     assert team.agent.pushed(failure(session="again"))
     team.agent.send(failure(session="again"))
+    random = dict.fromkeys(("id", "session", "context", "agent", "repo"), RANDOM_ID)
+    assert team.agent.pushed(failure(**random))
     team.agent.post(f"/learnings/{yaml}/feedback", verdict="helpful", note="It was.", session="s")
     guard = team.api.post("/guards", lesson="Use pnpm.", command="npm install", repo=REPO)["id"]
-    team.agent.post(f"/guards/{guard}/history", calls=900, failures=4, good=0)
-    team.agent.post("/guards/records", records=[{"id": "r", "guard": guard, "kind": "stop"}])
+    team.agent.post(f"/guards/{guard}/history", calls=900, failures=4, good=0, machine=RANDOM_ID)
+    team.agent.post("/guards/records", records=[{"id": RANDOM_ID, "guard": guard, "kind": "stop"}])
     team.project.guards.update(before_decision=None)  # an undo, which is not exported
     team.project.learnings.get(pk=yaml).repo_questions.create(repo=f"{REPO}-2", answered_at=now)
     rule = team.api.post(f"/learnings/{insight}/rule")

@@ -65,14 +65,16 @@ def _wall_clock(moment: time) -> time:
 _RULES: dict[str, Any] = {
     "Project.time_zone": Annotated[str, Field(min_length=1)],
     "GroupKey.key_hash": Hash,
-    "Event.uid": Annotated[Id, Field(min_length=1)],
+    "Event.context": Id,
     "Event.command": limits.COMMAND_LENGTH,
     "Event.output": limits.OUTPUT_LENGTH,
     "Event.text": limits.TEXT_LENGTH,
     "Event.recovery": Recovery,
     "Lesson.text": 2 * limits.LESSON_LENGTH,
     "Lesson.score": Annotated[float, Field(ge=-1, le=1)],
+    "Delivery.context": Id,
     "Delivery.key_hash": Hash,
+    "Guard.key": Id,
     "Guard.fields": Annotated[dict[str, str], AfterValidator(_guard_fields)],
     "Guard.text": 2 * limits.LESSON_LENGTH,
     "Cycle.base": Hash,
@@ -90,6 +92,12 @@ _RULES: dict[str, Any] = {
     "Heartbeat.threshold_minutes": Annotated[int, Field(ge=0, le=timer.THRESHOLD_MINUTES_MAX)],
     "Origin.key": Hash,
     "Origin.identity": Hash,
+}
+# Columns of any table that may look random without being a secret.
+_RULES_BY_NAME: dict[str, Any] = {
+    "uid": Annotated[Id, Field(min_length=1)],
+    "repo": Repo,
+    **dict.fromkeys(("call_id", "session", "agent", "machine", "source_id"), Id),
 }
 # The ranges are PostgreSQL's, which are the narrower.
 _TYPES: dict[type, Any] = {
@@ -129,15 +137,13 @@ class Checker:
         return create_model(table.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     def _type(self, column: Column) -> Any:
-        rule = _RULES.get(f"{column.model.__name__}.{column.name}")
+        rule = _RULES.get(f"{column.model.__name__}.{column.name}", _RULES_BY_NAME.get(column.name))
         if column.related_model in PEOPLE:
             return Annotated[self.person, AfterValidator(self._noted)]
         if column.related_model:
             return Reference
         if rule is not None:
             return self._text(rule) if isinstance(rule, int) else rule
-        if column.name in ("call_id", "session", "agent"):  # random, and no secret
-            return Id
         if column.choices:
             words = [str(word) for word, _ in column.flatchoices]
             return Literal[tuple([*words, ""] if column.blank else words)]
