@@ -1,8 +1,9 @@
 import re
 
 from selfimprove.core import limits
-from tests.support.installation import ROOT
+from tests.support.installation import ROOT, Machine
 from tests.tools import references
+from tests.tools.tutorial import history
 
 
 def test_the_page_of_limits_has_each_with_its_value():
@@ -36,3 +37,17 @@ def test_every_variable_is_in_the_reference():
 def test_the_readme_lists_every_page():
     linked = set(re.findall(r"\(docs/(\S+?\.md)", (ROOT / "README.md").read_text()))
     assert linked == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+def test_the_source_names_only_pages_that_exist():
+    for package in ("selfimprove", "learnings", "reviews"):
+        for source in (ROOT / package).rglob("*.py"):
+            for page in re.findall(r"\bdocs/[\w-]+\.md", source.read_text()):
+                assert (ROOT / page).exists(), source
+
+
+def test_the_tutorial_shows_what_replay_prints(tmp_path):
+    machine = Machine(tmp_path)
+    history.write(machine.home / ".claude" / "projects" / "shop", machine.home / "shop")
+    shown = f"$ selfimprove replay\n{machine.run('replay').stdout}```"
+    assert shown in (ROOT / "docs" / "tutorial.md").read_text()

@@ -1,4 +1,4 @@
-"""Deleting the records of past work that nothing reads any more. docs/data.md lists every table."""
+"""Deleting the records of past work that nothing reads any more. See docs/delete-data.md."""
 
 from datetime import datetime, timedelta
 

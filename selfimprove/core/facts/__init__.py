@@ -1,7 +1,7 @@
 """Facts worth remembering in what a person typed, by wording rules that know only English.
 
 A wrong fact is repeated to agents in every session, and a missed one can be said again. So in
-doubt these rules find nothing. docs/extraction.md says what they find.
+doubt these rules find nothing. docs/keep-your-rules.md says what they find.
 """
 
 import re

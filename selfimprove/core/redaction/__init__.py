@@ -1,7 +1,7 @@
 """Remove secrets from text and leave their context.
 
 Every rule reads the same text and reports spans, which are then masked together, so no rule can
-hide from another what it needs to see. docs/redaction.md says what goes and what stays.
+hide from another what it needs to see. docs/keep-secrets-out.md says what can slip through.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator

@@ -1,0 +1,1 @@
+"""The made-up history and the pictures of docs/tutorial.md."""
