@@ -69,6 +69,20 @@ def leaks(secrets, text):
 
 
 SECRETS = r"""
+invalid key user_§a24_key for tenant 4
+401 Unauthorized: org_§a24_secret
+agent_§a40 is not a valid token
+Login ann/§w
+expdp system/§w directory=dump
+Connecting as admin/§w ...
+sign in as ann@example.com with §w
+Admin user created (admin / §w)
+ftp> user ann §w
+a001 LOGIN ann §w
+cqlsh -u cassandra -p §w
+create user ann identified by '§w';
+E       AssertionError: assert '§w' == 'x'⏎E        +  where '§w' = Settings().db_password
+The request with api_hash §h32 failed
 aws sts assume-role ⇒ {"Credentials": {"SecretAccessKey": "§b30", "SessionToken": "IQoJb3Jp§b120"}}
 aws iam create-access-key --output text ⇒ ACCESSKEY	2026-01-04T10:00:00Z	§b30	Active	deploy
 aws ecr get-login-password | head ⇒ §b200
@@ -222,6 +236,16 @@ bad credential ghp_§a12​§a24
 """.strip().split("\n")
 
 HARMLESS = r"""
+login src/app2024 failed to compile
+Login form/Component2 not found
+connect failed with ECONNREFUSED
+Connected using HTTP/1.1
+connecting to db with timeout=3000
+sign in with Google and oauth2
+docker run -u root -p 8080:80 nginx
+user_¤a27 not found in org_¤a24
+Can't locate revision identified by '¤h12'
+E        +  where 'winter2024' = Settings().season
 commit ¤h40 (HEAD -> main)⏎index ¤h7..¤h8 100644
  * [new branch]      claude/fix-login-¤a24 -> origin/claude/fix-login-¤a24
 git checkout -b cursor/add-search-¤l12

@@ -46,6 +46,11 @@ _REVERSED_PAIR = (
     r"""\b[Vv]alue"?[:=][ ]?"(?P<secret>[^"\n]{1,999}+)"[\s,]++"""
     rf'"?(?i:name|key)"?[:=][ ]?"{_NAME}"\s*+/?[}}>]'
 )
+# How pytest explains a value: where '…' = Settings().db_password
+_EXPLAINED = (
+    r"""(?:where|and)[ ]{1,3}+b?["'](?P<secret>[^"'\n]{1,999}+)["'][ ]=[ ]"""
+    r"""[^\n]{0,300}?(?<!\w)(?P<name>\w{1,100}+)["')\]]{0,3}+$"""
+)
 # setenv("API_KEY", "…") and setPassword("…")
 _CALL = rf"(?:(?P<constant>define)|\w)\([ ]?{QUOTE}{_NAME}{QUOTE},[ ]?(?={QUOTE})"
 _SETTER = rf"(?<![\w-])(?P<name>\w{{1,100}}+)\((?={QUOTE})"
@@ -228,6 +233,7 @@ RULES = (
     Rule("form-data;", _MULTIPART, _paired),
     Rule(HINTS, _TUPLE, _argument, needs="',|\","),
     Rule(HINTS, _REVERSED_PAIR, _captured, needs='value"|value="'),
+    Rule(HINTS, _EXPLAINED, _captured, needs="' = |\" = ", local=True),
     Rule(HINTS, _CALL, _argument, needs="',|\","),
     Rule("password(|secret(|token(|key(", _SETTER, _argument),
     Rule("password", _FORM_FIELD, _argument, needs="fill(|type(|keys("),

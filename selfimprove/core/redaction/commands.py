@@ -70,6 +70,20 @@ def _mixed_argument(match: Match) -> Iterator[Span]:
         yield value.span()
 
 
+def _unusual_argument(match: Match) -> Iterator[Span]:
+    sample = Value(match.string, match.end()).sample
+    if is_secret(sample, Signal.FAIR) and regex("[A-Za-z][^:/]{7,}").fullmatch(sample):
+        yield from _argument(match)
+
+
+def _identified_by(match: Match) -> Iterator[Span]:
+    """Yield SQL's password, and not the id in a sentence such as "no revision identified by"."""
+    before = match.string[max(0, match.start() - 4 * looks.SAMPLE) : match.start()]
+    is_prose = match[0].islower() and regex(r"[a-z]{3}[ ][a-z]++[ ]\Z").search(before)
+    if not is_prose or regex(r"(?i)\b(?:user|role|grant|connect|create|alter)\b").search(before):
+        yield from next_value(match)
+
+
 def _login(match: Match) -> Iterator[Span]:
     """Yield the password of `user:password`, and a key in the place of the user."""
     start, end = Value(match.string, match.end()).span()
@@ -113,6 +127,7 @@ RULES = (
     Rule("-stdin|--with-token", r"--(?:password-stdin|with-token)[ ]?<<<[ ]?", next_value),
     Rule("sshpass", rf"sshpass(?:{GAP}-v)?{GAP}{QUOTE}?{_flag('p')}", next_value),
     Rule(" -p ", r"[ ]-p[ ]", _mixed_argument, needs=" -u|--user"),
+    Rule(" -p ", r"[ ]-[uU][ ][\w.@-]{1,64}+[ ]-p[ ]", _unusual_argument, needs=" -u "),
     Rule("--user", rf"--user(?:{GAP}|=){QUOTE}?[\w.@-]{{1,64}}+:", _mixed_argument),
     Rule(" login ", r"[ ]login[ ](?P<secret>[\w-]{32,}+)", matched_if(looks.is_random)),
     Rule("auth ", r"(?:^|>[ ])AUTH[ ](?:[a-z]++[ ])?(?=\S{1,200}+$)", _mixed_argument),
@@ -166,7 +181,7 @@ RULES = (
         "identified",
         r"(?i)\bidentified[ ](?:with[ ]\w++[ ])?(?:by|as)[ ](?:password[ ])?"
         rf"(?={QUOTE}(?<!`)|\w{{1,99}}+;)",
-        next_value,
+        _identified_by,
     ),
     Rule(
         "password",

@@ -32,11 +32,13 @@ _DIGITS_THROUGHOUT = r"[0-9a-f]++|(?=.*\d\D++\d++\D)(?:[a-z0-9]++|[A-Z0-9]++)"
 _INSIDE_A_NAME = r"(?:\\|\barn:\S*+|\[\.{3}\])\Z"  # a Windows path, an ARN, npm's shortened digest
 _PATH_START = r"(?:~|\.{1,2}|\$\w++)/|tmp|/(?:tmp|var|usr|home)/"
 _HARMLESS_SHAPE = (
-    # The ids of APIs' objects
-    r"(?:toolu|srvtoolu|mcptoolu|call|fc|rs|msg|msgbatch|req|resp|run|step|thread|asst"
-    r"|chatcmpl|file"
-    r"|batch|ses|session|prt|task|job|agent|user|org|team|proj|prj|dpl|env|wrkspc|acct|cus|price"
-    r"|prod|plan|pi|pm|ch|in|sub|si|evt|txn|seti|card|pk)[_-](?!.*_secret_).*"
+    # The ids of APIs' objects. After an everyday word, only a short one is surely no key.
+    r"(?!.*[_-](?i:secret|key|token|auth)(?:[_-]|\Z))"
+    r"(?:(?:toolu|srvtoolu|mcptoolu|call|fc|rs|msg|msgbatch|req|resp|chatcmpl|batch"
+    r"|pk_live|pk_test)[_-].*"
+    r"|(?:run|step|thread|asst|file|ses|session|prt|task|job|agent|user|org|team|proj|prj|dpl|env"
+    r"|wrkspc|acct|cus|price|prod|plan|pi|pm|ch|in|sub|si|evt|txn|seti|card)"
+    r"[_-](?:[0-9a-f]{32}|(?!.*[A-Za-z0-9]{31}).*))"
     r"|[A-Z]{1,5}_k[wg].*|A(?:IDA|ROA|GPA|IPA|NPA)[A-Z0-9]{12,}|0[0-7][0-9A-Z]{24}"
     r"|c[a-z0-9]{24}|MD(?:[QUYcgk]6|E[w-z0-5]O)\w++=*"
     r"|(?:GHSA|SHA256|sha\d{1,3}|md5)-.*|0x[0-9a-fA-F]++|AAAA[BCE][23][A-Z].*"
@@ -187,4 +189,6 @@ def _is_hex_key(token: str, digits: str, before: str, after: str) -> bool:
 def _has_harmless_label(before: str) -> bool:
     found = regex(_LABEL).search(before[-60:])
     label = [it.lower() for it in split(found["label"]) if not it.isdigit()] if found else []
+    if label[-2:] == ["api", "hash"]:  # Telegram's name for its key
+        return False
     return not _HARMLESS_LABELS.isdisjoint(label[-2:] if label[-1:] == ["key"] else label[-1:])

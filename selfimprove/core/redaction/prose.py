@@ -23,6 +23,14 @@ _MENTION = (
 _LOGIN = (
     r"(?i)\b(?:credentials|creds|login)(?::|[ ](?:are|is):?)[ ][\w@.-]{1,64}+(?::|[ ]/[ ])(?!/)"
 )
+# "log in as ann/…", "sign in as ann with …", "user created (ann / …)", IMAP's and FTP's logins
+_ACCOUNT = (
+    r"(?:(?i:\b(?:(?:log|sign)(?:ged|ed|ging|ing)?[ -]?[io]n|credentials|creds|connect(?:ed|ing)?"
+    r"|(?:user|account)[ ]created|(?:ex|im)pdp|sqlldr)):?[ ](?:(?:as|with|using)[ ])?\(?"
+    r"(?!(?:src|lib|apps?|pages?|tests?|docs?|api|feat|feature|fix|origin)/)[A-Za-z][\w@.-]{0,63}+"
+    r"(?:/|[ ]/[ ]|[ ](?:with|and)[ ])"
+    r"|(?:^\w{1,9}+[ ]LOGIN|ftp>[ ]user)[ ][\w@.\"-]{1,64}+[ ])"
+)
 # A credential's name, and the words that may stand between it and its value
 _NOUN = (
     rf"(?i)(?<![\w/.-])(?P<name>pass(?:word|wort|wd|phrase|code)"
@@ -100,6 +108,13 @@ def _after_user(match: Match) -> Iterator[Span]:
         yield value.span()
 
 
+def _after_account(match: Match) -> Iterator[Span]:
+    """Yield what is no file, and no name with a version, such as `oauth2`."""
+    word = Value(match.string, match.end()).sample
+    if len(word) >= 8 and not regex(rf"{_NAME_IN_CODE}|[A-Za-z_-]++\d?").fullmatch(word):
+        yield from _after_user(match)
+
+
 def _stands_out(word: str) -> bool:
     return looks.is_unusual(word) and (looks.is_random(word) or not regex(_TERM).fullmatch(word))
 
@@ -124,5 +139,12 @@ RULES = (
         local=True,
     ),
     Rule("credentials|creds|login", _LOGIN, _after_user),
+    Rule(
+        "login|log in|logon|log on|logged|logging|sign|credentials|creds|connect| created|pdp "
+        "|sqlldr|ftp>",
+        _ACCOUNT,
+        _after_account,
+        local=True,
+    ),
     Rule("mnemonic|phrase", _MNEMONIC),
 )
