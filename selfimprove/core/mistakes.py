@@ -14,6 +14,7 @@ from selfimprove.core import complaints, shell
 from selfimprove.core.complaints import About, Complaint
 from selfimprove.core.guards import commands, files, git, paths
 from selfimprove.core.guards.calls import Call
+from selfimprove.core.guards.fields import ELSEWHERE
 from selfimprove.core.shell_syntax import Command
 
 
@@ -53,12 +54,6 @@ class Mistake(NamedTuple):
 _Owned = list[tuple[Command | None, list[Part]]]
 
 
-# With one of these, a command does its work in another folder than the one it runs in.
-ELSEWHERE = (
-    "-C", "-F", "-f", "-r", "-w", "--cwd", "--dir", "--directory", "--file", "--filter",
-    "--git-dir", "--manifest-path", "--prefix", "--project", "--recursive", "--workspace",
-    "--workspaces",
-)  # fmt: skip
 RANGES = ("limit", "offset", "pages", "view_range")  # a reading tool's arguments for a part
 _TASK_RUNNERS = frozenset({
     "bun", "composer", "gradle", "gradlew", "grunt", "gulp", "just", "make", "mise", "npm", "pnpm",

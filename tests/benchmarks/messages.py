@@ -18,7 +18,7 @@ class _Listener(Conversation):
     def prompted(self, words, message_id=""):
         self.heard[self.line] = words
 
-    def objected(self, call, words):
+    def objected(self, call, words, message_id=""):
         self.heard[self.line] = words
 
 

@@ -15,6 +15,7 @@ from selfimprove.client.learner.suspects import Suspect, is_outside
 from selfimprove.core import mistakes
 from selfimprove.core.guards import files, paths
 from selfimprove.core.guards.calls import Call
+from selfimprove.core.guards.fields import ELSEWHERE
 from selfimprove.core.mistakes import Kind
 from selfimprove.core.shell_syntax import Command
 
@@ -108,7 +109,7 @@ def _other_folders(suspect: Suspect, command: Command, top: str) -> Iterator[Fix
         return
     words = command.invocation
     for index, word in enumerate(words):
-        if word in mistakes.ELSEWHERE:
+        if word in ELSEWHERE:
             yield Fix("It worked with `{}`.", words[index : index + 2])
             return
     if (other := paths.relative(command.folder or "", top)) and other != folder:

@@ -6,7 +6,7 @@ import shlex
 from selfimprove.client.learner.suspects import Suspect, is_outside
 from selfimprove.core import mistakes
 from selfimprove.core.guards import paths
-from selfimprove.core.guards.fields import Guard
+from selfimprove.core.guards.fields import ELSEWHERE, Guard
 from selfimprove.core.mistakes import Kind
 
 _LESSONS = {
@@ -64,7 +64,7 @@ def folder_in_words(folder: str) -> str:
 
 def guard(suspect: Suspect) -> Guard:
     kind, text, owner, folder = suspect.part
-    elsewhere = "\n".join(mistakes.ELSEWHERE)
+    elsewhere = "\n".join(ELSEWHERE)
     match kind:
         case Kind.PROGRAM:
             return Guard(command=text, unless_installed=text)

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 
 from selfimprove.client import runtimes
 from selfimprove.client.transcripts.findings import Call, Failure, Recovery
-from selfimprove.core import limits, shell
+from selfimprove.core import complaints, limits, shell
 
 _EDITORS = frozenset({"apply_patch", "edit", "multiedit", "notebookedit", "write"})
 _READERS = frozenset({"glob", "grep", "ls", "read", "todowrite", "update_plan"})
@@ -54,6 +54,16 @@ class _Goal:
             return mine == theirs
         return mine <= theirs or _are_similar(mine, theirs)
 
+    def has_one_word_replaced_in(self, other: "_Goal", refused: set[str]) -> bool:
+        """Tell whether the other differs only in a word that the program has refused.
+
+        Two words must stay: after `npm run check`, `npm run build` is another job.
+        """
+        mine, theirs = self.operands, other.operands
+        is_swap = len(mine - theirs) == len(theirs - mine) == 1 and len(mine & theirs) > 1
+        is_same_job = other.program == self.program and not other.enquiry
+        return is_same_job and is_swap and mine - theirs <= refused
+
 
 @dataclass(eq=False)
 class Watch:
@@ -93,6 +103,11 @@ class Watch:
     def _program_is_missing(self) -> bool:
         return self.failure.exit_code in (126, 127) or "command not found" in self.failure.output
 
+    @cached_property
+    def _refused_words(self) -> set[str]:
+        found = complaints.find(self.failure.output)
+        return {name for it in found if it.about is complaints.About.SYNTAX for name in it.names}
+
     def _has_same_goal(self, command: str) -> bool:
         if command == self.failure.call.command:
             return True
@@ -100,7 +115,11 @@ class Watch:
         may_differ = goal and (missing or shell.has_rivals(goal.program))
         if not goal or not (may_differ or goal.program in command):  # spares parsing most commands
             return False
-        return any(goal.is_met_by(other, by_any_program=missing) for other in _goals(command))
+        return any(
+            goal.is_met_by(other, by_any_program=missing)
+            or goal.has_one_word_replaced_in(other, self._refused_words)
+            for other in _goals(command)
+        )
 
 
 def _runs_shell(call: Call) -> bool:

@@ -1,6 +1,6 @@
 """A guard in plain words."""
 
-from selfimprove.core.guards.fields import TURN_END, Action, Guard, lines
+from selfimprove.core.guards.fields import ELSEWHERE, TURN_END, Action, Guard, lines
 
 
 def describe(guard: Guard) -> str:
@@ -47,15 +47,20 @@ def _command(guard: Guard) -> str:
 
 def _conditions(guard: Guard) -> str:
     folder = "the repo's top folder" if guard.folder == "." else _either(guard.folder)
+    without = set(lines(guard.without))
+    elsewhere = set(ELSEWHERE) if without.issuperset(ELSEWHERE) else set()
+    words = [word for word in lines(guard.without) if word not in {*elsewhere, "||"}]
     exceptions = [
         _part("{} has changed too", _paths(guard.companion)),
         _part("{} has passed since the last edit", _either(guard.unless_ran)),
         _part("{} exists", _paths(guard.unless_exists)),
         _part("{} is installed", _either(guard.unless_installed)),
+        "an option names another folder" if elsewhere else "",
+        "`||` follows" if "||" in without else "",
     ]
     return (
         _part(" with {}", " and ".join(f"`{line}`" for line in lines(guard.arguments)))
-        + _part(" without {}", _either(guard.without))
+        + _part(" without {}", _either("\n".join(words)))
         + _part(" on branch {}", _either(guard.branch))
         + _part(" in {}", folder)
         + _part(", unless {}", " or ".join(filter(None, exceptions)))

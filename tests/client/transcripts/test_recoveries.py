@@ -51,6 +51,20 @@ def test_a_success_at_something_else_or_behind_a_pipe_is_none(path, failed, late
     assert recovery(ClaudeSession().bash(failed, "broken", 2).bash(later, output), path) is None
 
 
+@pytest.mark.parametrize(
+    ("failed", "output", "later", "recovers"),
+    [
+        ("gh pr view --json x", 'Unknown JSON field: "x"', "gh pr view --json y", True),
+        ("gh pr view --json x", "connection reset", "gh pr view --json y", False),
+        ("gh pr view --json x", 'Unknown JSON field: "x"', "gh pr list --json x", False),
+        ("npm run check", 'Missing script: "check"', "npm run build", False),
+    ],
+)
+def test_replacing_only_the_refused_word_is_a_recovery(path, failed, output, later, recovers):
+    session = ClaudeSession().bash(failed, output, 1).bash(later)
+    assert bool(recovery(session, path)) is recovers
+
+
 def test_an_edit_is_recovered_by_a_change_to_the_same_file(path):
     session = ClaudeSession().call("Edit", {"file_path": "a.py"}, "Read it first.", error=True)
     session.call("Read", {"file_path": "a.py"}).call("Edit", {"file_path": "b.py"})

@@ -1,7 +1,7 @@
 import pytest
 
 from selfimprove.core import limits
-from selfimprove.core.guards.fields import LABELS, NAMES, Guard
+from selfimprove.core.guards.fields import ELSEWHERE, LABELS, NAMES, Guard
 from selfimprove.core.guards.validation import InvalidGuard, validate
 from selfimprove.core.guards.wording import describe
 
@@ -50,6 +50,11 @@ def test_a_guard_as_people_type_it_is_the_clean_one():
         (
             {"command": "git push", "unless_ran": "make test", "action": "block"},
             "Blocks running `git push`, unless `make test` has passed since the last edit.",
+        ),
+        (
+            {"command": "make check", "without": [*ELSEWHERE, "||", "-n"]},
+            "Reminds once before running `make check` without `-n`, "
+            "unless an option names another folder or `||` follows.",
         ),
         (
             {"edits": "**", "branch": "main"},
