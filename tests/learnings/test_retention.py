@@ -169,7 +169,7 @@ def test_proof_and_insights_tell_the_same_story(team, clock):
         return proof.of(Learning.objects.get()), periods, narrowed, team.api.get("/statistics")
 
     before = story()
-    assert before[0] == proof.Record(sessions=7, repeated=1, missed=27)
+    assert before[0] == proof.Record(sessions=7, repeated=1, missed=27, is_watched=True)
     assert retention.thin(team.project, timezone.now()) > 30
     assert list(Delivery.objects.values_list("session", flat=True)) == ["warned"]
     assert story() == before
