@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from selfimprove.core import limits
 from selfimprove.llm.exchange import Question, quote
 from selfimprove.llm.reviewer import schema
-from selfimprove.llm.reviewer.schema import NUMBER, TEXT, Condition, list_of, record
+from selfimprove.llm.reviewer.schema import NUMBER, TEXT, Conditions, list_of, record
 
 INSTRUCTIONS = f"""\
 You review tool calls of a coding agent that failed more than once, and write the lesson that \
@@ -49,7 +49,7 @@ class Diagnosis(BaseModel):
     cause: str = ""
     title: str = ""
     lesson: str
-    guard: list[Condition] = []
+    guard: Conditions = []
 
 
 class Answer(BaseModel):

@@ -9,7 +9,7 @@ from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trigger
 from selfimprove.llm.exchange import Question, quote
 from selfimprove.llm.reviewer import schema
-from selfimprove.llm.reviewer.schema import NUMBER, TEXT, Condition, list_of, one_of, record
+from selfimprove.llm.reviewer.schema import NUMBER, TEXT, Conditions, list_of, one_of, record
 
 _PERSONAL = (Trigger.HEALTH, Trigger.FINANCE, Trigger.RELATIONSHIP)
 _KINDS = (Trigger.RULE, Trigger.PROJECT_STATUS, Trigger.PRIORITY, *_PERSONAL)
@@ -96,7 +96,7 @@ class Finding(BaseModel):
     personal: str = "none"
     repeats: str = ""
     replaces: str = ""
-    guard: list[Condition] = []
+    guard: Conditions = []
 
 
 class Answer(BaseModel):

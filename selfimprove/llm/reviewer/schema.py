@@ -1,9 +1,9 @@
 """What both questions share: strict JSON schemas, and a guard as a model writes it."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 Shape = dict[str, Any]
 
@@ -54,6 +54,28 @@ GUARD = list_of(record(field=one_of(_GUARD_FIELDS), value=TEXT))
 class Condition(BaseModel):
     field: str
     value: str
+
+
+def _as_conditions(written: object) -> object:
+    """Take `{"command": "x"}` too, as models write it where no server enforces the schema."""
+    conditions = []
+    for item in written if isinstance(written, list) else [written or {}]:
+        if isinstance(item, dict) and "field" not in item:
+            conditions += [{"field": name, "value": value} for name, value in item.items()]
+        else:
+            conditions.append(item)
+    return conditions
+
+
+def _or_none(written: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """A guard that cannot be read spoils no lesson."""
+    try:
+        return validate(_as_conditions(written))
+    except ValidationError:
+        return []
+
+
+Conditions = Annotated[list[Condition], WrapValidator(_or_none)]
 
 
 def guard_fields(conditions: list[Condition]) -> dict[str, str]:

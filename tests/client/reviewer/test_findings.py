@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from selfimprove.client.reviewer import findings, messages
 from selfimprove.client.reviewer.messages import CUT, Typed
 from selfimprove.core.vocabulary import Trigger
+from selfimprove.llm.reviewer import schema
 from selfimprove.llm.reviewer.rules import Finding
 from tests.support.scripted_agent import finding
 
@@ -71,6 +72,22 @@ def test_a_command_must_be_in_the_quotation_or_the_call_that_broke_it(text, fiel
 def test_a_personal_matter_is_kept_only_when_its_switch_is_on(said, fields):
     assert check(typed(said), "Keep answers short.", said, **fields) is None
     assert check(typed(said), "Keep answers short.", said, {*USUAL, Trigger.HEALTH}, **fields)
+
+
+@pytest.mark.parametrize(
+    ("written", "fields"),
+    [
+        ([{"field": "command", "value": "cat -A"}], {"command": "cat -A"}),
+        ([{"command": "cat -A"}, {"command": "cat -T"}], {"command": "cat -A\ncat -T"}),
+        ({"command": "git push", "branch": "main"}, {"command": "git push", "branch": "main"}),
+        ({"command": "git push", "on_fridays": "yes"}, {}),  # it would match more than was meant
+        ("git push", {}),
+        (None, {}),
+    ],
+)
+def test_a_guard_is_read_however_a_model_lays_it_out(written, fields):
+    found = Finding(**finding("A rule.", "its words") | {"guard": written})
+    assert schema.guard_fields(found.guard) == fields
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.text(max_size=60))), st.integers(1, 300))
