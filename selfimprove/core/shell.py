@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 
 _SHELL_TOOLS = frozenset({
     "bash", "exec", "exec_command", "execute_bash", "execute_command", "local_shell",
-    "run_shell_command", "run_terminal_cmd", "sh", "shell", "shell_command", "terminal", "zsh",
+    "powershell", "run_shell_command", "run_terminal_cmd", "sh", "shell", "shell_command",
+    "terminal", "zsh",
 })  # fmt: skip
 SHELLS = frozenset({"bash", "dash", "ksh", "sh", "zsh"})
 
@@ -41,14 +42,18 @@ _VERSIONED = re.compile(r"(python|pip)[\d.]*")
 # Words that run the command after them, each with those of its options that take a value.
 _KEYWORDS = ("!", "{", "do", "elif", "else", "if", "then", "until", "while")
 _RUNNERS = ("bundle exec", "pdm run", "pipenv run", "pipx run", "pnpm dlx", "pnpm exec", "yarn dlx")
+_UV_OPTIONS = "-p --directory --env-file --extra --from --group --package --project --python --with"
 _WRAPPERS = {
     **dict.fromkeys((*_KEYWORDS, *_RUNNERS, "bunx", "exec", "nohup", "poetry run", "time"), ""),
     **dict.fromkeys(("gtimeout", "timeout"), "-k -s"),
     **dict.fromkeys(("npm exec", "npx"), "-p --package"),
-    **dict.fromkeys(("uv run", "uvx"), "-p --directory --extra --from --group --python --with"),
+    **dict.fromkeys(("uv run", "uvx"), _UV_OPTIONS),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), "-n -p --name --prefix"),
+    **dict.fromkeys(("dotenv", "hatch run", "pixi run"), "-e"),
+    **dict.fromkeys(("caffeinate", "corepack", "cross-env", "mise exec", "setsid", "stdbuf"), ""),
+    **dict.fromkeys(("doas", "sudo"), "-g -u"),
     "env": "-C -u",
     "nice": "-n",
-    "sudo": "-g -u",
     "xargs": "-I -L -P -d -n",
 }
 # Commands that set the scene for another. They name a command line only when it has no other.

@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 _SEQUENCES = ("program", "compound_statement", "do_group", "subshell", "command_substitution")
 _SUBSHELLS = ("subshell", "command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_EXPANSIONS = (*_SUBSHELLS, "arithmetic_expansion", "expansion", "simple_expansion")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _PRINTED_HEREDOC = re.compile(r"""(?s)"?\$\(\s*cat\s*<<[^\n]*\n(.*)\n\s*\w+\s*\)"?""")
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c[a-z]*")
+_PYTHON_SWITCH = re.compile(r"-[3BEIOSbqsu]+")
 # A script inside a script inside a script is as far as anybody quotes.
 _DEEPEST_SCRIPT = 4
 
@@ -29,7 +31,7 @@ class Command:
     """One simple command."""
 
     words: tuple[str, ...]  # unquoted, from the first wrapper on
-    bare: tuple[str, ...]  # its arguments, each quoted part replaced with a pair of quotes
+    bare: tuple[str, ...]  # its arguments, with a pair of quotes for each quoted or expanded part
     folder: str | None  # where it runs, or None if only running the line would tell
     chain: int  # it runs only if the earlier commands of the same chain succeed
     variables: tuple[str, ...] = ()  # the NAME=value words before it
@@ -47,6 +49,16 @@ class Command:
     def may_fail(self) -> bool:
         """Whether the line provides for its failure, with `||` or by hiding what it prints."""
         return self.has_fallback or "/dev/null" in self.outputs
+
+    @cached_property
+    def python_run(self) -> tuple[str, ...]:
+        """What Python is told to run, as `-m module ...` or `-c code`, a here-document included."""
+        if not re.fullmatch(r"py(?:thon[\d.]*)?", self.program):
+            return ()
+        words = tuple(itertools.dropwhile(_PYTHON_SWITCH.fullmatch, self.invocation[1:]))
+        if self.stdin and words[:1] in ((), ("-",)):
+            return "-c", self.stdin
+        return words if words[1:] and words[0] in ("-c", "-m") else ()
 
     @cached_property
     def program(self) -> str:
@@ -97,7 +109,8 @@ class _Reader:
                 del self.commands[start:]
                 self.folder = folder
         # Another shell's syntax, or a quoting fault: the words still say what was meant.
-        bare = tuple(shell.outside_quotes(line.partition("<<")[0]).split()[1:])
+        unquoted = shell.outside_quotes(line.partition("<<")[0]).split()[1:]
+        bare = tuple(word for word in unquoted if "$" not in word)
         for words in shell.segments(line):
             self.run(Command(tuple(words), bare, self.folder, self.chain))
         return None
@@ -113,6 +126,11 @@ class _Reader:
             self.variables[name] = value
             if name == "PATH":
                 self.commands.append(Command(("export", "PATH"), (), self.folder, self.chain))
+        elif _gives_up(node):
+            self.visit(node.children[0])
+            chain = self.chain
+            self.visit(node.children[-1])
+            self.chain = chain
         elif node.type in _SUBSHELLS:
             outside = self.folder, self.chain
             self.visit_children(node)
@@ -121,14 +139,15 @@ class _Reader:
             self.visit_children(node)
 
     def visit_children(self, node: Node) -> None:
-        is_first = True
+        previous = None
         for child in node.children:
-            follows = child.is_named and node.type in _SEQUENCES and not is_first
+            follows = child.is_named and node.type in _SEQUENCES and previous
             self.note_operator(child)
-            if child.type in ("||", "else_clause") or (follows and not self.stops_on_error):
+            is_checked = self.stops_on_error or (follows and previous and _gives_up(previous))
+            if child.type in ("||", "else_clause") or (follows and not is_checked):
                 self.chain = self.chains = self.chains + 1
             if child.is_named:
-                is_first = False
+                previous = child
                 self.visit(child)
 
     def note_operator(self, operator: Node) -> None:
@@ -154,9 +173,12 @@ class _Reader:
                 self.chain = self.chains = self.chains + 1
         if body and body.type == "command":
             self.command(body, redirects)
-        else:
-            for child in [body, *redirects] if body else redirects:
-                self.visit(child)
+            return
+        start = len(self.commands)
+        for child in [body, *redirects] if body else redirects:
+            self.visit(child)
+        for command in self.commands[start:]:  # `{ echo a; echo b; } > file`
+            command.outputs += [self.text(it) for it in map(_output_of, redirects) if it]
 
     def command(self, node: Node, redirects: list[Node]) -> None:
         command = Command((), (), self.folder, self.chain)
@@ -173,7 +195,7 @@ class _Reader:
         for word in words:
             self.visit(word)
         command.words = tuple(map(self.text, words))
-        command.bare = tuple(shell.outside_quotes(_source(word)) for word in words[1:])
+        command.bare = tuple(map(_bare, words[1:]))
         self.run(command)
         for child in later:
             self.visit(child)
@@ -186,8 +208,8 @@ class _Reader:
             targets = node.children_by_field_name("destination")
             words += targets[1:]
             later += targets[:1]
-            if targets and any(it.type in (">", ">>", ">|", "&>", "&>>") for it in node.children):
-                command.outputs.append(self.text(targets[0]))
+            if output := _output_of(node):
+                command.outputs.append(self.text(output))
         else:
             arguments = node.children_by_field_name("argument")
             words += arguments
@@ -243,6 +265,26 @@ def _source(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def _gives_up(node: Node) -> bool:
+    """Tell whether a statement ends in `|| exit`, so that what follows needs it to succeed."""
+    if node.type != "list" or node.children[1].type != "||":
+        return False
+    return bool(
+        re.fullmatch(r"(?s)(?:\{.*[;\n])?\s*exit(?: \S+)?[;\s}]*", _source(node.children[-1]))
+    )
+
+
+def _output_of(redirect: Node) -> Node | None:
+    writes = any(it.type in (">", ">>", ">|", "&>", "&>>") for it in redirect.children)
+    return redirect.child_by_field_name("destination") if writes else None
+
+
+def _bare(word: Node) -> str:
+    if word.type == "concatenation":
+        return "".join(map(_bare, word.children))
+    return "''" if word.type in _EXPANSIONS else shell.outside_quotes(_source(word))
+
+
 def _script_of(command: Command) -> str:
     """The shell text that a command runs in its turn."""
     arguments = command.invocation[1:]
@@ -253,7 +295,7 @@ def _script_of(command: Command) -> str:
         return " ".join(arguments[starts[0] + 1 :]) if starts else ""
     if command.program not in shell.SHELLS:
         return ""
-    for flag, script in itertools.pairwise(arguments):
+    for flag, script in itertools.pairwise(word for word in arguments if word != "--"):
         if _SCRIPT_FLAG.fullmatch(flag):
             return script
     return command.stdin if all(word.startswith("-") for word in arguments) else ""

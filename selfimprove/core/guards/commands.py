@@ -1,5 +1,6 @@
 """Command patterns: a program, its subcommand, and further words in any order."""
 
+import itertools
 import posixpath
 import re
 import shlex
@@ -9,9 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from selfimprove.core import shell
-from selfimprove.core.guards import git
+from selfimprove.core.guards import git, paths
 from selfimprove.core.guards.fields import lines
-from selfimprove.core.shell_syntax import Command
+from selfimprove.core.shell_syntax import Command, resolve
 
 PACKAGE_MANAGERS = ("bun", "npm", "pnpm", "yarn")
 # The options that take a value and may come before the subcommand. For any other program, the
@@ -27,12 +28,14 @@ _NO_SUBCOMMANDS = shell.UTILITIES | {"kill", "killall", "make", "pkill", "pytest
 _LONG_WITH_ONE_DASH = frozenset({"ffmpeg", "find", "go", "java", "terraform", "xcodebuild"})
 # Other spellings, by program and subcommand.
 SYNONYMS = {
+    "docker compose": {"-v": "--volumes"},
     "git add": {"-A": "--all", "-f": "--force"},
     "git clean": {"-f": "--force"},
     "git commit": {"-a": "--all", "-n": "--no-verify"},
     "git push": {"-d": "--delete", "-f": "--force", "-n": "--dry-run", "-u": "--set-upstream"},
     "rm": {"-f": "--force", "-r": "--recursive", "-R": "--recursive"},
 }
+_BUILT_IN = ("add", "ci", "install", "update")
 SHORT_SUBCOMMANDS = {"i": "install", "t": "test"}
 
 
@@ -54,10 +57,13 @@ def parse(text: str) -> Pattern:
     return Pattern(program, "", tuple(words))
 
 
-def matches(patterns: str, command: Command, branch: str = "") -> bool:
-    """Tell whether a command, or a wrapper of it, is one of a field's. `branch` is checked out."""
+def matches(patterns: str, command: Command, branch: str = "", top: str = "") -> bool:
+    """Tell whether a command, or a wrapper of it, is one of a field's.
+
+    `branch` is checked out, and a pattern's paths may be from `top`.
+    """
     return any(
-        _fits(parse(pattern), words, command, branch)
+        _fits(parse(pattern), words, command, branch, top)
         for words in _readings(command)
         for pattern in lines(patterns)
     )
@@ -99,19 +105,37 @@ def _readings(command: Command) -> Iterator[tuple[str, ...]]:
     for start in shell.layers(command.words):
         if words := command.words[start:]:
             yield words
-    match command.invocation:
-        case [_, "-m", *module] if module and command.program.startswith("python"):
+    match command.python_run:
+        case ["-m", *module]:
             yield tuple(module)
+        case ["-c", code]:
+            yield command.program, "-c", code
+    match command.invocation:
         case ["command", name, *arguments] if not name.startswith("-"):
             yield (name, *arguments)
+        case [_, *arguments] if command.program in shell.SHELLS:  # `bash deploy.sh`
+            script = tuple(itertools.dropwhile(re.compile(r"-[eux]+").fullmatch, arguments))
+            if script and not script[0].startswith("-"):
+                yield script
+        case [_, *arguments] if command.program in ("pnpm", "yarn") and "exec" in arguments[:-1]:
+            yield tuple(arguments[arguments.index("exec") + 1 :])
 
 
-def _fits(pattern: Pattern, words: tuple[str, ...], command: Command, branch: str) -> bool:
+def _fits(
+    pattern: Pattern, words: tuple[str, ...], command: Command, branch: str, top: str
+) -> bool:
     if not _is_program(words[0], pattern.program):
         return False
-    name = posixpath.basename(words[0])
+    name = posixpath.basename(_without_suffix(words[0]))
+
+    def has_words(arguments: Sequence[str], key: str) -> bool:
+        from_top = _from_top(arguments, command, top)
+        named = [it for it in pattern.words if "/" in it and any(_is(to, it) for to in from_top)]
+        others = [it for it in pattern.words if it not in named]
+        return _has_all(others, _spellings(arguments, key), key)
+
     if not pattern.subcommand:
-        return _has_all(pattern.words, _spellings(words[1:], name), name)
+        return has_words(words[1:], name)
     wanted = pattern.subcommand
     if name in PACKAGE_MANAGERS:
         wanted = SHORT_SUBCOMMANDS.get(wanted, wanted)
@@ -122,14 +146,27 @@ def _fits(pattern: Pattern, words: tuple[str, ...], command: Command, branch: st
                 others = git.push_words(others, branch)
             elif name == "git":
                 others = git.without_message(subcommand, others)
-            if _has_all(pattern.words, _spellings(others, key), key):
+            if has_words(others, key):
                 return True
     return False
 
 
 def _is_program(word: str, wanted: str) -> bool:
     called = posixpath.normpath(word) if "/" in wanted else posixpath.basename(word)
-    return _is(called, posixpath.normpath(wanted))
+    return any(_is(it, posixpath.normpath(wanted)) for it in (called, _without_suffix(called)))
+
+
+def _without_suffix(program: str) -> str:
+    """Drop Windows' ending, or the version in `npx prisma@5`."""
+    return re.sub(r"(?<=\w)(?:\.exe|\.cmd|@[\w.^~-]+)$", "", program)
+
+
+def _from_top(arguments: Sequence[str], command: Command, top: str) -> list[str]:
+    """Write each argument as a path from the repo's top, both as a file and as a folder."""
+    folder = git.folder(command)
+    places = (resolve(folder, word) for word in arguments if top and word[:1] not in ("", "-"))
+    names = (paths.relative(place, top) for place in places if place)
+    return [spelling for name in names if name for spelling in (name, f"{name}/")]
 
 
 def _subcommands(name: str, arguments: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
@@ -145,8 +182,8 @@ def _subcommands(name: str, arguments: Sequence[str]) -> Iterator[tuple[str, lis
         yield word, others
         if name in PACKAGE_MANAGERS:
             yield SHORT_SUBCOMMANDS.get(word, word), others
-            if word == "run":
-                yield from _subcommands(name, others)
+            if word == "run":  # but `npm run install` is a script
+                yield from (it for it in _subcommands(name, others) if it[0] not in _BUILT_IN)
             elif name != "npm" or word in ("start", "test"):  # the others run any script so
                 yield "run", [word, *others]
         if not may_be_value:

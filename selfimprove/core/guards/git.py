@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from selfimprove.core.guards.world import Changes
 
 GLOBAL_OPTIONS = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
+_RESTORES = frozenset({"--", "-p", "--ours", "--patch", "--theirs"})  # files, on the same branch
 _WITH_MESSAGE = ("commit", "merge", "stash", "tag")
 _MESSAGE_FLAG = re.compile(r"(?s)(?:(-[a-zA-Z]*?)m|--message=?)(.*)")
 _REQUEST_TEXT = ("-b", "-d", "-t", "--body", "--description", "--subject", "--title")
@@ -52,20 +53,26 @@ def push_words(arguments: Sequence[str], branch: str) -> list[str]:
     return words
 
 
-def switched_to(command: Command) -> str | None:
+def switched_to(command: Command, exists: Callable[[str], bool]) -> str | None:
     """Give the branch that a command checks out, "" if it cannot be told, or None if it stays."""
     name, *arguments = subcommand(command) or [""]
-    if name not in ("checkout", "switch") or "--" in arguments:
+    if command.program in ("gh", "glab") and command.invocation[2:3] == ("checkout",):
+        return ""
+    if name == "branch" and arguments[:1] in (["-m"], ["-M"]) and len(arguments) == 2:
+        return arguments[1]
+    if name not in ("checkout", "switch") or _RESTORES.intersection(arguments):
         return None
-    for option, value in itertools.pairwise(arguments):
-        if re.fullmatch(r"-q?[bBcC]|--create|--orphan", option):
-            return value
+    for option, value in itertools.pairwise([*arguments, ""]):
+        if created := re.fullmatch(r"(?:-q?[bBcC]|--create=?|--orphan=?)(.*)", option):
+            return created[1] or value
     if "-" in arguments or "--detach" in arguments:
         return ""
     targets = _operands(arguments, ())
-    if len(targets) != 1 or (name == "checkout" and re.search(r"\.[a-z]*$|/$", targets[0])):
-        return None  # files are restored
-    return targets[0]
+    if len(targets) != 1:
+        return None
+    path = resolve(folder(command), targets[0])
+    is_a_file = re.search(r"(?<!\d)\.[a-z]*$|/$", targets[0]) or (path and exists(path))
+    return None if name == "checkout" and is_a_file else targets[0]
 
 
 def without_message(name: str, arguments: Sequence[str]) -> list[str]:

@@ -92,7 +92,8 @@ def _is_the_command(
     # A folder that only running the line would tell is taken for the one that the line started in.
     folder = paths.expand(folder or [*before, command][0].folder or "/", world.home)
     branch = _branch(folder, before, world)
-    if guard.command and not commands.matches(guard.command, command, branch):
+    top = world.top(folder) or ""
+    if guard.command and not commands.matches(guard.command, command, branch, top):
         return False
     if guard.message and not count_words(guard.message, git.message(command, before)):
         return False
@@ -194,7 +195,7 @@ def _holds(
 
 def _branch(folder: str, before: Sequence[Command], world: World) -> str:
     for command in reversed(before):
-        switched = git.switched_to(command)
+        switched = git.switched_to(command, world.exists)
         if switched is not None and world.top(git.folder(command) or folder) == world.top(folder):
             return switched
     return world.branch(folder)

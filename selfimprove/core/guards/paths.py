@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 _OUTSIDE = ("//", "~/")
+_BRACKETS = r"(?<!\\)[\[\]]"
 
 
 def matches(patterns: str, path: str, top: str, home: str = "~") -> bool:
@@ -56,5 +57,7 @@ def compiled(patterns: str, home: str = "~") -> "tuple[GitIgnoreSpec, GitIgnoreS
     from pathspec import GitIgnoreSpec  # slow to import, and most guards have no paths
 
     inside = [re.sub(r"^\./", "/", it) for it in lines(patterns) if not it.startswith(_OUTSIDE)]
+    # Web frameworks name files `[id].tsx`, which whoever writes the pattern does not escape.
+    inside = [it for line in inside for it in (line, re.sub(_BRACKETS, r"\\\g<0>", line))]
     outside = ["/" + expand(it, home).lstrip("/") for it in lines(patterns) if it[:2] in _OUTSIDE]
     return GitIgnoreSpec.from_lines(inside), GitIgnoreSpec.from_lines(outside)

@@ -56,7 +56,9 @@ def _for_command(pattern: commands.Pattern) -> Iterator[Trigger]:
             spellings = {""}
     for spelling in sorted(spellings):
         yield [
-            it for word in [*spelled, spelling, program] for it in _needles(prefilter.LINE, word)
+            needle
+            for word in [*spelled, spelling, program]
+            for needle in _needles(prefilter.PLACE if "/" in word else prefilter.LINE, word)
         ]
 
 

@@ -11,6 +11,7 @@ from selfimprove.core.guards.fields import NAMES, TURN_END, Action, Guard, lines
 
 _ABOUT_A_COMMAND = ("command", "message", "staged", "unquoted")
 _ABOUT_A_CALL = (*_ABOUT_A_COMMAND, "edits", "reads", "writes", "tool")
+_COMMANDS = ("command", "unless_ran")
 _PATHS = ("edits", "reads", "staged", "companion")
 _CONDITIONS = ("branch", "unless_ran", "companion", "writes", "command", "staged")
 _EVERYDAY_TOOLS = ("apply_patch", "edit", "read", "write")
@@ -28,6 +29,19 @@ _NEEDS = {
     "when": ("unless_ran", "companion"),
     "without": (*_ABOUT_A_COMMAND, "reads", "tool"),
 }
+
+
+# Other tools' ways to write a pattern, which would be taken here and then never match.
+_FOREIGN = (
+    (_COMMANDS, r"^\$ ", "starts with a prompt. Leave out the `$`"),
+    (_COMMANDS, r"^\w+\(.*\)$|^git [\w-]+:\*$", "is a permission rule. Write the command's words"),
+    (_COMMANDS, r"(?<=\w)\.[*+] ?-", "is a regular expression. Write the command's words"),
+    (_COMMANDS, r" [\u2013\u2014]\w", "has a long dash. Type `--` or `-`"),
+    (_COMMANDS, r" (?:\.\.\.|\u2026)$", "ends in dots. Leave them out: further words always match"),
+    ((*_PATHS, "branch"), r", |\{[^{}]*,[^{}]*}", "is a list. Put each item on its own line"),
+    (_PATHS, r"\w\\(?:\w|\*\*)", "has a `\\`. Separate folders with `/`"),
+    (("branch",), r"^refs/|[\s^~:\\]", "is not a branch's name. Write one such as `main`"),
+)  # fmt: skip
 
 
 class InvalidGuard(ValueError):
@@ -50,7 +64,8 @@ def validate(data: Mapping[str, Any]) -> Guard:
             "", "This guard would stop every call. Name a command, a file, a tool or some words."
         )
     _check_combination(guard)
-    for name in ("command", "unless_ran"):
+    _check_notation(guard)
+    for name in _COMMANDS:
         for line in lines(getattr(guard, name)):
             _check_command(name, line)
     for name in _PATHS:
@@ -91,6 +106,14 @@ def _check_combination(guard: Guard) -> None:
         )
 
 
+def _check_notation(guard: Guard) -> None:
+    for names, notation, reason in _FOREIGN:
+        for name in names:
+            for line in lines(getattr(guard, name)):
+                if re.search(notation, shell.outside_quotes(line) if name in _COMMANDS else line):
+                    raise InvalidGuard(name, f"`{line}` {reason}.")
+
+
 def _check_command(name: str, line: str) -> None:
     if re.search(r"[;&|<>`]|\$\(", shell.outside_quotes(line)):
         raise InvalidGuard(name, f"`{line}` is more than one command. Put each on its own line.")
@@ -121,7 +144,8 @@ def _check_paths(name: str, guard: Guard) -> None:
         raise InvalidGuard(name, f"A pattern may have {limits.GUARD_WILDCARDS} `*` at most.")
     is_narrowed = _has(guard, *(it for it in _CONDITIONS if it != name))
     for pattern in chosen:
-        if not _literal_length(pattern) and (name == "companion" or not is_narrowed):
+        is_specific = _literal_length(pattern) or re.search(r"\.\[\w+]", pattern)  # `*.[ch]`
+        if not is_specific and (name == "companion" or not is_narrowed):
             raise InvalidGuard(name, f"`{pattern}` would match every file. Name some, or a folder.")
 
 

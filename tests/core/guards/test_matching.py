@@ -25,6 +25,9 @@ def stops(call, world=None, **fields):
         "cat <<EOF > a && npm install\ntext\nEOF",
         "npm >log install",
         "tool=npm; $tool install",
+        "npx cross-env CI=1 npm.cmd install",
+        "conda run -n web corepack npm@10 install",
+        "bash -c -- 'npm install'",
         r"find . -name package.json -execdir npm install \;",
         "ls *(.) && npm install",
         "true && " * 2000 + "npm install",
@@ -45,6 +48,7 @@ def test_a_command_is_found_wherever_the_line_runs_it(line):
         "ls # npm install",
         "pnpm install",
         "npm view install",
+        "npm run install",
         "command -v npm install",
         "grep -r 'npm install' .",
     ],
@@ -73,6 +77,15 @@ def test_a_mention_is_no_command(line):
         ("kubectl delete --context=prod", "kubectl --context dev delete prod", False),
         ("pytest", "uv run --with x pytest -q", True),
         ("prisma db push", "npx -y prisma db push", True),
+        ("prisma db push", "pnpm --filter db exec prisma db push", True),
+        ("pytest", "uv run --project api pytest", True),
+        ("pip install", "python3 -u -m pip install x", True),
+        ("./deploy.sh", "bash -x deploy.sh", True),
+        ("./deploy.sh", "bash -n deploy.sh", False),
+        ("git add reports/*", "git add /repo/reports/x.csv", True),
+        ("git add reports/*", "cd reports && git add x.csv", True),
+        ("git add reports/*", "git add reports", True),
+        ("git add reports/*", "git add /repo/src/reports/x.csv", False),
         ("npx prisma", "npx -y prisma db push", True),
         ("pip install", "python3 -m pip install x", True),
         ("python", "python3 x.py", False),
@@ -268,3 +281,44 @@ def test_a_quoting_fault_is_text_outside_quotes():
     assert stops("echo ===", unquoted="^==")
     assert not stops("git add 'app/(auth)/a.ts'", unquoted="/(")
     assert not stops("grep -r x --include='*.ts'", unquoted="--include=*")
+
+
+@pytest.mark.parametrize(
+    ("first", "expected"),
+    [
+        ("git checkout Makefile", True),
+        ("git checkout --theirs LICENSE", True),
+        ("git checkout release/1.x", False),
+        ("git switch --create=fix", False),
+        ("git branch -m fix", False),
+        ("gh pr checkout 12", False),
+    ],
+)
+def test_restoring_a_file_stays_on_the_branch_and_any_switch_leaves_it(first, expected):
+    world = Facts(checked_out="main", existing={"/repo/Makefile"})
+    assert stops(f"{first} && git commit", world, command="git commit", branch="main") == expected
+
+
+@pytest.mark.parametrize(
+    ("otherwise", "expected"), [("exit 1", False), ("{ echo no; exit 1; }", False), ("true", True)]
+)
+def test_a_script_that_exits_on_failed_tests_has_run_them(otherwise, expected):
+    line = f"pnpm test || {otherwise}\ngit push"
+    assert stops(line, command="git push", unless_ran="pnpm test") == expected
+
+
+@pytest.mark.parametrize(
+    "line", ["echo $?", "echo exit=$? ${a[0]} $(date) $((1+2))", "diff <(ls) <(ls a)"]
+)
+def test_an_expansion_is_not_an_unquoted_character(line):
+    assert not stops(line, unquoted="?\n[\n(")
+    assert stops(f"{line} $host/a?b", unquoted="?")
+
+
+def test_brackets_in_a_path_also_stand_for_themselves():
+    assert stops(calls.edit("app/[id]/page.tsx", "/repo"), edits="app/[id]/page.tsx")
+    assert stops(calls.edit("a.c", "/repo"), edits="*.[ch]")
+
+
+def test_a_group_that_is_redirected_edits_the_file():
+    assert stops("{ echo a; echo b; } >> CHANGELOG.md", edits="CHANGELOG.md")
