@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support import corpus
-from tests.support.installation import Installation, Machine, Site
+from tests.support.installation import PATIENT_HOOKS, Installation, Machine, Site
 from tests.support.team import Team
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -51,6 +51,7 @@ def machine(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     server = Installation(tmp_path_factory.mktemp("server"))
+    server.env |= PATIENT_HOOKS
     with server.serving(), server.console() as console:
         yield server, console
     assert "Traceback" not in server.log.read_text()
@@ -58,4 +59,6 @@ def shared_server(tmp_path_factory):
 
 @pytest.fixture
 def site(shared_server, tmp_path_factory):
-    return Site(tmp_path_factory.mktemp("site"), *shared_server)
+    site = Site(tmp_path_factory.mktemp("site"), *shared_server)
+    site.env |= PATIENT_HOOKS
+    return site

@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+from tests.support.installation import REAL_HOOKS
+
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -54,9 +56,17 @@ class Stub(ThreadingHTTPServer):
         return [body["events"] for route, body in self.requests if route == "/events"]
 
 
+class StalledStub(Stub):
+    """A server that never finishes an answer. Its clients have their real deadlines."""
+
+    def __init__(self, behave):
+        super().__init__(behave)
+        self.env |= REAL_HOOKS
+
+
 def silent():
     """Holds every connection, without a word, until the test is over."""
-    return Stub(lambda handler, body: handler.server.released.wait())
+    return StalledStub(lambda handler, body: handler.server.released.wait())
 
 
 def dripping():
@@ -67,7 +77,7 @@ def dripping():
         while not handler.server.released.wait(0.05):
             handler.wfile.write(b" ")
 
-    return Stub(drip)
+    return StalledStub(drip)
 
 
 def answering(status, content):

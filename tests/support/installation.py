@@ -19,6 +19,8 @@ ROOT = Path(__file__).parents[2]
 SELFIMPROVE = [sys.executable, "-m", "selfimprove"]
 POSTGRESQL = os.environ.get("SELFIMPROVE_TEST_DATABASE_URL")
 PATIENCE_SECONDS = 120
+PATIENT_HOOKS = {"PYTHONPATH": str(ROOT / "tests" / "support" / "patient")}
+REAL_HOOKS = {"PYTHONPATH": ""}
 
 
 def wait_until(condition):

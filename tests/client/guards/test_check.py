@@ -7,7 +7,7 @@ from selfimprove.core import limits
 from tests.support import bad_servers
 from tests.support.guarded import REMOTE, Session
 from tests.support.hook_payloads import ask_client, payload, repository
-from tests.support.installation import wait_until
+from tests.support.installation import REAL_HOOKS, wait_until
 
 
 def learn(site, *programs):
@@ -85,7 +85,7 @@ def test_a_change_arrives_with_the_next_prompt_and_holds_with_the_server_down(se
 def test_a_slow_servers_guards_arrive_after_the_hook_has_given_up(session, site):
     site.api().post("/guards", {"lesson": "No.", "command": "make", "action": "block"})
     with bad_servers.tap(site, lambda stub: stub.released.wait()) as slow:
-        site.env |= slow.env
+        site.env |= slow.env | REAL_HOOKS
         session.send("SessionStart", source="startup")
         slow.released.set()
         assert wait_until(lambda: session.run("make"))
@@ -212,6 +212,7 @@ def test_what_is_owed_sends_the_agent_back_once(session):
 
 def test_a_call_that_no_guard_names_imports_next_to_nothing(session, site):
     session.guard(command="git push", unless_ran="make test")
+    site.env |= REAL_HOOKS
     edit = {"file_path": "src/a.py", "content": "git push"}
     sent = payload("PreToolUse", cwd=session.repo, tool_name="Write", tool_input=edit)
     script = (

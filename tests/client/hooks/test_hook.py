@@ -22,7 +22,7 @@ from tests.support.hook_payloads import (
     teach,
     wait_for_background_scans,
 )
-from tests.support.installation import PATIENCE_SECONDS, SELFIMPROVE
+from tests.support.installation import PATIENCE_SECONDS, REAL_HOOKS, SELFIMPROVE
 from tests.support.transcripts import REJECTION, ClaudeSession, CodexSession, OpenClawSession
 
 
@@ -184,6 +184,8 @@ def test_a_name_lookup_that_hangs_does_not_hold_the_hook(site):
 
 @pytest.mark.parametrize("sent", [failed(), payload("Stop")], ids=["failure", "stop"])
 def test_the_hook_imports_only_the_standard_library(site, sent):
+    site.env |= REAL_HOOKS
+
     def imported(*arguments):
         command = [sys.executable, "-X", "importtime", *arguments]
         done = subprocess.run(
