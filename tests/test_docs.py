@@ -1,6 +1,9 @@
 import re
+import shlex
 
+from selfimprove.client.commands import guard
 from selfimprove.core import limits
+from selfimprove.core.guards import fields, validation
 from tests.support.installation import ROOT, Machine
 from tests.tools import references
 from tests.tools.tutorial import history
@@ -51,3 +54,12 @@ def test_the_tutorial_shows_what_replay_prints(tmp_path):
     history.write(machine.home / ".claude" / "projects" / "shop", machine.home / "shop")
     shown = f"$ selfimprove replay\n{machine.run('replay').stdout}```"
     assert shown in (ROOT / "docs" / "tutorial.md").read_text()
+
+
+def test_every_example_of_a_guard_is_valid():
+    page = (ROOT / "docs" / "stop-mistakes.md").read_text()
+    examples = re.findall(r"\| `(--.+)` \|$", page, re.MULTILINE)
+    assert examples
+    for options in examples:
+        given = guard.add.make_context("add", ["A lesson.", *shlex.split(options)]).params
+        assert validation.validate({name: list(given[name]) for name in fields.NAMES})
