@@ -158,9 +158,11 @@ def install_at_a_terminal(machine, typed, *options):
         os.close(theirs)
 
 
-def test_install_asks_once_before_it_turns_on_a_personal_trigger(machine):
+def test_install_asks_once_before_it_turns_on_the_reviewer_or_a_personal_trigger(machine):
     assert "[y/N]" not in machine.run("install", "claude-code", stdin="y\ny\ny\n").stdout
     assert "[y/N]" not in install_at_a_terminal(machine, b"", "--dry-run")
-    assert install_at_a_terminal(machine, b"\ny\nn\n").count("[y/N]") == 3
+    asked = install_at_a_terminal(machine, b"\n\ny\nn\n")
+    assert (asked.count("Turn the reviewer on? [y/N]"), asked.count("[y/N]")) == (1, 4)
+    assert "The reviewer is off" in machine.run("reviewer").stdout
     assert on(machine) == ["rule", "project-status", "correction", "priority", "finance"]
     assert "[y/N]" not in install_at_a_terminal(machine, b"")
