@@ -14,20 +14,25 @@ from learnings.ingest import reports
 from learnings.lessons import versions
 from learnings.models import (
     Activity,
+    CallCount,
     Delivery,
     Event,
     Feedback,
     GroupKey,
     Learning,
+    LearningTotal,
     Lesson,
+    LessonTotal,
     Merge,
     Passage,
     PendingCorrection,
+    ProjectTotal,
     ScopeRepo,
     SearchEntry,
     Subject,
     Tag,
     ThinnedEvent,
+    VariantTotal,
 )
 from selfimprove.projects.admin_rules import ParentAdmin, RecordAdmin, operator
 from selfimprove.projects.models import Project
@@ -103,6 +108,27 @@ class ThinnedEventAdmin(RecordAdmin):
     list_display = ["occurred_at", "example", "counts_session"]
     list_filter = ["example__project"]
     search_fields = ["example__headline", "=example__uid"]
+
+
+@admin.register(CallCount)
+class CallCountAdmin(RecordAdmin):
+    list_display = ["occurred_at", "calls", "runtime", "repo", "project"]
+    list_filter = ["project", "runtime"]
+    search_fields = ["=session", "repo"]
+
+
+@admin.register(LearningTotal, ProjectTotal)
+class EventTotalAdmin(RecordAdmin):
+    list_display = ["day", "repo", "runtime", "events"]
+    list_filter = ["runtime", "error_type"]
+    search_fields = ["repo"]
+
+
+@admin.register(VariantTotal, LessonTotal)
+class TotalAdmin(RecordAdmin):
+    list_display = ["__str__", "learning"]
+    list_filter = ["learning__project"]
+    search_fields = ["learning__title"]
 
 
 @admin.register(GroupKey)

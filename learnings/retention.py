@@ -15,7 +15,7 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Count, Exists, F, ForeignObjectRel, OuterRef, Q, QuerySet
 
-from learnings import search
+from learnings import search, totals
 from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning, Lesson, ThinnedEvent
 from selfimprove.core.vocabulary import Status
@@ -73,12 +73,6 @@ def like(events: QuerySet[Event]) -> QuerySet[ThinnedEvent]:
 
 def count(events: QuerySet[Event]) -> int:
     return events.count() + like(events).count()
-
-
-def sessions(learning: Learning) -> int:
-    """Count the sessions in which the learning has happened."""
-    named = learning.events.exclude(session="").values("session").distinct().count()
-    return named + like(learning.events.all()).filter(counts_session=True).count()
 
 
 def _fullest(project: Project, is_old: Q, deadline: datetime) -> list[int]:
@@ -164,6 +158,7 @@ def _carry_out(
     with _turn(project):
         if current := project.learnings.filter(pk=learning.pk).first():
             search.refresh(current)
+            totals.recount(project, [current.pk])  # its variants count only whole events
     return thinned
 
 
@@ -173,10 +168,12 @@ def _replace(batch: dict[int, ThinnedEvent], learning: Learning) -> int:
     homes = dict(Event.objects.filter(pk__in=wanted).values_list("pk", "learning"))
     free = _uncited(Event.objects.filter(pk__in=batch))
     going = {}
-    for pk, uid, occurred_at in free.values_list("pk", "uid", "occurred_at"):
+    rows = free.values_list("pk", "uid", "occurred_at", "recovery__seconds")
+    for pk, uid, occurred_at, seconds in rows:
         left = batch[pk]
         if homes[pk] == homes.get(left.example_id) == learning.pk:
             left.uid_hash, left.occurred_at = _hash_uid(uid), occurred_at
+            left.seconds = seconds or 0
             going[pk] = left
     ThinnedEvent.objects.bulk_create(going.values())
     Event.objects.filter(pk__in=going).only("pk").delete()
@@ -201,10 +198,10 @@ def _thin_deliveries(project: Project, deadline: datetime) -> None:
         waiting = iter(by_session.values())
         while batch := [pk for group in islice(waiting, THINNED_AT_ONCE) for pk in group]:
             with _turn(project):
-                _count_and_delete(Delivery.objects.filter(pk__in=batch))
+                _count_and_delete(Delivery.objects.filter(pk__in=batch), learning, project)
 
 
-def _count_and_delete(deliveries: QuerySet[Delivery]) -> None:
+def _count_and_delete(deliveries: QuerySet[Delivery], learning: int, project: Project) -> None:
     """Replace old deliveries by their number.
 
     A session counts once for each wording, however many versions had it.
@@ -213,7 +210,8 @@ def _count_and_delete(deliveries: QuerySet[Delivery]) -> None:
     shown = {(session, text): lesson for session, text, lesson in rows}
     for lesson, more in Counter(shown.values()).items():
         Lesson.objects.filter(pk=lesson).update(thinned_sessions=F("thinned_sessions") + more)
-    deliveries.delete()
+    with totals.lessons.following(project, [(learning, session) for session, _ in shown]):
+        deliveries.delete()
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from learnings import totals
 from learnings.groups import grouping
 from learnings.models import GroupKey, Learning
 from selfimprove.core import fingerprint
@@ -34,6 +35,7 @@ def _upgrade(learning: Learning) -> None:
                 keys.create(kind, learning.pk, variant)
     if seen and not learning.churn and all(kind.churn for kind in seen):
         Learning.objects.filter(pk=learning.pk).update(churn=True)
+        totals.recount(learning.project, [learning.pk])
 
 
 def _renew(old: GroupKey, kinds: list[Fingerprint]) -> None:

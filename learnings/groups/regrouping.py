@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import F, Max, Min, Q
 
-from learnings import cache, lifecycle, retention, search, timeline
+from learnings import lifecycle, retention, search, timeline, totals
 from learnings.groups import grouping, slugs
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
@@ -27,7 +27,6 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
     if by:
         by.require(Permission.DECIDE)
     lock_project(example.project)
-    cache.forget(example.project)
     example.refresh_from_db()
     source, key = example.learning, example.key
     lock_learning(source)
@@ -55,7 +54,7 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
 
 
 def recount(learning: Learning, change: int) -> None:
-    """Change the count by so many events, and set the dates from the events that are left."""
+    """Change the count by so many events, and take dates and totals from those that are left."""
     events = learning.events.all()
     spans = [
         rows.aggregate(first=Min("occurred_at"), last=Max("occurred_at"))
@@ -65,6 +64,7 @@ def recount(learning: Learning, change: int) -> None:
     dates = {"first_seen": min(times), "last_seen": max(times)} if times else {}
     Learning.objects.filter(pk=learning.pk).update(count=F("count") + change, **dates)
     learning.refresh_from_db()
+    totals.recount(learning.project, [learning.pk])
     search.refresh(learning)
 
 

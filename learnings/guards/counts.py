@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 
 from django.db.models import Count, Q, QuerySet, Sum
 from django.template.defaultfilters import pluralize
@@ -27,6 +26,11 @@ class Counts:
     overrides: int = 0
     overrides_failed: int = 0  # the call failed, as the guard had said
     allowances: int = 0
+
+    @property
+    def prevented(self) -> int:
+        """The stops after which the call was not made anyway, nor allowed."""
+        return max(0, self.stops - self.overrides - self.allowances)
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,10 @@ def total(records: QuerySet[GuardRecord]) -> Counts:
     return Counts(**records.aggregate(**_COUNTS))
 
 
-def count(guards: Iterable[Guard], since: datetime | None = None) -> list[Counted]:
+def count(guards: Iterable[Guard], wanted: Q | None = None) -> list[Counted]:
     """Add their counts to guards, in two queries."""
     listed = list(guards)
-    records = GuardRecord.objects.filter(guard__in=listed)
-    records = records.filter(occurred_at__gte=since) if since else records
+    records = GuardRecord.objects.filter(wanted or Q(), guard__in=listed)
     counts = {row[0]: Counts(*row[1:]) for row in records.values_list("guard").annotate(**_COUNTS)}
     tests = GuardTest.objects.filter(guard__in=listed).values_list("guard")
     sums = tests.annotate(Sum("calls"), Sum("failures"), Sum("good"))
@@ -86,12 +89,11 @@ class Summary:
     busiest: list[Counted]
 
 
-def summarise(guards: QuerySet[Guard], since: datetime | None, most: int) -> Summary:
-    """Add up what those guards did since then, and list the ones that stopped most."""
-    records = GuardRecord.objects.filter(guard__in=guards)
-    records = records.filter(occurred_at__gte=since) if since else records
+def summarise(guards: QuerySet[Guard], wanted: Q, most: int) -> Summary:
+    """Add up the wanted records of those guards, and list the ones that stopped most."""
+    records = GuardRecord.objects.filter(wanted, guard__in=guards)
     busiest = records.values_list("guard").annotate(stops=_COUNTS["stops"]).order_by("-stops")
-    counted = count(guards.filter(pk__in=[pk for pk, _ in busiest[:most]]), since)
+    counted = count(guards.filter(pk__in=[pk for pk, _ in busiest[:most]]), wanted)
     return Summary(total(records), sorted(counted, key=lambda one: -one.counts.stops))
 
 

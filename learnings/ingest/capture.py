@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from learnings import capture_sql, retention, search, timeline
+from learnings import capture_sql, retention, search, timeline, totals
 from learnings.groups import grouping, slugs
 from learnings.ingest.schemas import EventIn
 from learnings.lessons import regressions
@@ -56,11 +56,11 @@ def store(incoming: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Rece
                 )
                 event.key_id, event.learning_id = key.pk, key.learning_id
                 fresh.append(arrival)
-            elif "chosen_at" in _complete(event, arrival.event):
+            elif "chosen_at" in _complete(event, arrival.event, by.project):
                 timed.append(event)
             receipts.append(Receipt(event.learning_id, duplicate=event is not arrival.event))
         if fresh:
-            _add(fresh, now)
+            _add(fresh, by.project, now)
         regressions.record_repeats([*timed, *(one.event for one in fresh)], by.project, now)
     return receipts
 
@@ -114,7 +114,7 @@ def _create_learning(first: _Arrival, by: Actor) -> Learning:
     return learning
 
 
-def _complete(stored: Event, replay: Event) -> list[str]:
+def _complete(stored: Event, replay: Event, project: Project) -> list[str]:
     """Add what a scan knows and the hook did not, and name those fields. Only the sender may."""
     if stored.user_id != replay.user_id:
         return []
@@ -127,17 +127,20 @@ def _complete(stored: Event, replay: Event) -> list[str]:
         setattr(stored, field, getattr(replay, field))
     if stored.pk:
         stored.save(update_fields=learned)
+        if "recovery" in learned:
+            totals.events.add_recovery(project, stored)
     return learned
 
 
-def _add(fresh: list[_Arrival], now: datetime) -> None:
+def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
     """Insert the events, and bring their learnings up to date."""
     by_learning: dict[int, list[_Arrival]] = defaultdict(list)
     for arrival in fresh:
         by_learning[arrival.event.learning_id].append(arrival)
     renamed = {pk for pk, arrivals in by_learning.items() if _has_new_subject(pk, arrivals)}
     events = [arrival.event for arrival in fresh]
-    capture_sql.add(events)
+    with totals.adding(project, events):
+        capture_sql.add(events)
     for pk, count, severity, status in capture_sql.counts_and_statuses(by_learning):
         arrivals = by_learning[pk]
         severities = {severity, *(arrival.severity for arrival in arrivals)}

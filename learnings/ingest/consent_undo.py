@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from learnings import cache, lifecycle, timeline
+from learnings import lifecycle, timeline, totals
 from learnings.groups import regrouping
 from learnings.ingest import consent
 from learnings.lessons import versions
@@ -87,11 +87,11 @@ def _withdraw(made: dict[str, Any], kept_at: datetime, by: Actor, now: datetime)
     later = learning.timeline.filter(pk__gt=made["read"], by_agent=False).exclude(by=None)
     if line := later.exclude(at=kept_at).first():
         raise Conflict(f"Nothing was undone, as {line.by} has worked on its learning since.")
-    cache.forget(by.project)
     removed = learning.events.filter(user=by.user, received_at=kept_at).order_by("-pk")[:1]
     for event in removed:
         event.delete()
     if not learning.events.exists():
+        totals.events.remove(by.project, [learning.pk])
         learning.delete()
         return
     if written := learning.lessons.filter(author=by.user, created_at=kept_at).first():

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from learnings import authorship, search, timeline
+from learnings import authorship, search, timeline, totals
 from learnings.ingest.schemas import Report
 from learnings.lessons import archive, versions
 from learnings.lessons.scope import Scope
@@ -31,6 +31,7 @@ def find_duplicate(report: Report, scope: Scope, by: Actor) -> Learning | None:
 def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: datetime) -> None:
     """Count the report as a sighting. If its sender may edit the learning, add its words too."""
     assert learning.lesson
+    error_type = learning.error_type
     learning.count, learning.last_seen = learning.count + 1, max(learning.last_seen, now)
     timeline.add(learning, f"Recorded the same lesson again: {report.context}", by=by, now=now)
     if versions.may_edit(learning, by):
@@ -38,6 +39,8 @@ def add(learning: Learning, report: Report, scope: Scope, *, by: Actor, now: dat
         _take_words(learning, report)
         authorship.record(learning, before, by.user, by_agent=by.is_agent)
     learning.save()
+    if learning.error_type != error_type:
+        totals.recount(by.project, [learning.pk])
     if not by.is_agent:
         wider = Scope.of(learning.lesson) | scope
         versions.write(learning, learning.lesson.text, by=by, now=now, scope=wider)

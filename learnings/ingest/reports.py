@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from learnings import authorship, search, timeline
+from learnings import authorship, search, timeline, totals
 from learnings.groups import grouping, slugs
 from learnings.ingest import duplicates
 from learnings.ingest.schemas import Details, Report
@@ -64,6 +64,7 @@ def create(report: Report, *, by: Actor, now: datetime) -> Learning:
 
 @transaction.atomic
 def edit(learning: Learning, details: Details, *, by: Actor, now: datetime) -> None:
+    lock_project(by.project)
     lock_learning(learning)
     versions.require_editor(learning, by)
     named = details.model_fields_set
@@ -81,12 +82,14 @@ def edit(learning: Learning, details: Details, *, by: Actor, now: datetime) -> N
         note = f"Edited the {', '.join(changed).replace('_', ' ')}."
         timeline.add(learning, note, by=by, now=now)
     _edit_lesson(learning, details, by, now)
+    if "error_type" in changed or learning.events.filter(key=None).exists():
+        totals.recount(by.project, [learning.pk])
     search.refresh(learning)
 
 
 def _sighted(learning: Learning, report: Report, by: Actor, now: datetime) -> None:
     # The event says only when and where. The words stay on the learning, where they can be edited.
-    Event.objects.create(
+    event = Event(
         project=by.project,
         uid=f"report:{uuid4()}",
         learning=learning,
@@ -98,6 +101,8 @@ def _sighted(learning: Learning, report: Report, by: Actor, now: datetime) -> No
         occurred_at=now,
         received_at=now,
     )
+    with totals.adding(by.project, [event]):
+        event.save()
 
 
 def _check_retyping(learning: Learning, wanted: LearningType) -> None:

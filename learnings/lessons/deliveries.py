@@ -1,6 +1,6 @@
 """Record which lessons are in which agent's context."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 
@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from pydantic import Field
 
+from learnings import totals
 from learnings.lessons import regressions
 from learnings.models import Delivery, Lesson
 from selfimprove.core import limits
@@ -45,9 +46,15 @@ def drop(actor: Actor, session: str, context: str, at: datetime) -> None:
         held.update(dropped_at=at)  # on SQLite, even an update of no rows waits for other writers
 
 
-def record(given: Confirmation, lessons: Iterable[int], *, by: Actor) -> None:
+def record(given: Confirmation, lessons: Collection[int], *, by: Actor) -> None:
     columns = given.model_dump(include=Confirmation.model_fields.keys() - {"lessons", "emptied"})
-    with suppress(IntegrityError), transaction.atomic():  # a lesson has just been deleted
+    learnings = Lesson.objects.filter(pk__in=lessons).order_by().values_list("learning", flat=True)
+    sessions = [(learning, given.session) for learning in learnings]
+    with (
+        suppress(IntegrityError),  # a lesson has just been deleted
+        transaction.atomic(),
+        totals.lessons.following(by.project, sessions),
+    ):
         Delivery.objects.bulk_create(
             Delivery(lesson_id=lesson, user=by.user, **columns) for lesson in lessons
         )

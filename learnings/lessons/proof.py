@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
-from learnings import cache
+from learnings.lessons.places import Place
 from learnings.models import (
     Delivery,
     Event,
@@ -15,10 +15,12 @@ from learnings.models import (
     Guard,
     Learning,
     Lesson,
+    LessonTotal,
     Subject,
     ThinnedEvent,
 )
-from selfimprove.core.vocabulary import LearningType
+from learnings.models.lesson import REPEATED
+from selfimprove.core.vocabulary import MISTAKES
 from selfimprove.projects import late_writes
 
 _DAY = timedelta(days=1)
@@ -26,8 +28,6 @@ _DAY = timedelta(days=1)
 _VERDICTS_EACH = 3
 # So much neutral evidence is assumed, which keeps one observation from deciding a rank.
 _DOUBT = 4
-_REPEATED = Q(repeated_by__isnull=False) | Q(breached_at__isnull=False)
-_MISTAKES = (LearningType.ERROR, LearningType.CORRECTION)
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Record:
 
     @property
     def held(self) -> int:
-        return self.sessions - self.repeated if self.measured else 0
+        return max(0, self.sessions - self.repeated) if self.measured else 0
 
     @property
     def score(self) -> float:
@@ -59,32 +59,59 @@ def of(learning: Learning) -> Record:
     return records(Learning.objects.filter(pk=learning.pk))[learning.pk]
 
 
-def cached(learning: Learning) -> Record:
-    """Give a learning's record for a page. That of a busy one may be some minutes old."""
-    return cache.of_learning(learning, "record", lambda: of(learning))
+def records(
+    learnings: QuerySet[Learning], since: datetime | None = None, place: Place | None = None
+) -> dict[int, Record]:
+    """Count each learning's deliveries, repeats and feedback, in a fixed number of queries.
 
-
-def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dict[int, Record]:
-    """Count each learning's deliveries, repeats and feedback, in a fixed number of queries."""
+    `since` is the start of a day, in the project's time zone.
+    """
     found: dict[int, Record] = defaultdict(Record)
-    present = Q(lesson__learning__in=learnings, lesson__text=F("lesson__learning__lesson__text"))
-    present &= Q(at__gte=since) if since else Q()
+    if place:
+        _count_sessions(found, learnings, since, place)
+    else:
+        _read_sessions(found, learnings, since)
+    for pk in _watched(learnings).values_list("pk", flat=True):
+        found[pk].is_watched = True
+    feedback = Feedback.objects.filter(_of_present_words(learnings, since, place))
+    said = feedback.values_list("lesson__learning", "verdict", "user")
+    for pk, verdict, _, times in said.annotate(Count("pk")):
+        setattr(found[pk], verdict, getattr(found[pk], verdict) + min(times, _VERDICTS_EACH))
+    return found
 
-    given = Delivery.objects.filter(present).values_list("lesson__learning")
-    for pk, sessions, repeated in given.annotate(
+
+def _read_sessions(
+    found: dict[int, Record], learnings: QuerySet[Learning], since: datetime | None
+) -> None:
+    """Fill in the sessions from the running totals."""
+    days = LessonTotal.objects.filter(
+        Q(day__gte=since.date()) if since else Q(), learning__in=learnings
+    )
+    for pk, *sums in days.values_list("learning").annotate(
+        Sum("shown"), Sum("repeated"), Sum("missed")
+    ):
+        found[pk] = Record(*sums)
+    if since is None:  # thinned deliveries have no dates
+        worded = Lesson.objects.filter(
+            learning__in=learnings, text=F("learning__lesson__text"), thinned_sessions__gt=0
+        )
+        for pk, sessions in worded.values_list("learning").annotate(Sum("thinned_sessions")):
+            found[pk].sessions += sessions
+
+
+def _count_sessions(
+    found: dict[int, Record], learnings: QuerySet[Learning], since: datetime | None, place: Place
+) -> None:
+    """Count the sessions of one place. It has no totals, as it may be known only after a scan."""
+    given = Delivery.objects.filter(_of_present_words(learnings, since, place))
+    for pk, sessions, repeated in given.values_list("lesson__learning").annotate(
         sessions=Count("session", distinct=True),
-        repeated=Count("session", distinct=True, filter=_REPEATED),
+        repeated=Count("session", distinct=True, filter=REPEATED),
     ):
         found[pk].sessions, found[pk].repeated = sessions, repeated
 
-    for pk in _watched(learnings).values_list("pk", flat=True):
-        found[pk].is_watched = True
-
-    said = Feedback.objects.filter(present).values_list("lesson__learning", "verdict", "user")
-    for pk, verdict, _, times in said.annotate(Count("pk")):
-        setattr(found[pk], verdict, getattr(found[pk], verdict) + min(times, _VERDICTS_EACH))
-
-    misses = missed_events(learnings).filter(Q(occurred_at__gte=since) if since else Q())
+    lately = Q(occurred_at__gte=since) if since else Q()
+    misses = missed_events(learnings).filter(lately, place.of_rows())
     for pk, sessions, alone in misses.values_list("learning").annotate(
         sessions=Count("session", distinct=True, filter=~Q(session="")),
         alone=Count("pk", filter=Q(session="")),
@@ -92,19 +119,21 @@ def records(learnings: QuerySet[Learning], since: datetime | None = None) -> dic
         found[pk].missed = sessions + alone
 
     thinned = ThinnedEvent.objects.filter(
-        Q(occurred_at__gte=since) if since else Q(),
+        lately,
+        place.of_rows("example__"),
         missed__learning__in=learnings,
         missed__text=F("example__learning__lesson__text"),
     )
     for pk, sessions in thinned.values_list("example__learning").annotate(Count("pk")):
         found[pk].missed += sessions
-    if since is None:  # thinned deliveries have no dates
-        worded = Lesson.objects.filter(
-            learning__in=learnings, text=F("learning__lesson__text"), thinned_sessions__gt=0
-        )
-        for pk, sessions in worded.values_list("learning").annotate(Sum("thinned_sessions")):
-            found[pk].sessions += sessions
-    return found
+
+
+def _of_present_words(
+    learnings: QuerySet[Learning], since: datetime | None, place: Place | None
+) -> Q:
+    """Match the deliveries, or the feedback, of these learnings' lessons as they now read."""
+    present = Q(lesson__learning__in=learnings, lesson__text=F("lesson__learning__lesson__text"))
+    return present & (Q(at__gte=since) if since else Q()) & (place.of_sessions() if place else Q())
 
 
 def _watched(learnings: QuerySet[Learning]) -> QuerySet[Learning]:
@@ -147,6 +176,6 @@ def missed_events(learnings: QuerySet[Learning]) -> QuerySet[Event]:
         Q(subject="") | ~Exists(subjects) | Exists(subjects.filter(name=OuterRef("subject"))),
         ~Exists(given),
         learning__in=learnings.exclude(lesson=None),
-        type__in=_MISTAKES,
+        type__in=MISTAKES,
         occurred_at__gt=written_at,
     )

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from learnings import capture_sql, lifecycle
+from learnings import capture_sql, lifecycle, totals
 from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning
+from learnings.models.lesson import REPEATED
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import LearningType, Status
 from selfimprove.projects.models import Project
@@ -41,7 +42,9 @@ def record_breach(
         at__lt=at,
         breached_at=None,
     )
-    if held.update(breached_at=at):
+    with totals.lessons.following(learning.project, [(learning.pk, session)]):
+        is_breach = held.update(breached_at=at)
+    if is_breach:
         _judge({learning}, now)
 
 
@@ -70,14 +73,17 @@ def _mark_repeats(failures: list[Event], project: Project) -> set[Learning]:
     unbroken = Delivery.objects.filter(
         session__in=by_session, repeated_by=None, lesson__learning__project=project
     ).select_related("lesson__learning")
-    learnings = set()
+    broken = []
     for delivery in unbroken:
         repeats = (event for event in by_session[delivery.session] if _repeats(event, delivery))
         if repeat := next(repeats, None):
             delivery.repeated_by = repeat
+            broken.append(delivery)
+    sessions = [(delivery.lesson.learning_id, delivery.session) for delivery in broken]
+    with totals.lessons.following(project, sessions):
+        for delivery in broken:
             delivery.save(update_fields=["repeated_by"])
-            learnings.add(delivery.lesson.learning)
-    return learnings
+    return {delivery.lesson.learning for delivery in broken}
 
 
 def _repeats(event: Event, delivery: Delivery) -> bool:
@@ -103,6 +109,7 @@ def _repeats(event: Event, delivery: Delivery) -> bool:
 def sessions_repeated(learning: Learning, since: datetime) -> int:
     """Count the sessions in which the present lesson was shown and did not help."""
     repeated = Delivery.objects.filter(
+        REPEATED,
         Q(repeated_by__occurred_at__gt=since) | Q(breached_at__gt=since),
         lesson__current_for=learning,
     )

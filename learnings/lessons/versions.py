@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Max
 
-from learnings import lifecycle, search, timeline
+from learnings import lifecycle, search, timeline, totals
 from learnings.lessons import proof
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
@@ -75,6 +75,7 @@ def next_version(learning: Learning) -> int:
 def set_current(learning: Learning, lesson: Lesson | None) -> None:
     learning.lesson = lesson
     learning.save(update_fields=["lesson"])
+    totals.lessons.recount(learning.project, [learning.pk])
     search.refresh(learning)
 
 

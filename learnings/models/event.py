@@ -77,6 +77,7 @@ class Event(models.Model):
         indexes = [
             models.Index(fields=["learning", "-occurred_at"]),
             models.Index(fields=["session", "chosen_at"]),
+            models.Index(fields=["learning", "session"]),
             models.Index(fields=["learning", "subject"]),
             models.Index(fields=["learning", "repo"]),
             models.Index(fields=["user", "project", "runtime", "received_at"]),

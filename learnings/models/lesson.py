@@ -7,6 +7,9 @@ from selfimprove.core.vocabulary import Trust
 from selfimprove.projects.choices import choices
 from selfimprove.projects.models import User
 
+# Matches the deliveries whose mistake was made anyway.
+REPEATED = models.Q(repeated_by__isnull=False) | models.Q(breached_at__isnull=False)
+
 
 class Lesson(models.Model):
     """One version of what to do next time. Only the one that its learning points to is served."""
@@ -86,7 +89,7 @@ class Delivery(models.Model):
         BRIEFING = "briefing", "at session start"
         REQUEST = "request", "on request"
 
-    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="deliveries")
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="deliveries", db_index=False)
     user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     session = models.CharField(max_length=limits.NAME_LENGTH, db_index=True)
     context = models.CharField(
@@ -106,6 +109,11 @@ class Delivery(models.Model):
 
     class Meta:
         verbose_name_plural = "deliveries"
+        indexes = [
+            models.Index(fields=["lesson", "session"]),
+            models.Index(fields=["lesson", "-at"]),
+            models.Index(fields=["lesson"], condition=REPEATED, name="repeated_deliveries"),
+        ]
 
     def __str__(self) -> str:
         return f"Lesson {self.lesson_id} in session {self.session}"

@@ -15,6 +15,7 @@ class ThinnedEvent(models.Model):
     )
     uid_hash = models.BigIntegerField(db_index=True, help_text="Of the sender's id for it.")
     occurred_at = models.DateTimeField()
+    seconds = models.PositiveIntegerField(default=0, help_text="Until the call that worked.")
     # Its session's name is gone, so each session is counted through one of its events.
     counts_session = models.BooleanField(default=False)
     missed = models.ForeignKey(

@@ -2,6 +2,7 @@ import re
 from datetime import datetime, timedelta
 
 from django import template
+from django.template.defaultfilters import pluralize
 from django.template.defaulttags import querystring
 from django.utils import timezone
 from django.utils.html import escape, format_html
@@ -37,9 +38,20 @@ def badge(count: int) -> str:
 
 @register.filter
 def duration(seconds: float) -> str:
-    now = timezone.now()
-    span = timesince(now - timedelta(seconds=seconds), now, depth=1)
-    return span if seconds >= 60 else "under a minute"
+    """Give a span in its largest unit up to days, to a tenth."""
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if (amount := round(seconds / length, 1)) >= 1:
+            return f"{amount:,g}\N{NO-BREAK SPACE}{unit}{pluralize(amount)}"
+    return "under a minute"
+
+
+@register.filter
+def time_lost(seconds: int) -> str:
+    """Give a span briefly, for a column. Zero means that it is not known."""
+    for unit, length, digits in (("h", 3_600, 1), ("min", 60, 0), ("s", 1, 0)):
+        if seconds >= length:
+            return f"{round(seconds / length, digits):,g}\N{NO-BREAK SPACE}{unit}"
+    return "\N{EN DASH}"
 
 
 @register.simple_tag(takes_context=True)

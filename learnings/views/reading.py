@@ -69,7 +69,7 @@ def _render(
         "unreached": [repo for repo in found.repos if scope and repo not in scope],
         "events": events.get_page(request.GET.get("page")),
         "guards": counts.count(access.with_lessons(learning.guards.all())),
-        "record": proof.cached(learning),
+        "record": proof.of(learning),
         "deliveries": deliveries.order_by("-at")[:RECENT],
         "feedback": Feedback.objects.filter(lesson__learning=learning).order_by("-at")[:RECENT],
         "older_lessons": learning.lessons.exclude(pk=learning.lesson_id or 0),

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Min
+from django.db.models import Min, Sum
 
-from learnings import cache, retention
-from learnings.lessons.scope import Scope
 from learnings.models import Learning
 
 VARIANTS = 30
@@ -25,19 +23,14 @@ class Spread:
 
 
 def of(learning: Learning) -> Spread:
-    return cache.of_learning(learning, "spread", lambda: _count(learning))
-
-
-def _count(learning: Learning) -> Spread:
-    captured = learning.events.exclude(key=None)
-
-    def by(*columns: str) -> Any:
-        return captured.values(*columns).annotate(events=Count("pk"), example=Min("pk"))
-
-    variants = by("key__signature", "subject", "headline")
+    by_repo = dict(learning.totals.values_list("repo").annotate(Sum("sessions")))
+    kinds = learning.variants.values("key__signature").annotate(
+        events=Sum("events"), example=Min("example")
+    )
+    variants = learning.variants.values("headline", "events", "example")
     return Spread(
-        sessions=retention.sessions(learning),
-        repos=sorted(Scope.seen(learning).repos),
-        kinds=list(by("key__signature").order_by("example")),
+        sessions=sum(by_repo.values()),
+        repos=sorted(filter(None, by_repo)),
+        kinds=list(kinds.order_by("example")),
         variants=list(variants.order_by("-events", "example")[:VARIANTS]),
     )

@@ -5,16 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, IntegerField, Q, QuerySet, Sum
-from django.db.models.fields.json import KT
-from django.db.models.functions import Cast
+from django.db.models import QuerySet, Sum
 from django.template.defaultfilters import pluralize
 
-from learnings import cache
-from learnings.models import Event, Learning
+from learnings.models import Learning, LearningTotal
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity, Status
-from selfimprove.projects.models import Project
 
 # In failed calls. Each new session has to find the way out again, where a retry has not.
 _SESSION = 3
@@ -46,11 +42,11 @@ def rank(at: datetime, cost: Cost | None = None, weight: float = 1, tier: int = 
     return tier, -(math.log2(max(1, points) * weight) + half_lives)
 
 
-def ranked(project: Project, learnings: QuerySet[Learning]) -> list[tuple[int, Rank, Cost]]:
+def ranked(learnings: QuerySet[Learning]) -> list[tuple[int, Rank, Cost]]:
     """Give each learning's id, rank and cost, in order. Of equals, the longest waiting is first."""
     columns = ("pk", "count", "last_seen", "severity", "regressed", "status")
     rows = list(learnings.order_by("status_since", "pk").values_list(*columns))
-    costs = _costs(project, [row[0] for row in rows])
+    costs = _costs(learnings)
     found = []
     for pk, count, last_seen, severity, regressed, status in rows:
         tier = CRITICAL if severity == Severity.CRITICAL else USUAL
@@ -61,8 +57,8 @@ def ranked(project: Project, learnings: QuerySet[Learning]) -> list[tuple[int, R
     return sorted(found, key=lambda one: one[1])
 
 
-def in_order(project: Project, learnings: QuerySet[Learning]) -> list[int]:
-    return [pk for pk, _, _ in ranked(project, learnings)]
+def in_order(learnings: QuerySet[Learning]) -> list[int]:
+    return [pk for pk, _, _ in ranked(learnings)]
 
 
 def fetch(ids: Iterable[int]) -> list[Learning]:
@@ -72,21 +68,10 @@ def fetch(ids: Iterable[int]) -> list[Learning]:
     return [found[pk] for pk in wanted if pk in found]
 
 
-def _costs(project: Project, ids: list[int]) -> dict[int, tuple[int, int]]:
-    """Count sessions and seconds. A large project keeps them a while, and counts only new ones."""
-    known: dict[int, tuple[int, int]] = cache.of_project(project, "costs", lambda: _count(ids))
-    return known | _count([pk for pk in ids if pk not in known])
-
-
-def _count(ids: list[int]) -> dict[int, tuple[int, int]]:
-    counted = dict.fromkeys(ids, (1, 0))
-    for start in range(0, len(ids), limits.PAGE_ITEMS):
-        events = Event.objects.filter(learning__in=ids[start : start + limits.PAGE_ITEMS])
-        rows = events.values_list("learning").annotate(
-            # An event with no session counts as one of its own.
-            sessions=Count("session", distinct=True, filter=~Q(session=""))
-            + Count("pk", filter=Q(session="")),
-            seconds=Sum(Cast(KT("recovery__seconds"), IntegerField()), default=0),
-        )
-        counted |= {pk: (sessions, seconds) for pk, sessions, seconds in rows}
-    return counted
+def _costs(learnings: QuerySet[Learning]) -> dict[int, tuple[int, int]]:
+    """Give each learning's sessions and seconds. An event with no session is one of its own."""
+    totals = LearningTotal.objects.filter(learning__in=learnings.values("pk"))
+    rows = totals.values_list("learning").annotate(
+        own=Sum("sessions") + Sum("sessionless"), lost=Sum("seconds")
+    )
+    return {pk: (max(1, sessions), seconds) for pk, sessions, seconds in rows}

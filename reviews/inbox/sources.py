@@ -63,7 +63,7 @@ def _mistakes(actor: Actor, now: datetime) -> QuerySet[Learning]:
 
 
 def _describe_mistakes(learnings: QuerySet[Learning], actor: Actor, most: int) -> list[Item]:
-    ranks = {pk: (rank, paid) for pk, rank, paid in cost.ranked(actor.project, learnings)[:most]}
+    ranks = {pk: (rank, paid) for pk, rank, paid in cost.ranked(learnings)[:most]}
     listed = cost.fetch(ranks)
     return [
         Item(

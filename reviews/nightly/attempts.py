@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from learnings import lifecycle
+from learnings import lifecycle, totals
 from learnings.lessons import versions
 from learnings.locks import lock_learning
 from learnings.models import Event, Learning, Lesson
@@ -19,6 +19,7 @@ from selfimprove.core.vocabulary import ErrorType, Status
 from selfimprove.llm import budget, client
 from selfimprove.llm.errors import Unavailable
 from selfimprove.projects.errors import Conflict
+from selfimprove.projects.locks import lock_project
 from selfimprove.projects.models import Project
 
 log = logging.getLogger(__name__)
@@ -144,6 +145,7 @@ def _give_back(attempt: Attempt, why: str, now: datetime) -> Status | None:
 @transaction.atomic
 def _record(attempt: Attempt, finding: Finding, now: datetime) -> Status:
     learning, fix = attempt.learning, finding.fix
+    lock_project(learning.project)
     lock_learning(learning)
     if learning.status != Status.FIX_ATTEMPTED:
         raise lifecycle.AlreadyMoved("An owner decided while the attempt was being made.")
@@ -155,6 +157,7 @@ def _record(attempt: Attempt, finding: Finding, now: datetime) -> Status:
     if finding.error_type and not learning.error_type:
         learning.error_type = finding.error_type.value
         learning.save(update_fields=["error_type"])
+        totals.recount(learning.project, [learning.pk])
     if not (fix and attempt.fixed):
         lifecycle.move(learning, Status.ESCALATED, _question(fix), now=now)
         return Status.ESCALATED

@@ -11,7 +11,6 @@ from django.db.models import Window
 from django.db.models.functions import RowNumber
 from django.db.models.lookups import LessThanOrEqual
 
-from learnings import cache
 from learnings.models import Learning
 from reviews.models import Pattern, Review
 from selfimprove.core import limits
@@ -34,26 +33,20 @@ def update(review: Review, now: datetime) -> None:
     _record(_tallies(review.project, now), review, now)  # counted before the lock is taken
 
 
-def worst_ids(patterns: Sequence[Pattern], project: Project) -> dict[int, list[int]]:
+def worst_ids(patterns: Sequence[Pattern]) -> dict[int, list[int]]:
     """Return each pattern's most repeated learnings."""
-
-    def rank() -> dict[int, list[int]]:
-        order = ["-learning__count", "learning"]
-        place = Window(RowNumber(), partition_by="pattern", order_by=order)
-        members = Pattern.learnings.through.objects.filter(pattern__in=list(patterns))
-        listed = members.filter(LessThanOrEqual(place, LISTED)).order_by(*order)
-        found: dict[int, list[int]] = {pattern.pk: [] for pattern in patterns}
-        for pattern, learning in listed.values_list("pattern", "learning"):
-            found[pattern].append(learning)
-        return found
-
-    return cache.of_project(project, [(one.pk, one.count) for one in patterns], rank)
+    order = ["-learning__count", "learning"]
+    place = Window(RowNumber(), partition_by="pattern", order_by=order)
+    members = Pattern.learnings.through.objects.filter(pattern__in=list(patterns))
+    listed = members.filter(LessThanOrEqual(place, LISTED)).order_by(*order)
+    found: dict[int, list[int]] = {pattern.pk: [] for pattern in patterns}
+    for pattern, learning in listed.values_list("pattern", "learning"):
+        found[pattern].append(learning)
+    return found
 
 
-def worst_of(
-    patterns: Sequence[Pattern], project: Project, most: int
-) -> list[tuple[Pattern, list[Learning]]]:
-    ids = {pattern: worst[:most] for pattern, worst in worst_ids(patterns, project).items()}
+def worst_of(patterns: Sequence[Pattern], most: int) -> list[tuple[Pattern, list[Learning]]]:
+    ids = {pattern: worst[:most] for pattern, worst in worst_ids(patterns).items()}
     found = Learning.objects.in_bulk(list(chain.from_iterable(ids.values())))
     return [(one, [found[pk] for pk in ids[one.pk] if pk in found]) for one in patterns]
 

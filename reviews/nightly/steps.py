@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q
 
-from learnings import lifecycle, retention
+from learnings import lifecycle, retention, totals
 from learnings.ingest import consent
 from learnings.lessons import proof
 from reviews.drafts import drafting
@@ -40,6 +40,7 @@ def run(review: Review, now: datetime) -> None:
     drafting.draft_all(review, now)
 
     # 7. Weigh lessons, consolidate memory, prune, and tell the owners. The caller closes the log.
+    totals.catch_up(pk=project.pk)
     proof.update_scores(project.learnings.all())
     consolidation.run(review, now)
     history.erase_deleted(project, now)

@@ -63,7 +63,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 def decide(request: Request, pk: int) -> HttpResponse:
     learning = find_learning(request, pk)
     form = AnswerForm(request.POST, offer=mistakes.offer(learning))
-    following = queues.following(cost.in_order(request.actor.project, _queue(request)), pk)
+    following = queues.following(cost.in_order(_queue(request)), pk)
     button, now = _pressed(request), timezone.now()
     try:
         if button:

@@ -46,7 +46,7 @@ def patterns(request: Request) -> HttpResponse:
     project = request.actor.project
     found = project.patterns.order_by(F("closed_at").desc(nulls_first=True), "-count", "pk")
     shown = _page(request, found)
-    context = {"page": shown, "rows": worst_of(shown, project, EVIDENCE + 1), "listed": EVIDENCE}
+    context = {"page": shown, "rows": worst_of(shown, EVIDENCE + 1), "listed": EVIDENCE}
     return render(request, "reviews/patterns.html", context)
 
 

@@ -68,7 +68,7 @@ class Assignment(Incoming):
 def list_escalations(request: Request, queue: Query[Queue]) -> list[int]:
     """The open ones: regressions first, then critical ones, then what has cost most of late."""
     project = request.auth.project
-    return cost.in_order(project, escalations.queue(project, timezone.now(), snoozed=queue.snoozed))
+    return cost.in_order(escalations.queue(project, timezone.now(), snoozed=queue.snoozed))
 
 
 @router.post("/escalations/{int:pk}/resolve", response=LearningDetail, auth=auth.DECIDE)

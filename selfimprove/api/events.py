@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from learnings import recall
-from learnings.ingest import submit
+from learnings.ingest import calls, submit
 from learnings.ingest.schemas import EventIn
 from selfimprove.api import auth
 from selfimprove.api.auth import Request
@@ -65,6 +65,10 @@ class Results(Schema):
     results: list[EventResult]
 
 
+class CallCounts(BaseModel):
+    counts: list[calls.CallCountIn] = Field(max_length=limits.BATCH_EVENTS)
+
+
 class LiveFailure(BaseModel):
     event: OneEvent
     budget: Budget = limits.RECALL_BUDGET
@@ -88,6 +92,13 @@ def send_events(request: Request, batch: Batch) -> dict[str, Any]:
             lambda: _submit(request, batch.events), request.auth.project.pk
         )
     }
+
+
+@router.post("/calls")
+def count_calls(request: Request, batch: CallCounts) -> dict[str, int]:
+    """Store how many tool calls were made. Sending a count again is harmless, and may raise it."""
+    calls.store(batch.counts, by=request.auth, now=timezone.now())
+    return {"count": len(batch.counts)}
 
 
 @router.post("/failures", response=Reply, exclude_unset=True)

@@ -13,8 +13,10 @@ from selfimprove.api import auth
 from selfimprove.api.auth import Request, own_learning
 from selfimprove.api.paging import Paging
 from selfimprove.api.schemas import Deliveries, LearningDetail, LearningOut
+from selfimprove.core import limits
 from selfimprove.inputs.fields import Name, Repo
-from selfimprove.insights import guards, recurrence
+from selfimprove.insights import guards, lessons, recurrence, rules
+from selfimprove.insights.selection import LISTED, Selection
 
 router = Router()
 
@@ -24,12 +26,16 @@ class Period(Schema):
     repo: Repo = ""
     runtime: Name = ""
     error_type: Name = ""
+    limit: int = Field(LISTED, ge=1, le=limits.PAGE_ITEMS, description="Of each list in `by`.")
 
 
 class RateOut(Schema):
     name: date | str
     failures: int
     repeats: int = Field(description="All but the first of their learning.")
+    seconds: int = Field(description="From each failure to the call that worked, where known.")
+    calls: int = Field(description="Counted by scans. 0 in the lists of `by`.")
+    per_thousand_calls: float | None = Field(description="Repeats. Null with no calls.")
 
 
 class Named(Schema):
@@ -40,6 +46,7 @@ class Named(Schema):
 class RecurringOut(Named):
     events: int
     sessions: int
+    seconds: int
 
 
 class ObservedOut(Named):
@@ -75,14 +82,23 @@ class InsightsOut(Schema):
     missed: list[ObservedOut]
     by: dict[str, list[RateOut]]
     waits: WaitsOut
-    guards: GuardsOut = Field(description="Over the period, in all repos and runtimes.")
+    guards: GuardsOut
+    said_again: rules.SaidAgain
 
 
 @router.get("/insights", response=InsightsOut)
 def get_insights(request: Request, period: Query[Period]) -> dict[str, Any]:
     now = timezone.now()
-    found = recurrence.of(request.auth.project, now=now, **period.model_dump())
-    return vars(found) | {"guards": guards.of(request.auth, period.days, now)}
+    asked = Selection(request.auth.project, now, **period.model_dump(exclude={"limit"}))
+    found = recurrence.of(asked)
+    return {
+        **vars(found),
+        **vars(lessons.of(asked)),
+        "counted_at": now,
+        "by": {name: rates[: period.limit] for name, rates in found.by.items()},
+        "guards": guards.of(request.auth, asked),
+        "said_again": rules.of(request.auth, asked),
+    }
 
 
 @router.get("/lessons/unused", response=list[LearningOut])

@@ -70,7 +70,7 @@ def get_review(request: Request, pk: int) -> Review:
 
 
 def _with_learnings(request: Request, page: list[Any]) -> list[dict[str, Any]]:
-    worst = patterns.worst_ids(page, request.auth.project)
+    worst = patterns.worst_ids(page)
     return [vars(one) | {"learnings": sorted(worst[one.pk])} for one in page]
 
 
@@ -83,4 +83,4 @@ def list_patterns(request: Request) -> QuerySet[Any]:
 @router.get("/statistics")
 def get_statistics(request: Request) -> dict[str, Any]:
     """`totals`, the same `by_type` and `by_error_type`, and `daily_events` for 30 days."""
-    return vars(statistics.shown(request.auth.project, timezone.now()))
+    return vars(statistics.of(request.auth.project, timezone.now()))

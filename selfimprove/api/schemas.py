@@ -80,8 +80,8 @@ class LearningDetail(LearningOut):
 
     @staticmethod
     def resolve_measured(learning: Learning) -> bool:
-        return proof.cached(learning).measured
+        return proof.of(learning).measured
 
     @staticmethod
     def resolve_deliveries(learning: Learning) -> proof.Record:
-        return proof.cached(learning)
+        return proof.of(learning)

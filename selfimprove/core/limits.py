@@ -18,6 +18,9 @@ PATH_LENGTH = 1_000
 # One request is one transaction, and other writers wait for it.
 BATCH_EVENTS = 500  # a larger batch is refused whole
 
+# No agent makes so many calls in half an hour, and sums of such counts cannot overflow.
+COUNTED_CALLS = 1_000_000
+
 # A request is parsed in memory. A full batch of events at their limits fits.
 REQUEST_BYTES = 32 * 1024 * 1024  # a larger one is refused
 PAGE_ITEMS = 1_000  # the highest `limit` of a list
@@ -290,12 +293,6 @@ EXPORT_ROW_BYTES = 4 * 1024 * 1024
 # The server says nothing until it has written a whole export, or checked all of one.
 MOVE_SECONDS = 3_600
 
-# Counting more events than this would take longer than the rest of a page does.
-FRESH_PROJECT_EVENTS = 20_000
-FRESH_LEARNING_EVENTS = 3_000
-FRESH_TREND_EVENTS = 200
-# Long enough to look around, and a figure over so many events has hardly moved by then.
-KEPT_FIGURE_SECONDS = 600
 # Every page shows the inbox's counts, and beyond this the number changes nobody's plans.
 BADGE_COUNT = 999  # a tab shows "999+"
 

@@ -18,6 +18,9 @@ class LearningType(StrEnum):
     REQUEST = "request"
 
 
+MISTAKES = (LearningType.ERROR, LearningType.CORRECTION)
+
+
 class Severity(StrEnum):
     """Listed from the worst down."""
 

@@ -9,13 +9,17 @@ from typing import Any
 from learnings import recall
 from learnings.guards import learned, records, writing
 from learnings.guards.schemas import GuardIn, HistoryIn, LearnedGuard, RecordIn
-from learnings.ingest import submit
+from learnings.ingest import calls, submit
 from learnings.ingest.schemas import EventIn, Report
 from reviews.nightly import runner
 from selfimprove.core.vocabulary import Role
 from selfimprove.memory import adding
 from selfimprove.memory.schemas import Fact
 from selfimprove.projects.access import Actor
+from selfimprove.rules import recording
+from selfimprove.rules.schemas import FindingIn
+
+_RUNTIME = "claude-code"  # in which guards stop calls and rules are said
 
 
 def play(owner: Actor, now: datetime) -> None:
@@ -33,11 +37,44 @@ def play(owner: Actor, now: datetime) -> None:
         for number, fields in enumerate(example["failures"]):
             if days in fields["days_ago"]:
                 _fail(_event(fields, f"{number}-{days}", repo, then), agent, then)
+        _count_calls(example, days, agent, then)
         if days in example["reviews"]:
             review, _ = runner.request(by=owner, now=then)
             runner.run_review(review.pk, then)
     for fields in example["guards"]:
         _guard(dict(fields), example, owner, now)
+    for fields in example["rules"]:
+        _say(dict(fields), repo, agent, now)
+
+
+def _session(runtime: str, at: datetime) -> str:
+    return f"{runtime}-{at:%m%d}"
+
+
+def _count_calls(example: dict[str, Any], days: int, agent: Actor, then: datetime) -> None:
+    """Count a day's calls as a scan would, with fewer on some days than on others."""
+    counts = [
+        calls.CallCountIn(
+            id=_session(runtime, then),
+            runtime=runtime,
+            session=_session(runtime, then),
+            repo=example["repo"],
+            occurred_at=then,
+            calls=most - days * 7 % (most // 2),
+        )
+        for runtime, most in example["calls_a_day"].items()
+    ]
+    calls.store(counts, by=agent, now=then)
+
+
+def _say(fields: dict[str, Any], repo: str, agent: Actor, now: datetime) -> None:
+    """Record a rule as the reviewer would, each time that its person said it."""
+    for days, words in fields.pop("said"):
+        then = now - timedelta(days=days)
+        where = {"runtime": _RUNTIME, "session": _session(_RUNTIME, then), "said_at": then}
+        quotation = {"id": f"said-{days}", "words": words, **where}
+        finding = FindingIn.model_validate({**fields, "repo": repo, "quotations": [quotation]})
+        recording.record(finding, by=agent, now=then)
 
 
 def _guard(fields: dict[str, Any], example: dict[str, Any], owner: Actor, now: datetime) -> None:
@@ -57,12 +94,14 @@ def _guard(fields: dict[str, Any], example: dict[str, Any], owner: Actor, now: d
     happened += [("override", days, "worked") for days in overrides]
     for kind, days, outcome in happened:
         record = {"id": f"{kind}-{days}", "guard": guard.pk, "kind": kind, "outcome": outcome}
-        records.store([RecordIn.model_validate(record)], by=agent, now=now - timedelta(days=days))
+        then = now - timedelta(days=days)
+        record["session"] = _session(_RUNTIME, then)
+        records.store([RecordIn.model_validate(record)], by=agent, now=then)
 
 
 def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventIn:
     command = fields["command"].replace("{token}", secrets.token_urlsafe(24))
-    where = {"id": name, "call_id": name, "session": f"day-{at:%m%d}", "repo": repo}
+    where = {"id": name, "call_id": name, "session": _session(fields["runtime"], at), "repo": repo}
     return EventIn.model_validate(
         {"type": "error", "tool": "Bash", **fields, **where, "command": command, "occurred_at": at}
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import QuerySet
 
-from learnings import cache
+from learnings import totals
 from learnings.locks import lock_for_deletion
-from learnings.models import Activity, Learning
+from learnings.models import Activity, Delivery, Learning
 from reviews.models import Cycle, Draft, Pattern
 from selfimprove.erasure import batches, residue
 from selfimprove.notifications.models import Notification, Topic
@@ -19,7 +19,9 @@ from selfimprove.projects.locks import lock_project
 def delete(learning: Learning, *, by: Actor) -> None:
     """Delete a learning and every trace of it. If the failure happens again, it starts anew."""
     by.require(Permission.DECIDE)
+    repeated = _repeated_by(learning)
     batches.delete(learning.events.all(), learning.project)
+    totals.lessons.recount(learning.project, repeated)
     remove(learning)
     residue.clear()
 
@@ -29,7 +31,7 @@ def remove(learning: Learning) -> None:
     """Delete a learning and what quotes it. The caller checks who asks, and clears the residue."""
     lock_project(learning.project)
     lock_for_deletion(learning)
-    cache.forget(learning.project)
+    totals.events.remove(learning.project, [learning.pk])
     repair = Cycle.objects.filter(learning=learning)
     blank_cycles(repair)
     remove_drafts(Draft.objects.filter(cycle__in=repair))
@@ -38,6 +40,12 @@ def remove(learning: Learning) -> None:
     learning.events.only("pk").delete()  # or each would be read whole first
     learning.delete()
     _remove_told(Pattern.objects.filter(pk__in=patterns, learnings=None), Topic.PATTERN)
+
+
+def _repeated_by(learning: Learning) -> set[int]:
+    """Find the learnings whose lessons count one of this one's events as a repeat."""
+    repeats = Delivery.objects.filter(repeated_by__learning=learning)
+    return set(repeats.values_list("lesson__learning", flat=True))
 
 
 def remove_drafts(drafts: QuerySet[Draft]) -> None:

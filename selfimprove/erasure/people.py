@@ -10,7 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from learnings import authorship, cache, lifecycle, retention
+from learnings import authorship, lifecycle, retention, totals
 from learnings.groups import grouping, regrouping, slugs
 from learnings.guards import moving as guards
 from learnings.lessons import proof, versions
@@ -36,6 +36,7 @@ def erasable(by: Actor) -> QuerySet[User]:
     found = Q(pk__in=project.members.values("user"))
     for rows, person in (
         (project.events, "user"),
+        (project.call_counts, "user"),
         (project.memory, "author"),
         (project.rules, "author"),
         (project.cycles, "user"),
@@ -68,8 +69,8 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
         _erase_work(person, project)
         guards.erase_person(person, project)
         _erase_as_member(person, project)
+    totals.recount_project(project)
     proof.update_scores(project.learnings.all())
-    cache.forget(project)
     residue.clear()
 
 
@@ -207,6 +208,7 @@ def _comments(project: Project) -> QuerySet[Activity]:
 
 def _erase_work(person: User, project: Project) -> None:
     _comments(project).filter(by=person).delete()
+    project.call_counts.filter(user=person).delete()
     ownership.rows(Delivery, project).filter(user=person).delete()
     ownership.rows(Feedback, project).filter(user=person).delete()
     proposed = DraftStep.objects.filter(action=DraftStep.Action.PROPOSED, by=person)

@@ -16,10 +16,11 @@ from django.db import IntegrityError, models, transaction
 from django.db.models import Model, QuerySet
 from django.utils.http import int_to_base36
 
-from learnings import cache, search
+from learnings import search, totals
 from learnings.groups import grouping
 from learnings.lessons import versions
 from learnings.models import (
+    TOTALS,
     Event,
     GroupKey,
     Guard,
@@ -46,7 +47,12 @@ Column = models.Field[Any, Any]
 # The product makes these from no text of anyone's, and parses them again. So too any hash.
 _HASHES = {"key_hash", "text_hash", "fact_hash", "secret_hash"}
 OWN_COLUMNS = {
-    "Project": {"slug", "time_zone", "redaction_terms"},  # a listed term has to go on working
+    "Project": {
+        "slug",
+        "time_zone",
+        "totals_zone",
+        "redaction_terms",
+    },  # a term has to go on working
     "Token": {"prefix"},
     "SearchEntry": {"labels"},
     "Notification": {"key"},
@@ -81,7 +87,7 @@ def run(typed: str, *, by: Actor) -> Outcome:
     with transaction.atomic():
         lock_project(by.project)
         schedules.arm_jobs(residue.disarm(by.project.jobs.filter(slug__contains="redacted")))
-    cache.forget(by.project)
+    totals.recount_project(by.project)
     terms = by.project.redaction_terms
     return Outcome(dict(purge.counts), residue.rewrite_files(), purge.secret.hide(terms) != terms)
 
@@ -186,7 +192,8 @@ class _Purge:
 
     def _count(self, found: QuerySet[Any]) -> None:
         model = found.model
-        if ownership.lookup_to(model, Member) or model in (TempJob, MemoryChange, SearchEntry):
+        is_derived = model in (SearchEntry, *TOTALS)
+        if is_derived or ownership.lookup_to(model, Member) or model in (TempJob, MemoryChange):
             return
         shared = found.filter(is_private=False) if hasattr(model, "is_private") else found
         if model in (Guard, GuardTest, GuardRecord):

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 
-from learnings import cache, trends
+from learnings import trends
 from learnings.models import Activity
 from selfimprove.core.vocabulary import Status
 from selfimprove.projects.models import Project
@@ -19,11 +19,6 @@ class Statistics:
     by_type: list[dict[str, object]]
     by_error_type: list[dict[str, object]]
     daily_events: list[tuple[date, int]]
-
-
-def shown(project: Project, now: datetime) -> Statistics:
-    """For people to read. Those of a large project may be some minutes old."""
-    return cache.of_project(project, "statistics", lambda: of(project, now))
 
 
 def of(project: Project, now: datetime) -> Statistics:

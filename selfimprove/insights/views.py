@@ -1,6 +1,8 @@
 """The Insights and Statistics pages, and the list of unused lessons."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -10,12 +12,12 @@ from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.utils import timezone
 
-from learnings import cache
 from learnings.lessons import archive
 from reviews.inbox import queues
 from selfimprove.core import limits
 from selfimprove.core.text import scrub
-from selfimprove.insights import guards, recurrence, statistics
+from selfimprove.insights import guards, lessons, recurrence, rules, statistics
+from selfimprove.insights.selection import BREAKDOWNS, LISTED, Selection
 from selfimprove.projects.access import Permission
 from selfimprove.projects.errors import Conflict
 from selfimprove.projects.pages import GET, POST, Request, page
@@ -30,17 +32,23 @@ def show(request: Request) -> HttpResponse:
     project, now = request.actor.project, timezone.now()
     if (days := request.GET.get("days")) not in PERIODS:  # a first scan finds old transcripts
         days = "90" if recurrence.has_lately(project, 90, now) else "0"
-    narrowed = {name: scrub(request.GET.get(name, "")) for name in recurrence.BREAKDOWNS}
-    found = recurrence.of(project, int(days), now, **narrowed)
+    narrowed = {name: scrub(request.GET.get(name, "")) for name in BREAKDOWNS}
+    asked = Selection(project, now, int(days), **narrowed)
+    found = recurrence.of(asked)
+    bars = _bars(found)
     context = {
         "found": found,
-        "guards": guards.of(request.actor, int(days), now),
+        "guards": guards.of(request.actor, asked),
+        "said": rules.of(request.actor, asked),
+        "lessons": lessons.of(asked),
         "days": days,
         "periods": PERIODS,
         "narrowed": [value for value in narrowed.values() if value],
-        "bars": _bars(found.over_time),
+        "bars": bars,
+        "peak": max(bar["value"] or 0 for bar in bars),
+        "breakdowns": list(_breakdowns(found, whole=request.GET.get("all"))),
         "has_any": project.learnings.exists(),
-        "unused": cache.of_project(project, "unused", archive.unused(project, now).count),
+        "unused": archive.unused(project, now).order_by()[: limits.BADGE_COUNT + 1].count(),
     }
     return render(request, "insights/index.html", context)
 
@@ -80,24 +88,35 @@ def decide(request: Request) -> HttpResponse:
     return redirect("unused", project.slug)
 
 
-def _bars(rates: list[recurrence.Rate]) -> list[dict[str, object]]:
-    """Each as tall as its mistakes, with the repeats as its lower part."""
-    slot, peak = _WIDTH / len(rates), max(1, *(rate.failures for rate in rates))
+def _bars(found: recurrence.Recurrence) -> list[dict[str, Any]]:
+    """Lay out the repeats in 1,000 calls, or the repeats themselves if no calls were counted."""
+    rates = found.over_time
+    values = [rate.per_thousand_calls if found.total.calls else rate.repeats for rate in rates]
+    slot, peak = _WIDTH / len(rates), max(value or 0 for value in values) or 1
     return [
         {
-            "rate": rate,
+            "start": rate.name,
+            "value": value,
             "x": f"{slot * (number + 0.1):.1f}",
             "width": f"{slot * 0.8:.1f}",
-            "all": f"{_HEIGHT * rate.failures / peak:.1f}",
-            "repeats": f"{_HEIGHT * rate.repeats / peak:.1f}",
+            "height": f"{_HEIGHT * (value or 0) / peak:.1f}",
         }
-        for number, rate in enumerate(rates)
+        for number, (rate, value) in enumerate(zip(rates, values, strict=True))
     ]
+
+
+def _breakdowns(
+    found: recurrence.Recurrence, whole: str | None
+) -> Iterator[tuple[str, list[recurrence.Rate], int]]:
+    """Yield each breakdown's name, the rows to show, and how many more it has."""
+    for name, rates in found.by.items():
+        if shown := rates if name == whole else rates[:LISTED]:
+            yield name, shown, len(rates) - len(shown)
 
 
 @page(Permission.READ, GET)
 def show_statistics(request: Request) -> HttpResponse:
-    figures = statistics.shown(request.actor.project, timezone.now())
+    figures = statistics.of(request.actor.project, timezone.now())
     peak = max(count for _, count in figures.daily_events)
     heights = [count and max(2, _HEIGHT * count // peak) for _, count in figures.daily_events]
     bars = [

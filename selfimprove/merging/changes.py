@@ -12,18 +12,18 @@ from django.apps import apps
 from django.core import serializers
 from django.db import IntegrityError, models, transaction
 
-from learnings.models import Event, Learning, SearchEntry
+from learnings.models import TOTALS, Event, Learning, SearchEntry
 
 Row = dict[str, Any]
 State = dict[str, Row]  # by model and id, as in "learnings.tag 7"
 
 
 def pointers() -> Iterator[tuple[Any, Any]]:
-    """Yield each table that points to a learning, but for events and the search index."""
+    """Yield each table that points to a learning, but for events and what is made from them."""
     for relation in Learning._meta.get_fields(include_hidden=True):
         if not isinstance(relation, models.ManyToOneRel):
             continue
-        if relation.related_model not in (Event, SearchEntry):
+        if relation.related_model not in (Event, SearchEntry, *TOTALS):
             yield relation.related_model, relation.field
 
 

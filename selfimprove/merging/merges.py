@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Min
 
-from learnings import authorship, cache, lifecycle, retention, timeline
+from learnings import authorship, lifecycle, retention, timeline, totals
 from learnings.groups.regrouping import recount
 from learnings.guards import moving as guards
 from learnings.lessons import versions
@@ -32,7 +32,6 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> Merg
     if source == into or source.project_id != into.project_id:
         raise Invalid("Choose another learning of this project to merge into.")
     lock_project(by.project)
-    cache.forget(by.project)
     lock_for_deletion(source)
     lock_learning(into)
     _require_served(source, into)
@@ -49,6 +48,7 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> Merg
     _take_lessons(source, into, now)
     _take_drafts(source, into)
     _take_other_rows(source, into)
+    totals.events.remove(by.project, [source.pk])
     source.delete()
     into.save()
     recount(into, source.count)

@@ -6,7 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 
-from learnings import authorship, cache, lifecycle, retention, search, timeline
+from learnings import authorship, lifecycle, retention, search, timeline, totals
 from learnings.groups import regrouping, slugs
 from learnings.lessons import versions
 from learnings.locks import lock_learning
@@ -24,7 +24,6 @@ def unmerge(merge: Merge, *, by: Actor, now: datetime) -> Learning:
     """Bring the merged learning back under its id, with the later events of its kinds."""
     by.require(Permission.DECIDE)
     lock_project(by.project)
-    cache.forget(by.project)
     if (current := Merge.objects.filter(pk=merge.pk).first()) is None:
         raise Conflict("This merge has been undone already.")
     if not current.can_undo:
@@ -117,5 +116,6 @@ def _return_events(
         if is_quiet:  # the dates are as they were, and an imported one's are not its events'
             learning.refresh_from_db()
             search.refresh(learning)
+            totals.recount(learning.project, [learning.pk])
         else:
             regrouping.recount(learning, 0)

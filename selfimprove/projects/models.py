@@ -75,7 +75,8 @@ class Project(models.Model):
         help_text="0 keeps every event whole.",
     )
     thinned_at = models.DateTimeField(null=True, editable=False)
-    reworkings = models.PositiveIntegerField(default=0, editable=False)  # see `figures.forget`
+    # The zone whose days its running totals go by. Blank until they have been counted.
+    totals_zone = models.CharField(max_length=64, blank=True, editable=False)
     redaction_terms = models.TextField(
         blank=True, help_text="One to a line. Each is literal text, and matches in any case."
     )

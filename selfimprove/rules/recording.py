@@ -130,7 +130,9 @@ def _repeat_lesson(learning: Learning, finding: FindingIn, by: Actor, now: datet
     assert learning.lesson
     is_new = False
     for quotation in finding.quotations:
-        uid = "said:" + versions.text_hash(f"{by.user.pk} {learning.pk} {quotation.id}")
+        uid = restatements.UID_PREFIX + versions.text_hash(
+            f"{by.user.pk} {learning.pk} {quotation.id}"
+        )
         where = quotation.session, finding.repo, quotation.said_at
         is_new |= restatements.record(learning, uid, *where, by=by, now=now)
     guard = None

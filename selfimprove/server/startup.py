@@ -37,6 +37,7 @@ def prepare() -> None:
     load()
     from django.utils import timezone
 
+    from learnings import totals
     from learnings.groups.key_upgrades import upgrade_keys
     from learnings.models import Learning
     from learnings.search import index
@@ -50,6 +51,7 @@ def prepare() -> None:
         secret_key.share()
         first_run.ensure_admin()
         upgrade_keys()
+        totals.catch_up()
         withdrawals.withdraw(Learning.objects.filter(churn=True), timezone.now())
         index.refresh_all(index.outdated(Learning.objects.all()))
 

@@ -10,14 +10,25 @@ from itertools import accumulate
 from django.db import transaction
 from django.utils import timezone
 
-from learnings import capture_sql
-from learnings.models import Activity, Delivery, Event, GroupKey, Learning, Lesson, SearchEntry, Tag
+from learnings import capture_sql, totals
+from learnings.models import (
+    Activity,
+    CallCount,
+    Delivery,
+    Event,
+    GroupKey,
+    Learning,
+    Lesson,
+    SearchEntry,
+    Tag,
+)
 from learnings.search import index
 from reviews.models import Attempt, Draft, Pattern
 from selfimprove.core import fingerprint
 
 STATUSES = {"raw": 5, "reviewed": 45, "escalated": 12, "promoted": 30, "dismissed": 8}
 AREAS = ["git", "npm", "python", "docker", "make", "Edit", "cargo", "curl"]
+RUNTIMES = ["claude-code", "codex", "openclaw"]
 WORDS = [f"{one}{other}" for one in "bcdfghklmnprstvz" for other in ("alo", "enu", "ira", "osk")]
 
 
@@ -65,6 +76,10 @@ def fill(project, user, learnings, events):
                 for number, key in enumerate(owners[start : start + 10_000], start)
             ]
         )
+    CallCount.objects.bulk_create(
+        _calls(n, project, user, some_time(), dice) for n in range(events // 10)
+    )
+    totals.recount_project(project)
 
 
 def _decide(project, rows, dice, now):
@@ -112,6 +127,19 @@ def _decide(project, rows, dice, now):
     return lessons
 
 
+def _calls(number, project, user, at, dice):
+    return CallCount(
+        project=project,
+        uid=f"calls-{number}",
+        user=user,
+        runtime=dice.choice(RUNTIMES),
+        session=f"s{number}",
+        occurred_at=at,
+        day=at.date(),
+        calls=500,
+    )
+
+
 def _event(number, key, user, at, dice):
     return Event(
         project_id=key.project_id,
@@ -124,7 +152,7 @@ def _event(number, key, user, at, dice):
         command=f"make job-{number}",
         output=f"{key.learning.title}\n" * 3,
         headline=key.learning.title,
-        runtime=dice.choice(["claude-code", "codex", "openclaw"]),
+        runtime=dice.choice(RUNTIMES),
         session=f"s{number // 10}",
         repo=f"example.com/acme/repo{dice.randrange(12)}",
         occurred_at=at,

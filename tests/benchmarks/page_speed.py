@@ -1,6 +1,7 @@
 """Every page and list in a project a hundred times as large as another, and their queries.
 
-Run as `python -m tests.benchmarks.page_speed`. Filling the large one takes some minutes.
+Run as `python -m tests.benchmarks.page_speed`. Times are processor time. Filling the large one
+takes some minutes.
 """
 
 import json
@@ -23,7 +24,8 @@ PAGES = """
     learnings/?tag=tag3 learnings/?area=git learnings/?q=step77 learnings/?q=balo
     learnings/{usual}/ learnings/{busiest}/ learnings/{usual}/merge/ escalations/{busiest}/
     memory/ memory/history/ reviews/ reviews/journal/ reviews/patterns/ reviews/statistics/
-    reviews/cycles/ schedules/ insights/ insights/unused/ connect/ settings/ settings/data/ system/
+    reviews/cycles/ schedules/ insights/ insights/?days=0 insights/?runtime=codex
+    insights/unused/ connect/ settings/ settings/data/ system/
 """
 ROUTES = """
     learnings learnings?sort=count learnings?status=promoted learnings?q=balo learnings/{busiest}
@@ -73,10 +75,21 @@ def answer(learnings, events):
     paths = visitor.paths()
     print(json.dumps(list(paths)), flush=True)
     for name in sys.stdin:
-        started = time.perf_counter()
+        started = time.process_time()
         with CaptureQueriesContext(connection) as queries:
             visitor.get(paths[name.strip()])
-        print(json.dumps([time.perf_counter() - started, len(queries)]), flush=True)
+        print(json.dumps([time.process_time() - started, len(queries)]), flush=True)
+
+
+def start(folder, size):
+    return subprocess.Popen(
+        [sys.executable, "-m", __spec__.name, *map(str, size)],
+        cwd=ROOT,
+        env=Installation(Path(folder, "-".join(map(str, size)))).env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
 
 
 def visit(process, name):
@@ -98,19 +111,7 @@ def report(name, small, large):
 
 def main():
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        processes = [
-            stack.enter_context(
-                subprocess.Popen(
-                    [sys.executable, "-m", __spec__.name, *map(str, size)],
-                    cwd=ROOT,
-                    env=Installation(Path(folder, str(size[0]))).env,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    text=True,
-                )
-            )
-            for size in SIZES
-        ]
+        processes = [stack.enter_context(start(folder, size)) for size in SIZES]
         names, _ = (json.loads(process.stdout.readline()) for process in processes)
         print(f"{'milliseconds':48}  small  large  ratio  first queries")
         met = sum(report(name, *processes) for name in names)

@@ -45,6 +45,7 @@ def a_row(model, project):
     if row := ownership.rows(model, project).first():
         return row
     plain = {models.DateTimeField: timezone.now(), models.TimeField: time(), models.CharField: "x"}
+    plain[models.DateField] = timezone.now().date()
     values = {}
     for field in model._meta.fields:
         if field.primary_key or field.null or field.has_default() or field.blank:

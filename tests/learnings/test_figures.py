@@ -1,23 +1,12 @@
-"""Large projects: figures that are kept a while, and lists whose queries do not grow."""
+"""Large projects: figures that are current, and lists whose queries do not grow."""
 
-from datetime import timedelta
-
-import pytest
-import time_machine
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.utils import timezone
 
 from selfimprove.core import limits
 from tests.benchmarks import crowd, page_speed
 from tests.support import fake_secrets
-from tests.support.team import failure, missing
-
-
-@pytest.fixture
-def two_is_many(monkeypatch):
-    for name in ("PROJECT", "LEARNING", "TREND"):
-        monkeypatch.setattr(limits, f"FRESH_{name}_EVENTS", 1)
+from tests.support.team import missing
 
 
 def counted(team, pk):
@@ -25,18 +14,7 @@ def counted(team, pk):
     return team.api.get("/insights")["total"]["failures"], page["sessions"], sum(page["counts"])
 
 
-def test_figures_over_many_events_are_counted_again_in_time(team, two_is_many):
-    pk = team.agent.send(failure())
-    assert counted(team, pk) == (1, 1, 1)
-    team.agent.send(failure())
-    assert counted(team, pk) == (2, 2, 2)
-    team.agent.send(failure())
-    assert (counted(team, pk), team.api.learning(pk)["count"]) == ((2, 2, 2), 3)
-    with time_machine.travel(timezone.now() + timedelta(seconds=limits.KEPT_FIGURE_SECONDS + 1)):
-        assert counted(team, pk) == (3, 3, 3)
-
-
-def test_a_split_and_a_purge_show_at_once(team, two_is_many):
+def test_a_split_and_a_purge_show_at_once(team):
     secret = fake_secrets.noise(12)
     repo = f"example.com/{secret}/api"
     pk = team.agent.send(*(missing(name, id=name, repo=repo) for name in ("yaml", "numpy", "lxml")))

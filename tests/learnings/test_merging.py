@@ -1,7 +1,7 @@
 import pytest
 from django.apps import apps
 
-from learnings.models import Learning
+from learnings.models import TOTALS, Learning
 from tests.support.team import failure, missing
 
 BUSY = {"command": "deploy", "output": "Error: the cluster is busy"}
@@ -15,7 +15,10 @@ def everything():
         for model in apps.get_app_config(app).get_models(include_auto_created=True)
     }
     rows["Activity"] = [one for one in rows["Activity"] if "erged" not in one["note"]]
-    for links in ("Attempt_evidence",):  # made again, so under other ids
+    for links in (
+        "Attempt_evidence",
+        *(model.__name__ for model in TOTALS),
+    ):  # made again, so under other ids
         rows[links] = sorted(tuple(one.values())[1:] for one in rows[links])
     return rows
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from learnings import retention
 from learnings.lessons import proof
 from learnings.models import Delivery, Event, Learning, ThinnedEvent
+from learnings.views import spread
 from tests.support.team import failure, missing, recovery
 
 KEPT = retention.KEPT_FIRST + retention.KEPT_LATEST
@@ -182,7 +183,7 @@ def test_what_is_over_a_reviews_limit_is_left_to_the_next(team, clock, monkeypat
     team.review()
     later = timezone.now() + timedelta(days=181)
     assert [retention.thin(team.project, later) for _ in range(3)] == [25, 20, 0]
-    assert retention.sessions(Learning.objects.get()) == 30
+    assert spread.of(Learning.objects.get()).sessions == 30
 
 
 def test_a_split_between_two_batches_loses_no_count(team, clock, monkeypatch):

@@ -19,6 +19,7 @@ REDACTED = {
     "Event": "uid tool command output text recovery runtime agent session context call_id repo "
     "source_path",
     "PendingCorrection": "uid event report",
+    "CallCount": "uid runtime session repo",
     "Lesson": "text",
     "Subject": "name",
     "ScopeRepo": "repo",
@@ -48,6 +49,9 @@ MADE_FROM_REDACTED_TEXT = {
     "Learning": "slug",
     "Event": "headline subject",
     "GroupKey": "variant signature",
+    "LearningTotal": "repo runtime",
+    "ProjectTotal": "repo runtime",
+    "VariantTotal": "subject headline",
     "Activity": "note",
     "Passage": "text",
     "Merge": "slug title changes",
@@ -64,7 +68,7 @@ MADE_FROM_REDACTED_TEXT = {
 }
 SAFE = {
     "User": "password username first_name last_name email",
-    "Project": "slug time_zone",
+    "Project": "slug time_zone totals_zone",
     "Token": "prefix secret_hash",
     "HookContact": "runtime",
     "Invitation": "secret_hash",

@@ -53,6 +53,7 @@ def a_row_of_everything(team):
     team.admin.agent.post("/reviewer/findings", findings=[found()])
     team.agent.post("/crons", purpose="Check the deploy", at="in 1 hour")
     team.agent.post("/reflections", tag="a", miss="A miss.", fix="A fix.")
+    team.agent.post("/calls", counts=[{"id": "a", "occurred_at": "2026-03-06T10:00Z", "calls": 9}])
     begin(team.agent)
     team.api.expect(200, "PUT", "/evolver", {"paused": True})
     note = {"kind": "note", "path": "a.md", "context": "x", "extras": [["Source", "y"]]}

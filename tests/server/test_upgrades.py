@@ -10,7 +10,7 @@ import pytest
 
 from selfimprove.client.api import Server
 from tests.support import sample
-from tests.support.installation import POSTGRESQL, Installation, Machine
+from tests.support.installation import POSTGRESQL, ROOT, Installation, Machine
 from tests.support.transcripts import ClaudeSession
 from tests.tools import keep_release
 from tests.tools.faults.processes import Serve
@@ -55,6 +55,9 @@ def assert_same_answers(api, expected):
         for then, now in zip(expected["lists"][route], items, strict=True):
             for field in then.keys() - WORKED_OUT:
                 assert is_part_of(then[field], now[field]), (route, field)
+    errors = api.get("/learnings", type="error", sort="count")["items"]
+    [top, *_] = api.get("/insights", days=0)["recurring"]  # which is read from the running totals
+    assert top["events"] == next(one["count"] for one in errors if one["id"] == top["id"])
     assert sample.searches(api) == expected["searches"]
     assert sample.recalled(api) == expected["recalled"]
 
@@ -116,6 +119,8 @@ def test_a_released_databases_remotes_and_future_dates_are_mended(tmp_path):
         ).fetchall()
     assert max(latest) < ("2099",)
     assert repos == [("example.com/acme/api",)]
+    check = "from tests.support import recount; recount.assert_all_right()"
+    server.run("manage", "shell", "-c", f"import sys; sys.path.append({str(ROOT)!r}); {check}")
 
 
 @each_release

@@ -87,6 +87,8 @@ def live_in(team):
     guard = team.api.post("/guards", lesson="Use pnpm.", command="npm install", repo=REPO)["id"]
     team.agent.post(f"/guards/{guard}/history", calls=900, failures=4, good=0, machine=RANDOM_ID)
     team.agent.post("/guards/records", records=[{"id": RANDOM_ID, "guard": guard, "kind": "stop"}])
+    counted = {"id": RANDOM_ID, "session": RANDOM_ID, "occurred_at": now.isoformat(), "calls": 12}
+    team.agent.post("/calls", counts=[counted])
     team.project.guards.update(before_decision=None)  # an undo, which is not exported
     team.project.learnings.get(pk=yaml).repo_questions.create(repo=f"{REPO}-2", answered_at=now)
     rule = team.api.post(f"/learnings/{insight}/rule")

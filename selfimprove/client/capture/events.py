@@ -19,6 +19,8 @@ Event = dict[str, Any]
 
 # The type of an event that only carries a fact through the spool, the privacy rules and the outbox.
 FACT = "fact"
+# Likewise for a count of calls.
+CALLS = "calls"
 
 # The arguments that say what a call was aimed at, most telling first. None holds a file's contents.
 _TARGETS = (
@@ -170,6 +172,12 @@ def _call(call_id: str, tool: str, command: str, known: Collection[str]) -> dict
         "tool": _name(tool),
         "command": _evidence(command, limits.COMMAND_LENGTH, known),
     }
+
+
+def call_count(name: str, calls: int, runtime: str, session: str, repo: str, since: str) -> Event:
+    """Build a count of calls, which says nothing of what they were."""
+    where = {"runtime": runtime, "session": _name(session), "repo": _name(repo)}
+    return {"id": name, "type": CALLS, "calls": calls, **where, "occurred_at": since}
 
 
 def _origin(

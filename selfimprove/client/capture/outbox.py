@@ -1,11 +1,11 @@
-"""Send any number of events and facts in requests that the server accepts."""
+"""Send any number of events, facts and counts of calls in requests that the server accepts."""
 
 import json
 from collections.abc import Callable
 from typing import Any
 
 from selfimprove.client.api import Server
-from selfimprove.client.capture.events import FACT, Event
+from selfimprove.client.capture.events import CALLS, FACT, Event
 from selfimprove.client.errors import Unreachable
 from selfimprove.core import limits
 
@@ -22,20 +22,23 @@ class Outbox:
         self._server = server
         self._events: list[Event] = []
         self._facts: list[Event] = []
+        self._counts: list[Event] = []
         self._bytes = _ENVELOPE_BYTES
         self._when_acknowledged: list[Callable[[], None]] = []
 
     def add(self, event: Event) -> None:
         size = len(json.dumps(event)) + len(", ")
-        is_full = len(self._events) == limits.BATCH_EVENTS or len(self._facts) == limits.BATCH_FACTS
+        is_full = limits.BATCH_EVENTS in (len(self._events), len(self._counts))
+        is_full |= len(self._facts) == limits.BATCH_FACTS
         if is_full or self._bytes + size > limits.REQUEST_BYTES:
             self.flush()
-        (self._facts if event.get("type") == FACT else self._events).append(event)
+        waiting = {FACT: self._facts, CALLS: self._counts}
+        waiting.get(str(event.get("type")), self._events).append(event)
         self._bytes += size
 
     def then(self, action: Callable[[], None]) -> None:
         """Do this once the server has answered for every event added so far."""
-        if self._events or self._facts:
+        if self._events or self._facts or self._counts:
             self._when_acknowledged.append(action)
         else:
             action()
@@ -48,9 +51,11 @@ class Outbox:
             bodies = [fact.get("body") for fact in self._facts]
             taken = self._send("/memory/extracted", {"facts": bodies}, self._facts)
             self.new_facts += sum(result.get("outcome") != "known" for result in taken)
+        if self._counts:
+            self._server.post("/calls", {"counts": self._counts})
         for action in self._when_acknowledged:
             action()
-        self._events, self._facts, self._when_acknowledged = [], [], []
+        self._events, self._facts, self._counts, self._when_acknowledged = [], [], [], []
         self._bytes = _ENVELOPE_BYTES
 
     def _send(self, route: str, body: object, events: list[Event]) -> list[dict[str, Any]]:

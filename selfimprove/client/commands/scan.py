@@ -49,7 +49,7 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
         )
         spool.forget_dropped()
     if as_json:
-        print_json(_document(report) | (_as_sent(events) if dry_run else {}))
+        print_json(_document(report) | (_as_sent(report, events) if dry_run else {}))
     elif not (report.files or report.drained or report.new_facts):
         advice = "" if paths else " Name a file or a folder: selfimprove scan PATH"
         click.echo(f"No transcripts found.{advice}")
@@ -78,9 +78,10 @@ def _document(report: scanning.Report) -> dict[str, object]:
     }
 
 
-def _as_sent(events: list[Event]) -> dict[str, object]:
+def _as_sent(report: scanning.Report, events: list[Event]) -> dict[str, object]:
     return {
         "events": [event for event in events if event["type"] != FACT],
+        "call_counts": report.call_counts,
         "extracted": [event["body"] for event in events if event["type"] == FACT],
     }
 

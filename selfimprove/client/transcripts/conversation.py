@@ -56,7 +56,7 @@ class Conversation:
         self.journal = journal
         self.ended_jobs = ended_jobs  # each with the call that first reported its end
         self.findings: list[Finding] = []  # settled, and waiting to be collected
-        self.calls = 0
+        self.calls: list[Call] = []  # made, and waiting to be counted
         # The record being read.
         self.offset = 0
         self.line = 0
@@ -101,8 +101,9 @@ class Conversation:
         if not (isinstance(call_id, str) and isinstance(tool, str)) or is_own_tool(tool):
             return None
         self._tick()
-        self.calls += 1
         call = self._step(call_id, tool, arguments)
+        if not self.journal:
+            self.calls.append(call)
         self._pending.pop(call_id, None)  # keeps the oldest call first when an id is used again
         self._pending[call_id] = call
         self._turn = _Turn(call.place, call)

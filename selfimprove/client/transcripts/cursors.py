@@ -14,7 +14,7 @@ from selfimprove.core import home
 Cursor = dict[str, Any]
 
 # Raise this when the readers learn to find more, so that every transcript is read again.
-_VERSION = 4
+_VERSION = 5
 _FOLDER = "cursors"
 
 
@@ -29,6 +29,7 @@ class Bookmark:
     length: int = 0
     stamp: int = 0
     ended_jobs: dict[str, str] = field(default_factory=dict)
+    call_counts: dict[str, tuple[str, int]] = field(default_factory=dict)  # see `Tally`
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:

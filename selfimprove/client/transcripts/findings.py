@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from selfimprove.core.facts import Fact
 
+# An id this long is random, so a second use is a copy. Shorter ones, like "call_1", start again
+# in every session.
+RANDOM_ID_LENGTH = 20
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:

@@ -14,7 +14,7 @@ from selfimprove.client.capture.outcomes import Outcome
 from selfimprove.client.transcripts import cursors
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.cursors import Bookmark
-from selfimprove.client.transcripts.findings import Place
+from selfimprove.client.transcripts.findings import RANDOM_ID_LENGTH, Place
 from selfimprove.client.transcripts.logs import Log, NotATranscript
 from selfimprove.client.transcripts.places import find
 from selfimprove.client.transcripts.readers import Reader
@@ -23,9 +23,6 @@ from selfimprove.client.transcripts.scan import bookmark_after, open_logs
 from selfimprove.client.transcripts.steps import Journal, Message, Step, ToolCall, seconds
 from selfimprove.core import limits
 
-# An id this long is random, so a second use is a copy. Shorter ones, like "call_1", start again
-# in every session.
-_RANDOM_ID_LENGTH = 20
 _ROUND_BYTES = 16 * 1024 * 1024
 
 
@@ -204,10 +201,10 @@ def _identity(step: Step) -> tuple[str, ...]:
         )
         if is_unique:
             return ("call", step.id)
-        if len(step.id) >= _RANDOM_ID_LENGTH:
+        if len(step.id) >= RANDOM_ID_LENGTH:
             return ("call", step.id, step.command)
         return ("call", step.id, origin.session, step.command)
     if isinstance(step, Message):
-        is_random = len(step.id) >= _RANDOM_ID_LENGTH
+        is_random = len(step.id) >= RANDOM_ID_LENGTH
         return ("message", step.id, "" if is_random else origin.session)
     return ("compaction", origin.session, step.context, str(step.time))

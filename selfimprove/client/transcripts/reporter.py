@@ -57,6 +57,10 @@ class Reporter:
             self._reported.popitem(last=False)
         return event | {"source": {"path": self._path, "line": finding.line}}
 
+    def repo_of(self, origin: Origin) -> str | None:
+        """Name the repo of some work, unless its folder is excluded."""
+        return self._repo(origin) if self._allows(origin) else None
+
     def _allows(self, origin: Origin) -> bool:
         return not (self._excluded(origin.cwd) or privacy.is_worktree(origin.first_cwd))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from selfimprove.client.capture.events import Event
@@ -13,6 +14,7 @@ from selfimprove.client.transcripts.jsonl import JsonLines
 from selfimprove.client.transcripts.logs import Log, NotATranscript
 from selfimprove.client.transcripts.records import Unreadable, string
 from selfimprove.client.transcripts.reporter import Reporter
+from selfimprove.client.transcripts.tally import Tally
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trigger
 
@@ -37,6 +39,7 @@ class Scan:
         self.path = path
         self.cursor: Cursor = cursor or {}
         self.tool_calls = 0
+        self.call_counts: list[Event] = []  # those that have grown
         self.skipped: list[tuple[int, str]] = []
         self._on_progress = on_progress
         self._triggers = triggers
@@ -72,6 +75,7 @@ class Scan:
         start, seen = bookmark.restart, bookmark.last_line
         read = readers.named(start.origin.runtime).read
         conversation = Conversation(start.origin, dict(bookmark.ended_jobs), self._triggers)
+        tally = Tally(bookmark.call_counts, self._reporter.repo_of)
         for line, (offset, record) in enumerate(log.records(start.offset), start.line):
             conversation.offset, conversation.line = offset, line
             if not isinstance(record, Unreadable):
@@ -79,15 +83,18 @@ class Scan:
                 read(record, conversation)
             elif line > seen and len(self.skipped) < limits.SKIPPED_LINES:
                 self.skipped.append((line, record.reason))
-            if line == seen:
-                conversation.calls = 0
+            for call in conversation.calls if line > seen else ():
+                self.tool_calls += 1
+                tally.add(call)
+            conversation.calls.clear()
             if conversation.findings:
                 yield from (found for found in conversation.findings if found.last_line > seen)
                 conversation.findings.clear()
         yield from (found for found in conversation.unrecovered() if found.last_line > seen)
 
-        self.tool_calls += conversation.calls
-        self._bookmarks[log.name] = bookmark_after(conversation, log)
+        self.call_counts += tally.grown()
+        reached = bookmark_after(conversation, log)
+        self._bookmarks[log.name] = replace(reached, call_counts=tally.counts)
 
     def _reach(self, position: int) -> None:
         if self._on_progress and position > self._reached:

@@ -14,6 +14,7 @@ from selfimprove.client.capture import extraction, failures, privacy, spool
 from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.capture.outbox import Outbox
 from selfimprove.client.errors import ClientError
+from selfimprove.client.transcripts import tally
 from selfimprove.client.transcripts.cursors import Cursors
 from selfimprove.core.vocabulary import LearningType
 
@@ -34,6 +35,7 @@ class Report:
     failures: set[str] = field(default_factory=set)  # ids, as transcripts copy each other's records
     corrections: set[str] = field(default_factory=set)
     facts: set[str] = field(default_factory=set)
+    call_counts: list[Event] = field(default_factory=list)  # those that are yet to be sent
     new: int = 0
     new_facts: int = 0  # those that changed memory, from the spool too
     drained: int = 0  # new events that came from the spool
@@ -58,6 +60,8 @@ def send(
     reading = _Reading(paths, None if rescan else cursors, on_progress)
 
     def on_finish(path: Path, cursor: transcripts.Cursor) -> None:
+        while reading.report.call_counts:
+            outbox.add(reading.report.call_counts.pop())
         outbox.then(partial(cursors.save, path, cursor))
 
     try:
@@ -129,6 +133,7 @@ class _Reading:
             except OSError as error:
                 self.report.skipped.append(Skipped(path, None, f"unreadable: {error.strerror}"))
             else:
+                self._count_calls(scan)
                 self.report.files += 1
                 self.report.tool_calls += scan.tool_calls
                 self.report.skipped += [Skipped(path, *skip) for skip in scan.skipped]
@@ -150,6 +155,13 @@ class _Reading:
             else:
                 self.report.failures.add(event["id"])
             yield event
+
+    def _count_calls(self, scan: transcripts.Scan) -> None:
+        for count in scan.call_counts:
+            start = datetime.fromisoformat(count["occurred_at"])
+            is_paused = self._rules.paused_between(start, start + tally.SPAN)
+            if not (is_paused or self._rules.covering(count["repo"])):
+                self.report.call_counts.append(count)
 
     def _advance(self, count: int) -> None:
         self._done += count

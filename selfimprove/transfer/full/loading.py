@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from learnings import upgrading
+from learnings import totals, upgrading
 from learnings.groups import key_upgrades
 from learnings.search import index
 from selfimprove.core import limits
@@ -72,6 +72,7 @@ def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | Non
             if not dry_run:
                 index.refresh_all(by.project.learnings.all())
                 key_upgrades.upgrade_keys()
+                totals.recount_project(Project.objects.get(pk=by.project.pk))  # in its new zone
             transaction.set_rollback(dry_run)
             return checked.notes
     except IntegrityError as error:

@@ -78,7 +78,7 @@ _LEARNING, _LESSON = "learning__project", "lesson__learning__project"
 SETTINGS = Table(
     "settings",
     "projects.Project",
-    without=("slug", "name", "created_at", "redaction_terms", "reworkings", "is_demo"),
+    without=("slug", "name", "created_at", "redaction_terms", "totals_zone", "is_demo"),
 )
 # A table stands after those that its required columns point to.
 TABLES = (
@@ -91,6 +91,7 @@ TABLES = (
     Table("events", "learnings.Event", known_by="uid"),
     Table("lessons", "learnings.Lesson", _LEARNING, "created_at", without=("text_hash",)),
     Table("thinned_events", "learnings.ThinnedEvent", "example__project"),
+    Table("call_counts", "learnings.CallCount", known_by="uid"),
     Table("lesson_subjects", "learnings.Subject", _LESSON),
     Table("lesson_repos", "learnings.ScopeRepo", _LESSON),
     Table("deliveries", "learnings.Delivery", _LESSON, "at"),
@@ -161,6 +162,7 @@ TABLES = (
 )
 
 _ACCESS = "It grants access, which only the new server's admins may do."
+_COUNTED = "It is counted again from the events and deliveries."
 LEFT_OUT = {
     "projects.User": "Accounts and passwords belong to a server. Rows name people by username.",
     "projects.Member": _ACCESS,
@@ -172,6 +174,10 @@ LEFT_OUT = {
     "learnings.PendingCorrection": "It waits for its person's consent.",
     "learnings.Merge": "It is an undo, by this server's ids. What was merged is exported.",
     "learnings.SearchEntry": "It is made again from the learnings.",
+    "learnings.LearningTotal": _COUNTED,
+    "learnings.ProjectTotal": _COUNTED,
+    "learnings.VariantTotal": _COUNTED,
+    "learnings.LessonTotal": _COUNTED,
     "reviews.Channel": "Its address is a secret.",
     "reviews.Digest": "It is a message to a channel.",
     "reviews.Notification": "It is made again for whatever is still open.",

@@ -8,7 +8,7 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from learnings import timeline
+from learnings import timeline, totals
 from learnings.models import Activity, Event, Learning, Lesson, PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role, Status, Trust
@@ -107,6 +107,7 @@ def undo(batch: Batch, *, by: Actor, now: datetime) -> int:
     untouched = iter(list(own.exclude(_is_in_use()).values_list("pk", flat=True)))
     while some := list(islice(untouched, limits.BATCH_EVENTS)):
         Origin.objects.filter(learning__in=some).delete()  # later updates of them too
+        totals.events.remove(by.project, some)
         Learning.objects.filter(pk__in=some).delete()
     batch.origins.exclude(kind=Kind.LEARNING, learning__isnull=False).delete()
     write_log.empty_on_commit()

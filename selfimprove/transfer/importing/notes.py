@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from django.db.models import OuterRef
 
-from learnings import authorship, lifecycle, timeline
+from learnings import authorship, lifecycle, timeline, totals
 from learnings.groups import grouping, slugs
 from learnings.lessons import versions
 from learnings.models import Activity, Event, Learning, Lesson, Passage, ScopeRepo, SearchEntry, Tag
@@ -51,6 +51,8 @@ def create(arrivals: Sequence[Arrival], *, by: Actor, now: datetime) -> None:
     Event.objects.bulk_create(
         _event(note, learning, now) for note, _, learning in made if note.first_seen
     )
+    if learnings:
+        totals.recount(by.project, [learning.pk for learning in learnings])
     Activity.objects.bulk_create(
         timeline.import_entry(learning.pk, f"Imported from {origin.path}.", by=by, now=now)
         for _, origin, learning in made

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.dateparse import parse_datetime
 
-from learnings import authorship, search, timeline
+from learnings import authorship, search, timeline, totals
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
@@ -93,6 +93,7 @@ def revert(origin: Origin, *, by: Actor, now: datetime) -> None:
         if learning.lesson == written:
             versions.set_current(learning, written.supersedes)
         written.delete()
+        totals.lessons.recount(by.project, [learning.pk])
     learning.refresh_from_db()
     timeline.import_entry(
         learning.pk, f"Undid the update from {origin.path}.", by=by, now=now

@@ -31,6 +31,7 @@ def test_a_scan_sends_only_what_is_new(site, tmp_path):
     session.bash("make", LOCKED, 2).write(path)
     assert site.json("scan", path)["new"] == 1
     assert summary(site.json("scan", "--rescan", path)) == [1, 3, 2, 1, 0]
+    assert site.api().get("/insights", days=0)["total"]["calls"] == 3
 
 
 def test_with_no_path_it_reads_the_usual_places_and_shows_the_most_repeated_mistakes(site):

@@ -1,0 +1,61 @@
+"""Counting a log's calls by the half hour, which fits into the days of nearly every time zone."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from selfimprove.client.capture import events
+from selfimprove.client.capture.events import Event
+from selfimprove.client.config import short_hash
+from selfimprove.client.transcripts.findings import RANDOM_ID_LENGTH, Call, Origin
+
+SPAN = timedelta(minutes=30)
+# A fork stamps its copies of its parent's records anew, all at once.
+_COPYING = timedelta(seconds=1)
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+_Span = tuple[str, str, str, str, datetime]  # a runtime, a session, a context, a repo and a start
+
+
+class Tally:
+    """A count is sent whole each time that it grows, so that sending it twice is harmless.
+
+    It is named after its first call, so its copy in a resumed session has the same name.
+    """
+
+    def __init__(
+        self, earlier: dict[str, tuple[str, int]], repo_of: Callable[[Origin], str | None]
+    ) -> None:
+        self.counts = dict(earlier)  # for the hash of each span, its id and its calls
+        self._repo_of = repo_of  # None for a folder that is excluded
+        self._grown: dict[_Span, str] = {}
+
+    def add(self, call: Call) -> None:
+        origin, at = call.place.origin, _parse(call.time)
+        if not at or _is_copy(origin, at) or (repo := self._repo_of(origin)) is None:
+            return
+        span = origin.runtime, origin.session, origin.context, repo, at - (at - _EPOCH) % SPAN
+        if (key := self._grown.get(span)) is None:
+            key = self._grown[span] = short_hash(ascii(span))
+            is_unique = len(call.id) >= RANDOM_ID_LENGTH
+            self.counts.setdefault(key, (short_hash(call.id) if is_unique else key, 0))
+        name, calls = self.counts[key]
+        self.counts[key] = name, calls + 1
+
+    def grown(self) -> list[Event]:
+        return [
+            events.call_count(*self.counts[key], runtime, session, repo, start.isoformat())
+            for (runtime, session, _, repo, start), key in self._grown.items()
+        ]
+
+
+def _is_copy(origin: Origin, at: datetime) -> bool:
+    forked = _parse(origin.forked_at) if origin.forked_at else None
+    return forked is not None and at - forked < _COPYING
+
+
+def _parse(time: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(time)
+    except ValueError:
+        return None
+    return moment.astimezone(UTC) if moment.tzinfo and 2000 <= moment.year < 3000 else None
