@@ -24,7 +24,7 @@ def resume() -> None:
 @click.argument("repo_or_folder", required=False)
 @json_option
 def exclude(repo_or_folder: str | None, as_json: bool) -> None:
-    """Keep everything from a repo or folder on this machine. With no argument, list them."""
+    """Let nothing from a repo or folder leave this machine. With no argument, list them."""
     place = None if repo_or_folder is None else privacy.exclude(repo_or_folder)
     excluded = privacy.Rules().excluded
     if as_json:

@@ -12,6 +12,7 @@ from selfimprove.client.learner import live, reporting
 from selfimprove.client.transcripts import scanning
 from selfimprove.core.text import scrub
 
+REVIEW_FOLLOWS = "selfimprove.review_follows"  # a key of click's `meta`, which `setup` sets
 MISTAKES_SHOWN = 5
 LINE_WIDTH = 100
 
@@ -112,7 +113,8 @@ def _show_outcome(report: scanning.Report, server: Server) -> None:
     click.echo(f"\nDashboard: {server.get('/me')['dashboard']}")
     if report.corrections:
         click.echo("Corrections are yours to keep or erase, in the inbox there.")
-    click.echo("Next: `selfimprove review` turns repeated mistakes into lessons.")
+    if not click.get_current_context().meta.get(REVIEW_FOLLOWS):
+        click.echo("Next: `selfimprove review` turns repeated mistakes into lessons.")
 
 
 def _with_area(mistake: dict[str, str]) -> str:

@@ -63,6 +63,7 @@ def setup(context: click.Context, paths: tuple[Path, ...], yes: bool) -> None:
     if has_history:
         _heading("Your history")
         if ask("Scan and review it? Failures go to the server, with secrets removed."):
+            context.meta[scan.REVIEW_FOLLOWS] = True
             context.invoke(scan.scan, paths=paths)
             review.run(server)
             if not yes:
