@@ -154,6 +154,7 @@ def test_no_secret_leaves_the_machine_and_an_outage_is_explained(site, monkeypat
         agent.refusal("search_memory", query=secret)
         agent.refusal("remember", text=f"Use {secret}")
         agent.refusal("schedule_job", purpose=secret, message=secret, at="in 1 hour")
+        agent.refusal("propose_guard", lesson=secret, command=f"curl {secret}")
         for name in ("list_jobs", "cancel_job"):
             agent.refusal(name, **EVERY_TOOL[name])
     assert len(server.requests) == len(EVERY_TOOL)
