@@ -38,7 +38,8 @@ class Complaint(NamedTuple):
 
 _KIND = (
     r"(?:(?:sub-? ?)?command|option|flag|switch|argument|parameter|field|script|task|target"
-    r"|operation|choice|predicate|primary|recipe|phase|verb|column|table|key)"
+    r"|operation|choice|predicate|primary|recipe|phase|verb|column|table|key"
+    r"|(?:file|resource) type)"
 )
 _NO_PROGRAM = (
     r"command not found|: not found$|is not recognized as|(?<=') not found,|executable file"
@@ -46,7 +47,7 @@ _NO_PROGRAM = (
     r"|commande introuvable|orden no encontrada|no se encontró la orden|comando não encontrado"
     r"|comando non trovato|команда не найдена|未找到命令|找不到命令|コマンドが見つかりません"
     r"|명령어를 찾을 수 없|ist entweder falsch geschrieben|n'est pas reconnu|no se reconoce como"
-    r"|不是内部或外部命令"
+    r"|不是内部或外部命令|was not found; run without"
 )
 _NO_PATH = (
     r"no such file(?: or directory)?|can't cd to|cannot find (?:the )?(?:path|file)"
@@ -73,7 +74,8 @@ _WORDINGS = {
         r"|(?:could ?n[o']t (?:find|read|locate)|can't find|\bno|unable to find|enoent.*open)\b.*?"
         r"\b(?:package\.json|cargo\.toml|pyproject\.toml|go\.mod|gemfile|justfile|pom\.xml"
         r"|composer\.json|pubspec\.yaml|mix\.exs|package\.swift)\b"
-        r"|go\.mod file not found|does not contain (?:a )?(?:main module|gradle build|project)"
+        r"|go\.mod file not found|cannot find main module|no pom in this directory"
+        r"|does not contain (?:a )?(?:main module|gradle build|project)"
     ),
     About.DIRECTORY: r"\beisdir\b|is a directory",
     About.MODULE: r"no module named|cannot find (?:module|package)(?= '[^./])",
@@ -84,6 +86,7 @@ _WORDINGS = {
         rf"|missing(?= script)|has no|no(?= command)) (?:\w+ )?{_KIND}s?\b(?:\(s\))?"
         rf"(?: named| name)?|flag provided but not defined|no rule to make target"
         rf"|matches parameter name|(?:doesn't|does not) (?:accept argument|contain recipe)"
+        rf"|doesn't have a resource type"
         rf"|is not (?:an? |in )[^.\n]{{0,30}}?\b(?:command|task|option)|wasn't expected"
         rf"|(?:doesn't|does not) exist on type|cannot query field|unbekannte option"
         rf"|ungültige option|option (?:invalide|non reconnue|inconnue)|opción (?:inválida|no recon"
@@ -92,7 +95,8 @@ _WORDINGS = {
         rf"|\b{_KIND}(?= \S+ (?:was |is )?not (?:found|defined|supported|recogni[sz]ed))"
     ),
     About.VALUE: (
-        r"not found|does not exist|did not match any|unknown revision|no such \w+|invalid value"
+        r"not found|does not exist|d(?:id|oes) not match any|unknown revision|invalid value"
+        r"|no such (?!container|host|job|object|process)\w+"  # these come and go
         r"|bad revision|couldn't find remote ref|not a valid object name"
         r"|could not resolve to an? \w+ with the name"
     ),
@@ -162,6 +166,8 @@ def _names(about: About, before: str, cue: str, after: str) -> tuple[str, ...]:
     """List the word after the cue, the word before it, and what else the line puts in quotes."""
     if about is About.PROJECT:
         return tuple(re.findall(r"(?i)\w+\.[a-z]{3,5}\b|\w+file\b|\bgit\b", cue)[-1:])
+    if about is About.PROGRAM and cue.startswith("was"):  # Windows' stand-in for `python`
+        return before.lower().strip(), f"{before.lower().strip()}3"
     if about is About.PATTERN:
         return (*after.lstrip(": ").split(" ")[:1], cue)
     after = re.sub(r"^[\s:\uff1a]*(?:-- )?", "", after)

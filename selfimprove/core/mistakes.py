@@ -4,6 +4,7 @@
 names. So a mistake holds only words of the call, never of its output.
 """
 
+import itertools
 import posixpath
 import re
 from collections.abc import Iterator
@@ -66,6 +67,10 @@ _IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from (\w+)|import ([\w, ]+))")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}")
 _SETS_THE_SCENE = ("source", ".", "eval", "export", "nvm", "conda", "pyenv")
 _IN_WORDS = (Kind.OPTION, Kind.WORD, Kind.SCRIPT, Kind.FRAGMENT, Kind.ESCAPE)
+_CONTAINERS = ("docker", "docker-compose", "kubectl", "nerdctl", "oc", "podman")
+_COMPILERS = ("cargo", "deno", "dotnet", "go", "swift")  # their `run` starts the project's program
+# The complaints that failing tests print are their program's, whatever words the call has.
+_FAILED_TESTS = re.compile(r"(?m)^(?:--- FAIL|FAILED |test result: FAILED)|\b\d+ fail(?:ed|ing)\b")
 _ASKED_AFTER = (Kind.PROGRAM, Kind.MODULE, Kind.PATH)  # as in `cat x || echo none`
 # What a shell makes its own in an unquoted word. `^` is the word's start.
 _SPECIAL = ("^==", "=*", "[", "(", "?", ":*", "@*")
@@ -83,6 +88,9 @@ def blame(call: Call, output: str) -> list[Mistake]:
     for complaint in complaints.find(output):
         owned = owned or _parts_by_command(call)
         signed = [it for it in owned if it[0] and _signs(it[0], complaint)]
+        is_about_words = complaint.about in (About.SYNTAX, About.VALUE)
+        if is_about_words and not signed and _FAILED_TESTS.search(output):
+            continue
         is_the_shells = complaint.about in (About.PROGRAM, About.PATTERN)
         if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call, output):
             found.setdefault(mistake.part, mistake._replace(is_signed=bool(signed)))
@@ -198,12 +206,30 @@ def _command_parts(command: Command) -> Iterator[Part]:
     for text in _SPECIAL:
         if any(text in f"^{word}" and "$" not in word for word in command.bare):
             yield Part(Kind.QUOTING, text)
-    yield from (Part(Kind.PATH, path) for path in files.named_by(command) if "*" not in path)
+    if not _runs_elsewhere(command):
+        yield from (Part(Kind.PATH, path) for path in files.named_by(command) if "*" not in path)
     if folder := _own_folder(command):
         yield Part(Kind.FOLDER, "", owner[:2], folder)
     if owner == ("git", "add") and not commands.has_any("--force", command):
         for path in files.named_by(command):
             yield from (Part(Kind.IGNORED, it, owner) for it in _with_parents(path))
+
+
+def _runs_elsewhere(command: Command) -> bool:
+    """Tell whether a command's words are for another machine or a container, with its own files."""
+    is_contained = command.program in _CONTAINERS and {"exec", "run"} & set(command.invocation)
+    return bool(is_contained) or command.program in ("adb", "ssh", "wsl")
+
+
+def option_before(word: str, command: Command) -> str:
+    """Give the option whose value a word, or a list with that word, may be."""
+    for before, value in itertools.pairwise(command.invocation):
+        option, is_joined, joined = value.partition("=")
+        if is_joined and option.startswith("-") and word in joined.split(","):
+            return option
+        if word in value.split(","):
+            return before if re.fullmatch(r"--?[A-Za-z][\w-]*", before) else ""
+    return ""
 
 
 def _own_folder(command: Command) -> str:
@@ -215,6 +241,9 @@ def _own_folder(command: Command) -> str:
 def _argument_parts(command: Command) -> Iterator[Part]:
     owner, folder = owner_of(command), _own_folder(command)
     for index, word in enumerate(command.invocation[1:], 1):
+        if word.startswith("-") and "--" in command.invocation[:index]:  # another program's option
+            yield from _word_parts(word, (*owner, "--"), folder)
+            continue
         # What comes before a subcommand owns it, and each shorter name owns what follows too.
         is_early = word in owner[1:] and index <= len(owner) + (2 if owner[0] == "git" else 0)
         full = owner[: owner.index(word, 1)] if is_early else owner
@@ -228,10 +257,10 @@ def _looked_up(command: Command) -> Iterator[Part]:
         name = next(iter(command.words[start:]), "")
         if _NAME.fullmatch(name) and "/" not in name and commands.is_looked_up(name, command):
             yield Part(Kind.PROGRAM, name)
-            match command.words[start:]:
-                case [_, "-m", module, *_] if name.startswith("python"):
+            match command.python_run if name == command.program else ():
+                case ["-m", module, *_]:
                     yield Part(Kind.MODULE, module, (name, "-m"))
-                case [_, "-c", code, *_] if name.startswith("python"):
+                case ["-c", code, *_]:
                     for source, names in _IMPORT.findall(code):
                         for module in re.findall(r"(?:^|,) *(\w+)", source or names):
                             yield Part(Kind.MODULE, module, (name, "-c"))
@@ -320,6 +349,9 @@ def _choose(
             return None
         named = [it for it in named if it[1] and owner_of(it[1]) in owners]
     part, command = named[0]
+    is_an_operand = part.kind is Kind.WORD and command and not option_before(part.text, command)
+    if is_an_operand and part.owner[0] in shell.UTILITIES:  # a file, as these have no subcommands
+        return None
     return Mistake(part, command, _is_certain(part, complaint))
 
 
@@ -360,4 +392,6 @@ def _is_certain(part: Part, complaint: Complaint) -> bool:
     if part.kind in (Kind.PATH, Kind.FRAGMENT) or complaint.about is About.VALUE:
         return False
     # A project's own script gains options as it is written, and is given wrong ones as a test.
+    if part.owner[1:2] == ("run",) and part.owner[0] in _COMPILERS:
+        return False
     return not any("/" in word or "." in word for word in part.owner)

@@ -47,6 +47,13 @@ BLAMED = [
     ("aws dynamdb scan", "aws: error: argument command: Invalid choice: 'dynamdb'", "word aws|dynamdb"),
     ("terraform appyl", 'Terraform has no command named "appyl". Did you mean "apply"?', "word terraform|appyl"),
     ("Get-ChildItem -la", "A parameter cannot be found that matches parameter name 'la'.", "option Get-ChildItem|-la"),
+    ("python a.py", "Python was not found; run without arguments to install from the Microsoft Store", "program |python"),
+    ("python3 - <<'E'\nimport os, yaml\nE", "ModuleNotFoundError: No module named 'yaml'", "module python3 -c|yaml"),
+    ("cargo test --nocapture", "error: unexpected argument '--nocapture' found", "option cargo test|--nocapture"),
+    ("npm test -- --watchAll", "CACError: Unknown option `--watchAll`", "option npm test --|--watchAll"),
+    ("rg --type tsx a", "rg: unrecognized file type: tsx", "word rg|tsx"),
+    ("git push origin master", "error: src refspec master does not match any", "word git push|master"),
+    ("go test ./...", "go: cannot find main module, but found .git/config in /repo", "folder go test|/repo"),
     ("npm run check", 'npm error Missing script: "check"', "script npm run|check"),
     ("pnpm check", ' ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "check" not found', "script pnpm|check"),
     ("make lint", "make: *** No rule to make target `lint'.  Stop.", "script make|lint"),
@@ -72,6 +79,10 @@ BLAMED = [
 ]  # fmt: skip
 
 NOT_BLAMED = [
+    ("sed -i s/a/b/ f.txt", 'sed: 1: "f.txt": invalid command code f'),
+    ("docker exec api cat /app/a.cfg", "cat: /app/a.cfg: No such file or directory"),
+    ("docker logs api", "Error response from daemon: No such container: api"),
+    ("go test ./... -v", "    cli_test.go:12: unknown flag: -v\n--- FAIL: TestFlags"),
     ("make", "make: billing-cli: No such file or directory"),
     ("make test", "/bin/sh: 1: pytest: not found"),
     ("npm test", "> vitest\nsh: vitest: command not found"),

@@ -123,12 +123,14 @@ def _other_words(suspect: Suspect, failed: Sequence[str], command: Command) -> I
     if kind not in (Kind.OPTION, Kind.WORD, Kind.SCRIPT) or command.program != owner[0]:
         return
     old, new = _items(failed), _items(command.words)
-    other = mistakes.owner_of(command)
+    other, owner = mistakes.owner_of(command), tuple(word for word in owner if word != "--")
     if other[: len(owner)] != owner:
         if kind is Kind.WORD and suspect.is_certain and text in " ".join(new):
             yield Fix("It worked through `{}`.", other, _SAME - 1)
         return
     at = next((index for index, word in enumerate(old) if _holds(word, text)), None)
+    if at and "--" in new and "--" not in old and old[at] in new[new.index("--") :]:
+        yield Fix("It worked after `--`.")
     if at is None or any(_holds(word, text) for word in new):
         return
     matcher = SequenceMatcher(None, old, new, autojunk=False)

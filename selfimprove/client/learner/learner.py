@@ -155,7 +155,11 @@ class Learner:
             return None  # the runtime turns such a call down before any hook sees it
         if part.kind not in suspects.PATHS:
             needle = part.text.lstrip("^-") or part.owner[0]
-            return Suspect(part, needle, mistake.is_certain, missing=mistake.missing)
+            suspect = Suspect(part, needle, mistake.is_certain, missing=mistake.missing)
+            suspect.has_dashes = bool(command and "--" in command.invocation)
+            if command and part.kind is Kind.WORD and command.program != "git":
+                suspect.option = mistakes.option_before(part.text, command)
+            return suspect
         is_outside = suspects.is_outside(part.text)
         if part.text == "." or (is_outside and _TEMPORARY.match(part.text)):
             return None
@@ -207,7 +211,7 @@ class Learner:
     def _is_fit(self, suspect: Suspect, seen: Observation) -> bool:
         """Tell whether a suspect makes a sound guard, with a lesson that any agent may be shown."""
         _, text, owner, folder = suspect.part
-        if not self._may_show([text, *owner, folder, suspect.program], seen):
+        if not self._may_show([text, *owner, folder, suspect.program, suspect.option], seen):
             return False
         try:
             validation.validate(templates.guard(suspect).as_dict())
@@ -243,7 +247,8 @@ class Learner:
             is_watched = bool(watch and watch.context == context and seen.chosen >= watch.after)
             is_near = is_watched or is_mentioned or suspect.needle in mentions.written(call)
             is_news = suspect.doubted <= suspect.last_failed < seen.ended
-            if is_near and is_news and mentions.may_mend(suspect, call, is_mentioned=is_mentioned):
+            is_mended = is_near and mentions.may_mend(suspect, call, is_mentioned=is_mentioned)
+            if is_news and (is_mended or mentions.may_supply(suspect, call)):
                 suspect.doubted = seen.ended
                 self.changes += 1
             if watch and is_watched and seen.id not in watch.seen:

@@ -13,6 +13,12 @@ from selfimprove.core.mistakes import Kind, Part
 _WHOLE_WORDS = (Kind.PROGRAM, Kind.MODULE, Kind.WORD, Kind.SCRIPT)
 _FOLDER = r"""(?:^|cd |pushd |=)\S*?{}/?["']?(?:[\s;&)]|$)"""  # a folder to work in
 _INSTALLS = frozenset({"add", "i", "install", "link", "ln", "sync"})
+_UPGRADES = frozenset({*_INSTALLS, "update", "upgrade"})
+_BUILDS = frozenset(
+    {"build", "ci", "compile", "generate", "install", "make", "sync", "tsc", "venv"}
+)
+_SUPPLIES = _UPGRADES | _BUILDS
+_BUILT = re.compile(r"(?:^|/)(?:\.?venv|\.next|build|dist|node_modules|out|target|vendor)(?:/|$)")
 _CREATES_PROJECT = frozenset({"clone", "create", "init", "new"})
 
 
@@ -27,6 +33,8 @@ class Index:
 
     def near(self, call: Call, text: str, context: str) -> list[Suspect]:
         """List those that its text or what it writes names, and those that watch its context."""
+        if self._open and not _SUPPLIES.isdisjoint(call.line.split()):
+            return self._open
         found = set(filter(text.__contains__, self._needles))
         wanted = self._definable if call.tool_edits else self._needles
         if wanted and not (call.line or call.tool_reads):
@@ -51,7 +59,7 @@ def may_have(call: Call, top: str, part: Part) -> bool:
     if not call.line:
         is_a_path = part.kind in suspects.PATHS
         return part.text in text_of(call) if is_a_path else part.owner == (call.tool,)
-    if not all(word in call.line for word in part.owner):
+    if not all(word in call.line for word in part.owner if word != "-c"):
         return False
     if part.kind in _WHOLE_WORDS and not has_word(call.line, part.text):
         return False
@@ -94,6 +102,23 @@ def written(call: Call) -> str:
     if call.line or call.tool_reads:
         return ""
     return "\n".join([edit.new for edit in call.tool_edits] or tools.strings(call.arguments))
+
+
+def may_supply(suspect: Suspect, call: Call) -> bool:
+    """Tell whether a build or an install may have brought what was missing, without naming it."""
+    kind, text, owner, _ = suspect.part
+    if _SUPPLIES.isdisjoint(call.line.split()):
+        return False
+    working = [it.invocation for it in call.commands if it.program != "git"]
+    if kind is Kind.PATH:
+        return bool(_BUILT.search(text)) and any(map(_BUILDS.intersection, working))
+    installs = [words for words in working if _UPGRADES.intersection(words)]
+    if kind is Kind.MODULE:  # from a list of requirements
+        return any({"-r", "-e", "."}.intersection(words) for words in installs)
+    if kind in (Kind.OPTION, Kind.WORD):  # a plugin, or a newer version
+        name = owner[2] if owner[1:2] == ("-m",) and owner[2:] else owner[0]
+        return any(word.startswith(name) for words in installs for word in words[2:])
+    return False
 
 
 def may_mend(suspect: Suspect, call: Call, *, is_mentioned: bool) -> bool:

@@ -29,6 +29,8 @@ class Suspect:
     program: str = ""  # the one that was given a path, unless it only reads files
     missing: str = ""  # the file that the folder lacks
     wrong_folder: str = ""  # where a path was typed as if from the repo's top
+    option: str = ""  # the one that a word came after
+    has_dashes: bool = False  # the command had a `--`
     failures: int = 0
     call_ids: list[str] = field(default_factory=list)  # of the latest failures
     turns: int = 0  # calls that were chosen together are one try

@@ -32,6 +32,8 @@ _WRONG_FOLDER = (
     "The shell is in `{wrong}`, but a path that starts with `{name}` works only from the repo's "
     "top. Change to that folder first."
 )
+_IMPORTS = ("*import {}*", "*import *, {}*", "*import *,{}*", "*from {}*")
+_NEW_BRANCH = {"git checkout": ["-b", "-B"], "git switch": ["-c", "-C", "--create"]}
 _SPECIAL = {
     "^==": "a word that starts with `==`",
     "=*": "an option's value that starts with `*`",
@@ -69,11 +71,12 @@ def guard(suspect: Suspect) -> Guard:
         case Kind.PROGRAM:
             return Guard(command=text, unless_installed=text)
         case Kind.MODULE:
-            words = [text] if owner[1] == "-m" else [f"*import*{text}*", f"*from {text}*"]
+            words = [text] if owner[1] == "-m" else [it.format(text) for it in _IMPORTS]
             command = "\n".join(shlex.join([*owner, word]) for word in words)
             return Guard(command=command, unless_installed=f"{owner[0]} -m {text}")
         case Kind.OPTION | Kind.WORD:
-            return Guard(command=shlex.join([*owner, text]), without="||")
+            command = shlex.join(filter(None, [*owner, suspect.option, text]))
+            return Guard(command=command, without="\n".join([*_other_uses(suspect), "||"]))
         case Kind.FRAGMENT | Kind.ESCAPE:
             return Guard(command=shlex.join([*owner, f"*{text}*"]), without="||")
         case Kind.SCRIPT | Kind.FOLDER:
@@ -89,6 +92,14 @@ def guard(suspect: Suspect) -> Guard:
         case Kind.QUOTING:
             return Guard(unquoted=text)
     return _for_a_path(suspect, _pattern(text))
+
+
+def _other_uses(suspect: Suspect) -> list[str]:
+    """List the words with which a refused word means something else."""
+    kind, _, owner, _ = suspect.part
+    if kind is Kind.WORD:
+        return _NEW_BRANCH.get(" ".join(owner), [])
+    return [] if suspect.has_dashes or owner[0] == "git" else ["--"]
 
 
 def _for_a_path(suspect: Suspect, pattern: str) -> Guard:

@@ -8,9 +8,9 @@ from typing import Any, Self
 TURN_END = "turn-end"
 # With one of these, a command does its work in another folder than the one it runs in.
 ELSEWHERE = (
-    "-C", "-F", "-f", "-r", "-w", "--cwd", "--dir", "--directory", "--file", "--filter",
-    "--git-dir", "--manifest-path", "--prefix", "--project", "--recursive", "--workspace",
-    "--workspaces",
+    "-C", "-F", "-f", "-g", "-r", "-w", "--cwd", "--dir", "--directory", "--file", "--filter",
+    "--git-dir", "--global", "--manifest-path", "--prefix", "--project", "--recursive",
+    "--workspace", "--workspaces",
 )  # fmt: skip
 
 

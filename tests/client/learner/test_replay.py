@@ -84,6 +84,7 @@ def test_every_runtime_learns_within_a_session_and_reminds_once(days, session):
         ("grep -oP x f", "grep: invalid option -- P", "grep -oE x f", "`-oE` worked in its place."),
         ("gh pr checks 4 --json name,status", 'Unknown JSON field: "status"', "gh pr checks 4 --json name,state", "`state` worked in its place."),
         ("git show a --no-stat", "fatal: unrecognized argument: --no-stat", "git show a", "The same command worked without it."),
+        ("cargo test --nocapture", "unexpected argument '--nocapture' found", "cargo test -- --nocapture", "It worked after `--`."),
         ("npm run typecheck", 'Missing script: "typecheck"', "npm run type-check", "`type-check` worked in its place."),
         ("cargo test", "could not find `Cargo.toml`", "cd core && cargo test", "It worked in `core`."),
         ("npm run e2e", 'Missing script: "e2e"', "npm run e2e -w web", "It worked with `-w web`."),
@@ -253,6 +254,47 @@ def test_a_session_gets_few_reminders(days):
             session.bash(f"tool-{name}", f"tool-{name}: command not found", 127)
 
     assert len(days.stops()) == limits.UNAPPROVED_REMINDERS
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "sound"),
+    [
+        ("cargo test --nocapture", "unexpected argument '--nocapture' found", "cargo test -- --nocapture"),
+        ("cargo run -- --verbose", "unexpected argument '--verbose' found", "cargo run --verbose"),
+        ("gh pr create --label bug", "could not add label: 'bug' not found", "gh pr create --title bug"),
+        ("git checkout dev", "error: pathspec 'dev' did not match any file(s) known to git", "git checkout -b dev"),
+        ("curl localhost/a?b", "zsh: no matches found: localhost/a?b", "make; echo $?"),
+        ("python3 -c 'import yaml'", "No module named 'yaml'", "python3 -c 'import os; open(\"a.yaml\")'"),
+        ("npm install", "npm error enoent Could not read package.json", "npm install -g pnpm"),
+    ],
+)  # fmt: skip
+def test_the_same_word_in_a_sound_call_is_let_through(days, failed, output, sound):
+    for _ in range(3):
+        days.next().bash(failed, output, 1)
+    days.next().bash(sound)
+
+    assert days.stops()
+    assert all(stop.failed for stop in days.stops())
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "supply"),
+    [
+        ("cargo nextest run", "error: no such command: `nextest`", "cargo install cargo-nextest"),
+        ("pytest --cov", "pytest: error: unrecognized arguments: --cov", "uv add pytest-cov"),
+        ("python3 -m ruff", "No module named ruff", "pip install -r requirements.txt"),
+        ("cat dist/a.js", "cat: dist/a.js: No such file or directory", "npm run build"),
+        (". venv/bin/activate", "bash: venv/bin/activate: No such file", "python3 -m venv venv"),
+    ],
+)
+def test_a_build_or_an_install_may_bring_what_was_missing(days, failed, output, supply):
+    for _ in range(3):
+        days.next().bash(failed, output, 1)
+    days.next().bash(supply)
+    days.next().bash(failed)
+
+    assert days.stops()
+    assert all(stop.failed for stop in days.stops())
 
 
 @pytest.mark.parametrize("seed", range(8))
