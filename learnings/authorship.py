@@ -15,7 +15,7 @@ def paragraphs(text: str) -> list[str]:
 
 
 def texts(learning: Learning) -> dict[str, str]:
-    """Give the fields as they stand, to pass to `record` after a change."""
+    """Return the learning's text fields as they stand, to pass to `record` after a change."""
     return {field: getattr(learning, field) for field in FIELDS}
 
 
@@ -40,6 +40,7 @@ def record(
 
 
 def forget_removed(learning: Learning) -> None:
+    """Delete the authorship records of paragraphs that the learning no longer has."""
     present = {field: set(paragraphs(text)) for field, text in texts(learning).items()}
     gone = [one.pk for one in learning.passages.all() if one.text not in present[one.field]]
     if gone:

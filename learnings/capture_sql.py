@@ -36,6 +36,7 @@ _COUNT = f"""
 
 
 def stored_ids(project: int, uids: Collection[str]) -> list[int]:
+    """Return the primary keys of the project's events that have one of these uids."""
     rows = _rows(Event, "id", "project_id = %s AND uid", project, among=uids)
     return [pk for (pk,) in rows]
 
@@ -82,6 +83,7 @@ def add(events: Sequence[Event]) -> None:
 def _rows(
     model: type[Model], columns: str, where: str, *values: object, among: Collection[object]
 ) -> list[Any]:
+    """Select columns from a model's table, where the last condition is `IN` the given list."""
     if not among:
         return []
     marks = ", ".join(["%s"] * len(among))

@@ -16,6 +16,7 @@ from selfimprove.projects.errors import Invalid
 
 
 def of(learning: Learning) -> QuerySet[Activity]:
+    """List a learning's comments, oldest first."""
     return learning.timeline.filter(is_comment=True).select_related("by").order_by("pk")
 
 

@@ -59,6 +59,7 @@ class EditForm(StaleCheck, forms.ModelForm[Learning]):
             self.errors.setdefault("context", self.error_class(["Say what happened."]))
 
     def _changes(self) -> dict[str, Any]:
+        """Return the values of the fields that were changed."""
         return {name: self.cleaned_data.get(name) for name in self.changed_data}
 
 
@@ -120,6 +121,7 @@ class ScopedLessonForm(StaleCheck, LessonForm):
             )
 
     def stored(self) -> dict[str, Any]:
+        """Return the form's values as the learning has them now."""
         lesson = self.learning.lesson
         stored: dict[str, Any] = {"lesson": lesson.text if lesson else ""}
         if "everywhere" in self.fields:
@@ -128,6 +130,7 @@ class ScopedLessonForm(StaleCheck, LessonForm):
 
     @property
     def scope(self) -> Scope:
+        """Return the subjects and repos that were chosen for the lesson."""
         chosen = self.cleaned_data.get("subject", self.USUAL)
         subjects = frozenset([chosen]) - {self.ANY}
         if chosen == self.USUAL:

@@ -97,7 +97,10 @@ def last_decision(learning: Learning) -> Activity | None:
 
 @transaction.atomic
 def mark_reviewed(learnings: QuerySet[Learning], now: datetime) -> int:
-    """Move some of the raw ones at once, and say how many. Capture waits while it does."""
+    """Mark some raw learnings as reviewed at once, and return how many.
+
+    Capture waits while it does.
+    """
     locked = learnings.filter(status=Status.RAW).select_for_update()
     raw = list(locked.values_list("pk", flat=True)[:AT_ONCE])
     Learning.objects.filter(pk__in=raw).update(status=Status.REVIEWED, status_since=now)
@@ -110,6 +113,7 @@ def mark_reviewed(learnings: QuerySet[Learning], now: datetime) -> int:
 
 @transaction.atomic
 def _change(learning: Learning, to: Status, activity: Activity, fields: dict[str, object]) -> None:
+    """Write the new status and its timeline entry, unless somebody else moved it first."""
     changes = {"status": to.value, "status_since": activity.at, **fields}
     # Of two people or workers who read the same status, only the first finds it unchanged.
     if not Learning.objects.filter(pk=learning.pk, status=learning.status).update(**changes):
@@ -124,7 +128,10 @@ def _change(learning: Learning, to: Status, activity: Activity, fields: dict[str
 
 
 def _find_owner(learning: Learning, now: datetime) -> None:
-    """Leave it with an assignee who can still decide. Otherwise it goes by its area."""
+    """Leave an escalation with an assignee who can still decide.
+
+    Otherwise it goes by its area.
+    """
     learning.refresh_from_db(fields=["assignee", "area"])  # a review read them long ago
     if not members.deciders(learning.project).filter(pk=learning.assignee_id or 0).exists():
         learning.assignee = areas.owner(learning.project, learning.area)

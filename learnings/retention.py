@@ -72,6 +72,7 @@ def like(events: QuerySet[Event]) -> QuerySet[ThinnedEvent]:
 
 
 def count(events: QuerySet[Event]) -> int:
+    """Count these events, with the thinned ones that they stand for."""
     return events.count() + like(events).count()
 
 
@@ -105,6 +106,7 @@ def _plan(learning: Learning, is_old: Q, most: int) -> dict[int, ThinnedEvent]:
 
 
 def _evidence(events: QuerySet[Event]) -> set[int]:
+    """Return the ids of the events to keep whole: the first, the latest and recovered ones."""
     ids = events.values_list("pk", flat=True)
     recovered = ids.filter(recovery__isnull=False)
     return {*ids[:KEPT_FIRST], *ids.reverse()[:KEPT_LATEST], *recovered.reverse()[:KEPT_LATEST]}
@@ -147,6 +149,7 @@ def _last_of_sessions(events: QuerySet[Event], going: Collection[int]) -> list[i
 def _carry_out(
     plan: dict[int, ThinnedEvent], learning: Learning, project: Project, now: datetime
 ) -> int:
+    """Thin the planned events in batches, and return how many were thinned."""
     if not plan:
         return 0
     project.thinned_at = now

@@ -21,6 +21,7 @@ def daily(learnings: Sequence[Learning], project: Project, now: datetime) -> dic
 
 
 def of_project(project: Project, now: datetime) -> list[tuple[date, int]]:
+    """Count the project's events for each of the last days, today last."""
     days = _days(project, now)
     recent = project.totals.filter(day__range=(days[0], days[-1]))
     counts = dict(recent.values_list("day").annotate(Sum("events")))
@@ -28,5 +29,6 @@ def of_project(project: Project, now: datetime) -> list[tuple[date, int]]:
 
 
 def _days(project: Project, now: datetime) -> list[date]:
+    """List the last days in the project's time zone, today last."""
     today = now.astimezone(project.zone).date()
     return [today - timedelta(days=back) for back in reversed(range(DAYS))]

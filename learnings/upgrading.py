@@ -39,6 +39,7 @@ def fill_authorship(apps: Any, learnings: QuerySet[Any]) -> None:
 
 
 def mark_imported(apps: Any, learnings: QuerySet[Any]) -> None:
+    """Mark the timeline entries that an import wrote."""
     lines = apps.get_model("learnings", "Activity").objects.filter(learning__in=learnings)
     lines.filter(is_comment=False, note__regex=_IMPORT_LINES).update(of_import=True)
 

@@ -58,6 +58,7 @@ class Commands(click.Group):
         return resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and show a client error as a plain message."""
         try:
             return super().invoke(ctx)
         except ClientError as error:

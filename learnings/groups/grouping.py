@@ -43,6 +43,7 @@ def subject_in(text: str) -> str:
 
 
 def title_of(text: str) -> str:
+    """Return the text's first line, shortened to a title's length."""
     line = text.strip().partition("\n")[0]
     return line if len(line) <= limits.TITLE_LENGTH else line[: limits.TITLE_LENGTH - 1] + "…"
 
@@ -72,4 +73,5 @@ class Keys:
         return key
 
     def has(self, kind: Fingerprint, variant: str) -> bool:
+        """Say whether a grouping key exists for this kind and variant."""
         return (kind.key, variant) in self._keys

@@ -22,6 +22,7 @@ def upgrade_keys() -> None:
 
 @transaction.atomic
 def _upgrade(learning: Learning) -> None:
+    """Give one learning the keys that today's algorithm makes from its latest events."""
     lock_project(learning.project)
     seen: list[Fingerprint] = []
     for old in list(learning.keys.all()):

@@ -12,7 +12,10 @@ WORD_LENGTH = 24
 
 
 def unused(learning: Learning) -> str:
-    """Call with the project locked, so that the slug is still unused when it is saved."""
+    """Return a slug for the learning that no other in its project has.
+
+    Call with the project locked, so that the slug is still unused when it is saved.
+    """
     base = stem(learning)
     candidates = [base, *(f"{base}-{number}" for number in range(2, 10))]
     siblings = Learning.objects.filter(project=learning.project, slug__in=candidates)
@@ -22,11 +25,13 @@ def unused(learning: Learning) -> str:
 
 
 def stem(learning: Learning) -> str:
+    """Build the slug's date, type and three words, which may not be unique."""
     day = learning.first_seen.astimezone(learning.project.zone).date()
     return f"{day}-{learning.type}-{_three_words(learning.title) or 'untitled'}"
 
 
 def _three_words(title: str) -> str:
+    """Join the title's first three telling words with hyphens."""
     words = [slugify(word)[:WORD_LENGTH] for word in re.findall(r"[^\W_]+", title)]
     words = [word for word in words if word]
     telling = [word for word in words if word not in STOP_WORDS and not word.isdigit()]

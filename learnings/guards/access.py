@@ -15,24 +15,24 @@ LAPSED = (
 
 
 def visible(actor: Actor) -> QuerySet[Guard]:
-    """The project's guards, and this person's own rules."""
+    """List the project's guards, and this person's own rules."""
     return actor.project.guards.filter(Q(learning__isnull=False) | Q(author=actor.user))
 
 
 def served(actor: Actor) -> QuerySet[Guard]:
-    """The guards that this person's agents obey: approved ones, and those from their history."""
+    """List the guards that this person's agents obey: approved, or from their own history."""
     trusted = Q(trust=Trust.APPROVED) | Q(trust=Trust.OBSERVED, author=actor.user)
     return visible(actor).filter(trusted, state=Guard.State.ON).exclude(LAPSED)
 
 
 def undecided(guards: QuerySet[Guard]) -> QuerySet[Guard]:
-    """Those to offer with their learning: not approved yet, or sent back to their owner."""
+    """List the guards to offer with their learning: unapproved, or sent back to their owner."""
     unapproved = ~Q(trust=Trust.APPROVED) & Q(state__in=[Guard.State.ON, Guard.State.PROPOSED])
     return guards.filter(unapproved | Q(asks=True)).exclude(LAPSED)
 
 
 def asking(actor: Actor) -> QuerySet[Guard]:
-    """Those that ask for a decision by themselves."""
+    """List the guards that ask for a decision by themselves."""
     return visible(actor).filter(asks=True).exclude(LAPSED)
 
 

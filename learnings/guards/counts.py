@@ -29,7 +29,7 @@ class Counts:
 
     @property
     def prevented(self) -> int:
-        """The stops after which the call was not made anyway, nor allowed."""
+        """Count the stops after which the call was not made anyway, nor allowed."""
         return max(0, self.stops - self.overrides - self.allowances)
 
 
@@ -48,7 +48,7 @@ class Counted:
 
     @property
     def in_words(self) -> str:
-        """The guard, its state and what it has done, on one line."""
+        """Describe the guard, its state and what it has done, on one line."""
         did = self.counts
         return (
             f"{' '.join(self.guard.words.split())} ({self.guard.effective_state}: "
@@ -58,7 +58,7 @@ class Counted:
 
     @property
     def tested(self) -> str:
-        """Its test on history, as a sentence."""
+        """Describe the guard's test on history in a sentence."""
         if (past := self.history) is None:
             return "Not tested on history yet: `selfimprove guard test` does that."
         calls = _plural(past.calls, "past call")
@@ -69,6 +69,7 @@ class Counted:
 
 
 def total(records: QuerySet[GuardRecord]) -> Counts:
+    """Add up guard records into one set of counts."""
     return Counts(**records.aggregate(**_COUNTS))
 
 

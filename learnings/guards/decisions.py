@@ -26,7 +26,10 @@ class Stale(Conflict):
 
 @transaction.atomic
 def approve(guard: Guard, *, revision: int, by: Actor, now: datetime, **changes: Any) -> None:
-    """Switch it on for all who may see it. Its words become the lesson if none is approved."""
+    """Switch a guard on for all who may see it.
+
+    Its words become the lesson if none is approved.
+    """
     _require_decider(guard, by)
     lock(guard)
     if guard.revision != revision:
@@ -47,7 +50,10 @@ def approve(guard: Guard, *, revision: int, by: Actor, now: datetime, **changes:
 
 @transaction.atomic
 def switch_off(guard: Guard, *, by: Actor, now: datetime) -> None:
-    """Stop applying it. An agent token can do so only to its own person's unapproved guards."""
+    """Stop applying a guard.
+
+    An agent token can do so only to its own person's unapproved guards.
+    """
     lock(guard)
     if not by.is_agent:
         _require_decider(guard, by)
@@ -59,7 +65,10 @@ def switch_off(guard: Guard, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def leave_out(guard: Guard, *, by: Actor, now: datetime) -> None:
-    """Do not approve it with its lesson. One that reminds its own person's agents goes on."""
+    """Leave a guard unapproved when its lesson is approved.
+
+    One that reminds its own person's agents goes on.
+    """
     _require_decider(guard, by)
     lock(guard)
     if guard.trust == Trust.OBSERVED and guard.state == State.ON:
@@ -70,7 +79,10 @@ def leave_out(guard: Guard, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def delete(guard: Guard, *, by: Actor, now: datetime) -> None:
-    """Delete one that is off. A machine may learn it again, which switching it off prevents."""
+    """Delete a guard that is off.
+
+    A machine may learn it again, which switching it off prevents.
+    """
     _require_decider(guard, by)
     lock(guard)
     if guard.state != State.OFF:
@@ -90,7 +102,10 @@ def undo_decided_with(learning: Learning, at: datetime) -> int:
 
 
 def may_decide(guard: Guard, by: Actor) -> bool:
-    """A person's own rule is theirs to decide, whatever their role."""
+    """Say whether this person may decide on the guard.
+
+    A person's own rule is theirs to decide, whatever their role.
+    """
     return by.may_decide if guard.learning_id else not by.is_agent and guard.author == by.user
 
 
@@ -122,7 +137,10 @@ def _require_decider(guard: Guard, by: Actor) -> None:
 
 
 def _reword(guard: Guard, learning: Learning, text: str, by: Actor, now: datetime) -> None:
-    """Give it new words. If it spoke with its lesson's, they are the lesson's too."""
+    """Give a guard new words.
+
+    If it spoke with its lesson's, they are the lesson's too.
+    """
     if guard.follows_lesson and guard.approved_lesson:
         versions.write(learning, text, by=by, now=now)
     guard.text = text
@@ -151,11 +169,15 @@ def _join_lesson(
 
 
 def _is_covered(guard: Guard, lesson: Lesson) -> bool:
+    """Say whether the lesson applies in the guard's repo."""
     return not (guard.repo and lesson.repos) or guard.repo in lesson.repos
 
 
 def switch_off_twins(guard: Guard, by: Actor, now: datetime) -> None:
-    """Teammates' machines may have learned the same guard, which is now everyone's."""
+    """Switch off the guards that do the same as this newly shared one.
+
+    Teammates' machines may have learned the same guard, which is now everyone's.
+    """
     if guard.learning:
         for other in guard.learning.guards.exclude(pk=guard.pk).exclude(state=State.OFF):
             if guard.covers(other) and not other.is_approved:
@@ -163,17 +185,22 @@ def switch_off_twins(guard: Guard, by: Actor, now: datetime) -> None:
 
 
 def replaced_by(guard: Guard) -> str:
+    """Write the note for a guard that this one has replaced."""
     return f"Guard {guard.pk} does the same, for everyone."
 
 
 def _first_scope(guard: Guard, learning: Learning) -> Scope:
-    """Where the guard was shown to hold. One whose lesson is gone holds where that did."""
+    """Return the scope in which the guard was shown to hold.
+
+    One whose lesson is gone holds where that did.
+    """
     last = learning.lessons.filter(trust=Trust.APPROVED).first() if guard.is_approved else None
     repos = guard.repos or (last.repos if last else [])
     return Scope(Scope.usual(learning, guard.text).subjects, frozenset(repos))
 
 
 def _decide(guard: Guard, verb: str, by: Actor, now: datetime, **changes: Any) -> None:
+    """Save a decision as the guard's next revision, keeping what an undo needs."""
     guard.before_decision = {name: getattr(guard, name) for name in _UNDONE}
     guard.note, guard.asks, guard.decided_by, guard.decided_at = "", False, by.user, now
     guard.revision += 1

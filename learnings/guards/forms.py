@@ -47,6 +47,7 @@ class GuardForm(forms.Form):
 
     @classmethod
     def of(cls, guard: Guard, data: Any = None) -> "GuardForm":
+        """Build the form for editing an existing guard."""
         shown = {"lesson": guard.reason, "action": guard.action, "revision": guard.revision}
         return cls(data, initial=guard.fields | shown, has_scope=True)
 
@@ -61,14 +62,17 @@ class GuardForm(forms.Form):
 
     @property
     def common(self) -> list[forms.BoundField]:
+        """List the condition fields that most guards use."""
         return [self[name] for name in _COMMON]
 
     @property
     def further(self) -> list[forms.BoundField]:
+        """List the less common condition fields."""
         return [self[name] for name in CONDITIONS if name not in _COMMON]
 
     @property
     def uses_further(self) -> bool:
+        """Say whether a less common condition has a value or an error."""
         return any(field.value() or field.errors for field in self.further)
 
 
@@ -96,6 +100,7 @@ class TrialForm(forms.Form):
     )
 
     def tried(self) -> trial.Trial | None:
+        """Return the call that was typed in to try, or None if there is no valid one."""
         if not (self.is_valid() and self.cleaned_data["call"]):
             return None
         kind = trial.Kind(self.cleaned_data["kind"] or trial.Kind.COMMAND)

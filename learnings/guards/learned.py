@@ -66,10 +66,12 @@ def retire(guard: Guard, now: datetime) -> None:
 
 
 def _is_undecided(guard: Guard) -> bool:
+    """Say whether the guard is on or proposed, and nobody has approved it."""
     return not guard.is_approved and guard.state in (State.ON, State.PROPOSED)
 
 
 def _create(sent: LearnedGuard, by: Actor, now: datetime) -> None:
+    """Store a newly learned guard, and the failure that it was learned from."""
     if not (sent.event and sent.lesson and sent.has_fields and sent.repo):
         raise Invalid("A new learned guard needs its lesson, repo and event, and what it matches.")
     fields = sent.fields
@@ -105,6 +107,7 @@ def _create(sent: LearnedGuard, by: Actor, now: datetime) -> None:
 
 
 def _reword(guard: Guard, sent: LearnedGuard) -> None:
+    """Update the guard's text and conditions, as a new revision, if they have changed."""
     if (guard.text, guard.fields) != (sent.lesson, sent.fields):
         guard.text, guard.fields, guard.revision = sent.lesson, sent.fields, guard.revision + 1
         guard.save()
@@ -116,7 +119,7 @@ def _save_test(guard: Guard, history: HistoryIn, by: Actor, now: datetime) -> No
 
 
 def _objection(guard: Guard) -> str:
-    """Say why it may not go live by itself, or give ""."""
+    """Say why a learned guard may not go live by itself, or return ""."""
     tests = list(guard.tests.filter(user=guard.author_id or 0))
     calls, good = sum(test.calls for test in tests), sum(test.good for test in tests)
     matched = good + sum(test.failures for test in tests)

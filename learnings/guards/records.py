@@ -64,7 +64,10 @@ def _store_one(guard: Guard, record: RecordIn, by: Actor, now: datetime) -> Stor
 
 
 def _react(guard: Guard, now: datetime) -> None:
-    """Only what has happened since a person last decided on it counts against a guard."""
+    """Act on a guard whose records show that it is in the way.
+
+    Only what has happened since a person last decided on it counts against a guard.
+    """
     if guard.state != State.ON:
         return
     records = guard.records.all()
@@ -88,7 +91,10 @@ def _react(guard: Guard, now: datetime) -> None:
 
 
 def _return_if_overridden(guard: Guard, since: counts.Counts, now: datetime) -> None:
-    """Ask its owner about it. It stays on, or an agent could get rid of it by sending records."""
+    """Send a guard that is mostly overridden back to its owner.
+
+    It stays on, or an agent could get rid of it by sending records.
+    """
     passed = since.overrides - since.overrides_failed + since.allowances
     if guard.asks or passed < limits.GUARD_RETURN_OVERRIDES or 2 * passed <= since.stops:
         return

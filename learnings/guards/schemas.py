@@ -28,7 +28,10 @@ class InvalidField(Invalid):
 
 
 def _condition(value: object) -> object:
-    """Redact it whole. A list is taken as one alternative to a line."""
+    """Redact a guard's condition whole.
+
+    A list is taken as one alternative to a line.
+    """
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = "\n".join(value)
     if not isinstance(value, str):
@@ -42,6 +45,7 @@ Condition = Annotated[str, BeforeValidator(_condition)]
 
 
 def _with_conditions(model: str, base: type[BaseModel], kind: Any) -> Any:
+    """Build a pydantic model that adds a field for each guard condition to `base`."""
     described: dict[str, Any] = {
         name: (kind, Field("", description=guard_fields.LABELS[name][1])) for name in CONDITIONS
     }
@@ -59,14 +63,17 @@ else:
 class Matching(Conditions):
     @property
     def fields(self) -> dict[str, str]:
-        """What it matches, as it is stored. Raises `InvalidField` if that makes no sound guard."""
+        """Return the guard's conditions as they are stored.
+
+        Raises `InvalidField` if that makes no sound guard.
+        """
         for name in CONDITIONS:
             if MARK in getattr(self, name):
                 raise InvalidField(name, f"`{name}` holds a secret. Put `*` in its place.")
         return self.checked()
 
     def checked(self) -> dict[str, str]:
-        """Validate it, whether or not part of it was redacted."""
+        """Validate the conditions, whether or not part of them was redacted."""
         given = {name: value for name in CONDITIONS if (value := getattr(self, name))}
         try:
             checked = validation.validate(given).as_dict()
@@ -76,6 +83,7 @@ class Matching(Conditions):
 
     @property
     def has_fields(self) -> bool:
+        """Say whether any condition was given."""
         return any(getattr(self, name) for name in CONDITIONS)
 
 
@@ -88,7 +96,10 @@ class GuardIn(Matching):
     @model_validator(mode="before")
     @classmethod
     def _no_misspelt_condition(cls, fields: Any) -> Any:
-        """Ignoring one would make the guard stop more than its author meant."""
+        """Refuse a field that is not known.
+
+        Ignoring one would make the guard stop more than its author meant.
+        """
         if isinstance(fields, dict) and (unknown := fields.keys() - cls.model_fields):
             shown = redaction.clean(", ".join(sorted(map(str, unknown))), limits.NAME_LENGTH)
             raise ValueError(f"a guard has no field {shown}. It has {', '.join(cls.model_fields)}")

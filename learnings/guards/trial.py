@@ -28,7 +28,10 @@ class Trial:
 
 
 def of(kind: Kind, subject: str, content: str, branch: str) -> Trial:
-    """`content` is the files that are staged, the text that is written, or a tool's arguments."""
+    """Build a made-up call to try against a guard.
+
+    `content` is the files that are staged, the text that is written, or a tool's arguments.
+    """
     staged: list[str] = []
     match kind:
         case Kind.COMMAND:
@@ -48,4 +51,5 @@ def of(kind: Kind, subject: str, content: str, branch: str) -> Trial:
 
 
 def matches(guard: fields.Guard, trial: Trial) -> bool:
+    """Say whether the guard would stop the made-up call, or the end of its turn."""
     return matching.matches(guard, trial.call, trial.before) or matching.is_owed(guard, trial.after)

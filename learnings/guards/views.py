@@ -27,7 +27,10 @@ _IN_ORDER = Case(When(asks=True, then=0), When(state=Guard.State.ON, then=1), de
 
 @page(Permission.READ, FORM)
 def index(request: Request) -> HttpResponse:
-    """A tried call is posted, as it may hold a secret and an address is logged."""
+    """Show the Guards page, and try a call against the guards if one is posted.
+
+    A tried call is posted, as it may hold a secret and an address is logged.
+    """
     guards = access.with_lessons(access.visible(request.actor)).order_by(_IN_ORDER, "-pk")
     listed = Paginator(guards, ROWS).get_page(request.GET.get("page"))
     box = TrialForm(posted(request))
@@ -39,6 +42,7 @@ def index(request: Request) -> HttpResponse:
 
 @page(Permission.READ, FORM)
 def detail(request: Request, pk: int) -> HttpResponse:
+    """Show a guard's page, and save or try its form."""
     guard = _guard(request, pk)
     form = GuardForm.of(guard, posted(request))
     context: dict[str, Any] = {
@@ -66,6 +70,7 @@ def detail(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.DECIDE, FORM)
 def add(request: Request, pk: int | None = None) -> HttpResponse:
+    """Show the form for a new guard, and save or try it."""
     learning: Learning | None = None
     if pk is not None:
         learning = find_learning(request, pk)
@@ -85,6 +90,7 @@ def add(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Approve, switch off or delete a guard, by the button that was pressed."""
     guard, by, now = _guard(request, pk), request.actor, timezone.now()
     read = request.POST.get("revision", "")
     try:
@@ -105,6 +111,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
 
 
 def _guard(request: Request, pk: int) -> Guard:
+    """Find a guard that this person may see, or answer 404."""
     return get_object_or_404(access.with_lessons(access.visible(request.actor)), pk=pk)
 
 

@@ -58,7 +58,7 @@ def add(sent: GuardIn, learning: Learning | None = None, *, by: Actor, now: date
 
 @transaction.atomic
 def edit(guard: Guard, sent: GuardIn, *, revision: int, by: Actor, now: datetime) -> None:
-    """Change what it matches and does, and approve that."""
+    """Change what a guard matches and does, and approve that."""
     changes: dict[str, object] = {"fields": sent.fields, "action": sent.action}
     if sent.lesson and sent.lesson != guard.reason:
         changes |= {"text": sent.lesson}
@@ -76,6 +76,7 @@ def require_room(by: Actor) -> None:
 
 
 def _record_lesson(sent: GuardIn, by: Actor, now: datetime) -> Learning:
+    """Find the learning that has the guard's lesson, or record a new one."""
     if not sent.lesson:
         raise Invalid("A guard needs a lesson, which the agent is given as the reason.")
     repos = [sent.repo] if sent.repo else []
@@ -92,7 +93,10 @@ def _record_lesson(sent: GuardIn, by: Actor, now: datetime) -> Learning:
 
 
 def _find_same(new: Guard, learning: Learning, by: Actor) -> Guard | None:
-    """An owner's takes the place of one that says the same. An agent's must also do the same."""
+    """Find an existing guard that says the same as the new one.
+
+    An owner's takes the place of one that says the same. An agent's must also do the same.
+    """
     for guard in learning.guards.all():
         is_same = guard.fields == new.fields and guard.reason == new.text
         is_there = guard.repo == new.repo or (guard.is_approved and not guard.repo)

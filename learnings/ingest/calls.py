@@ -36,6 +36,7 @@ def store(counts: Sequence[CallCountIn], *, by: Actor, now: datetime) -> None:
 
 
 def _build(count: CallCountIn, by: Actor, now: datetime) -> CallCount:
+    """Build an unsaved row for a count of calls."""
     at = min(count.occurred_at, now)
     return CallCount(
         project=by.project,

@@ -66,12 +66,14 @@ def store(incoming: Sequence[EventIn], *, by: Actor, now: datetime) -> list[Rece
 
 
 def _stored(project: Project, uids: list[str]) -> dict[str, Event]:
+    """Return the events that are already stored, by uid."""
     ids = capture_sql.stored_ids(project.pk, uids)
     found = Event.objects.filter(pk__in=ids).defer("output", "text") if ids else ()
     return {event.uid: event for event in found}
 
 
 def _prepare(incoming: EventIn, by: Actor, now: datetime) -> _Arrival:
+    """Build the unsaved event and its fingerprint from an incoming one."""
     event = Event(
         project_id=by.project.pk,
         uid=incoming.id,
@@ -155,6 +157,7 @@ def _add(fresh: list[_Arrival], project: Project, now: datetime) -> None:
 
 
 def _has_new_subject(learning: int, arrivals: list[_Arrival]) -> bool:
+    """Say whether an event names a missing module or command that is new to the learning."""
     subjects = {arrival.event.subject for arrival in arrivals} - {""}
     return any(
         not Event.objects.filter(learning=learning, subject=subject).exists()

@@ -41,13 +41,19 @@ def waiting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
 
 
 def lasting(actor: Actor, now: datetime) -> QuerySet[PendingCorrection]:
-    """Those that ask for a decision. The rest were about the task at hand, and only wait."""
+    """List the waiting corrections that ask for a decision.
+
+    The rest were about the task at hand, and only wait.
+    """
     return waiting(actor, now).filter(Q(report__isnull=False) | Q(event__fact__regex="."))
 
 
 @transaction.atomic
 def keep(correction: PendingCorrection, lesson: str, *, by: Actor, now: datetime) -> Learning:
-    """Make it a learning. A viewer's lesson is no more trusted than their agent's would be."""
+    """Turn a waiting correction into a learning.
+
+    A viewer's lesson is no more trusted than their agent's would be.
+    """
     refuse(correction, by=by, now=now)
     agent = Actor(by.project, by.user, Role.AGENT)
     if correction.event:
@@ -65,6 +71,7 @@ def keep(correction: PendingCorrection, lesson: str, *, by: Actor, now: datetime
 
 
 def refuse(correction: PendingCorrection, *, by: Actor, now: datetime) -> None:
+    """Erase a waiting correction that its person does not want kept."""
     if not _erase(waiting(by, now).filter(pk=correction.pk)):
         raise Conflict("You have already decided about this correction.")
 
@@ -89,10 +96,12 @@ def remember_fact(event: EventIn, by: Actor, now: datetime) -> None:
 
 
 def needs_consent(by: Actor) -> bool:
+    """Say whether this actor's corrections must wait for their person's consent."""
     return by.is_agent and not by.member.keeps_corrections
 
 
 def hold_event(event: EventIn, by: Actor, now: datetime) -> Receipt:
+    """Hold a correction until its person consents, unless it is stored already."""
     if kept := by.project.events.filter(uid=event.id).first():
         return Receipt(kept.learning_id, duplicate=True)
     if thinned := retention.find_thinned(by.project, [event.id]):
@@ -105,6 +114,7 @@ def hold_event(event: EventIn, by: Actor, now: datetime) -> Receipt:
 
 
 def _erase(corrections: QuerySet[PendingCorrection]) -> int:
+    """Blank the content of these corrections, and return how many there were."""
     if erased := corrections.update(event=None, report=None):
         write_log.empty_on_commit()
     return erased

@@ -29,6 +29,7 @@ _WINDOW = timedelta(minutes=limits.CONSENT_UNDO_MINUTES)
 
 @transaction.atomic
 def refuse(correction: PendingCorrection, key: str, *, by: Actor, now: datetime) -> None:
+    """Erase a waiting correction, keeping a sealed copy for an undo."""
     consent.refuse(correction, by=by, now=now)
     _seal(correction, None, key, now)
 
@@ -37,6 +38,7 @@ def refuse(correction: PendingCorrection, key: str, *, by: Actor, now: datetime)
 def keep(
     correction: PendingCorrection, lesson: str, key: str, *, by: Actor, now: datetime
 ) -> Learning:
+    """Turn a waiting correction into a learning, keeping a sealed copy for an undo."""
     lock_project(by.project)
     changes = by.project.memory_changes
     last_change = changes.aggregate(last=Max("pk", default=0))["last"]
@@ -52,7 +54,7 @@ def keep(
 
 @transaction.atomic
 def undo(correction: PendingCorrection, key: str, *, by: Actor, now: datetime) -> None:
-    """Let it wait again, and take back whatever keeping it has shared."""
+    """Let a correction wait again, and take back whatever keeping it has shared."""
     lock_project(by.project)
     correction.refresh_from_db()
     decided_at, held = correction.decided_at, sealing.unseal(correction.sealed, key)
@@ -68,12 +70,14 @@ def undo(correction: PendingCorrection, key: str, *, by: Actor, now: datetime) -
 
 
 def forget_old(now: datetime) -> None:
+    """Erase the sealed copies of decisions that are too old to undo."""
     PendingCorrection.objects.filter(decided_at__lt=now - _WINDOW).update(
         sealed=None, decided_at=None
     )
 
 
 def _seal(correction: PendingCorrection, made: object, key: str, now: datetime) -> None:
+    """Store an encrypted copy of the correction, and of what keeping it made."""
     held = {"event": correction.event, "report": correction.report, "made": made}
     PendingCorrection.objects.filter(pk=correction.pk).update(
         sealed=sealing.seal(held, key), decided_at=now
@@ -81,6 +85,7 @@ def _seal(correction: PendingCorrection, made: object, key: str, now: datetime) 
 
 
 def _withdraw(made: dict[str, Any], kept_at: datetime, by: Actor, now: datetime) -> None:
+    """Take a kept correction back out of its learning."""
     if (learning := by.project.learnings.filter(pk=made["learning"]).first()) is None:
         raise Conflict("Nothing was undone, as its learning has been merged or deleted since.")
     lock_for_deletion(learning)
@@ -103,6 +108,7 @@ def _withdraw(made: dict[str, Any], kept_at: datetime, by: Actor, now: datetime)
 
 
 def _forget_fact(changes: list[int], kept_at: datetime, by: Actor, now: datetime) -> None:
+    """Take back the memory changes that keeping a correction made."""
     by.member.extractions.filter(at=kept_at).delete()
     for change in by.project.memory_changes.filter(pk__in=changes):
         only_this = by.project.memory.filter(versions__change=change, revision=1)

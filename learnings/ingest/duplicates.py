@@ -63,6 +63,7 @@ def _may_join(learning: Learning, lesson: Lesson, report: Report, new: Scope, by
 
 
 def _words(learning: Learning, report: Report) -> dict[str, str]:
+    """Join the report's text fields to the learning's, leaving out what it already says."""
     joined = {}
     for field in ("context", "issue", "cause", "correction"):
         ours, theirs = getattr(learning, field), getattr(report, field)
@@ -71,6 +72,7 @@ def _words(learning: Learning, report: Report) -> dict[str, str]:
 
 
 def _take_words(learning: Learning, report: Report) -> None:
+    """Add the report's text, tags and missing details to the learning."""
     for field, text in _words(learning, report).items():
         if len(text) <= limits.TEXT_LENGTH:
             setattr(learning, field, text)

@@ -88,6 +88,7 @@ def edit(learning: Learning, details: Details, *, by: Actor, now: datetime) -> N
 
 
 def _sighted(learning: Learning, report: Report, by: Actor, now: datetime) -> None:
+    """Store the event that counts a report as one sighting of the learning."""
     # The event says only when and where. The words stay on the learning, where they can be edited.
     event = Event(
         project=by.project,
@@ -106,6 +107,7 @@ def _sighted(learning: Learning, report: Report, by: Actor, now: datetime) -> No
 
 
 def _check_retyping(learning: Learning, wanted: LearningType) -> None:
+    """Refuse a change of type that an agent may not make."""
     if wanted == LearningType.CORRECTION:
         raise Forbidden("A correction needs its person's consent. Record it as a new learning.")
     if not learning.reported:
@@ -136,6 +138,7 @@ def _edit_lesson(learning: Learning, details: Details, by: Actor, now: datetime)
 
 
 def _subject(told: Learning | Report) -> str:
+    """Name the missing module or command that a report or learning quotes."""
     return grouping.subject_in(f"{told.issue}\n{told.context}")
 
 
@@ -154,6 +157,7 @@ def _assign(learning: Learning, details: Details, names: set[str]) -> list[str]:
 
 
 def _tag(learning: Learning, names: list[str]) -> bool:
+    """Replace the learning's tags, and say whether they changed."""
     if names == list(learning.tags.values_list("name", flat=True)):
         return False
     learning.tags.all().delete()

@@ -39,14 +39,17 @@ class Step(Incoming):
     @model_validator(mode="before")
     @classmethod
     def _from_command(cls, step: Any) -> Any:
+        """Accept a bare command as a step."""
         return {"command": step} if isinstance(step, str) else step
 
 
 def _last_steps(steps: object) -> object:
+    """Keep only the last steps of a long recovery."""
     return steps[-limits.RECOVERY_STEPS :] if isinstance(steps, list) else steps
 
 
 def _time_lost(seconds: int) -> int:
+    """Cap the seconds that a recovery took."""
     return min(seconds, limits.RECOVERY_SECONDS)
 
 
@@ -75,6 +78,7 @@ class Failure(Incoming):
     @model_validator(mode="before")
     @classmethod
     def _without_echoes(cls, fields: Any) -> Any:
+        """Remove the command's secrets, also where its output repeats them."""
         match fields:
             case {"command": str(command), "output": str(output)}:
                 return fields | without_event_secrets(command, output)

@@ -40,7 +40,7 @@ def archive_lesson(learning: Learning, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def keep(learning: Learning, *, by: Actor, now: datetime) -> None:
-    """Serve it, again if it was archived, and do not offer it for archiving for a while."""
+    """Serve a lesson, also an archived one, and do not offer it for archiving for a while."""
     _take(learning, by)
     Lesson.objects.filter(current_for=learning).update(used_at=now)
     if learning.archived_at:
@@ -48,6 +48,7 @@ def keep(learning: Learning, *, by: Actor, now: datetime) -> None:
 
 
 def _take(learning: Learning, by: Actor) -> None:
+    """Check the actor's role and lock the learning, which must have a lesson."""
     by.require(Permission.DECIDE)
     lock_learning(learning)
     if learning.lesson is None:
@@ -55,6 +56,7 @@ def _take(learning: Learning, by: Actor) -> None:
 
 
 def _set(learning: Learning, at: datetime | None, note: str, by: Actor, now: datetime) -> None:
+    """Set or clear the time of archiving, and note it in the timeline."""
     learning.archived_at = at
     learning.save(update_fields=["archived_at"])
     timeline.add(learning, note, by=by, now=now)

@@ -47,6 +47,7 @@ def _is_in_doubt(learning: Learning) -> bool:
 
 
 def _ask_owner(learning: Learning, note: str, by: Actor, now: datetime) -> None:
+    """Escalate a learning whose lesson was reported to do harm."""
     who = f"{by.user}'s agent" if by.is_agent else str(by.user)
     why = f': "{shorten(" ".join(note.split()), limits.STEP_LENGTH)}"' if note else "."
     question = (

@@ -41,21 +41,27 @@ class Record:
 
     @property
     def measured(self) -> bool:
+        """Say whether a repeat of the mistake would show, or has shown."""
         return self.is_watched or self.repeated > 0
 
     @property
     def held(self) -> int:
+        """Count the sessions that had the lesson and no repeat, or 0 if none could show."""
         return max(0, self.sessions - self.repeated) if self.measured else 0
 
     @property
     def score(self) -> float:
-        """A quiet session says little, as the mistake may not have come up. A miss shows a need."""
+        """Rate how well the lesson has worked, for ranking.
+
+        A quiet session says little, as the mistake may not have come up. A miss shows a need.
+        """
         good = self.helpful + min(_DOUBT, (self.held + self.missed) / 4)
         bad = 2 * self.harmful + self.repeated
         return (good - bad) / (good + bad + _DOUBT)
 
 
 def of(learning: Learning) -> Record:
+    """Count one learning's deliveries, repeats and feedback."""
     return records(Learning.objects.filter(pk=learning.pk))[learning.pk]
 
 
@@ -146,7 +152,7 @@ def _watched(learnings: QuerySet[Learning]) -> QuerySet[Learning]:
 
 
 def update_scores(learnings: QuerySet[Learning]) -> None:
-    """Store what ranking reads, so that a recall has nothing to count."""
+    """Store each lesson's score, so that a recall has nothing to count."""
     found = records(learnings)
     lessons = Lesson.objects.filter(current_for__in=learnings)
     for pk, learning, stored in lessons.values_list("pk", "learning", "score"):
@@ -155,7 +161,7 @@ def update_scores(learnings: QuerySet[Learning]) -> None:
 
 
 def note_use(lessons: Iterable[Lesson], project: int, now: datetime) -> None:
-    """Note that they were given, to the day only, so that a recall seldom has to write."""
+    """Note the day on which lessons were last given, so that a recall seldom has to write."""
     if stale := [one.pk for one in lessons if now - (one.used_at or one.created_at) > _DAY]:
         late_writes.run(lambda: Lesson.objects.filter(pk__in=stale).update(used_at=now), project)
 

@@ -49,6 +49,7 @@ def record_breach(
 
 
 def _judge(repeated: set[Learning], now: datetime) -> None:
+    """Rescore the repeated lessons, and reopen those that failed in enough sessions."""
     if repeated:
         proof.update_scores(Learning.objects.filter(pk__in=[one.pk for one in repeated]))
     for learning in (one for one in repeated if one.status in (Status.PROMOTED, Status.RESOLVED)):
@@ -117,5 +118,6 @@ def sessions_repeated(learning: Learning, since: datetime) -> int:
 
 
 def reopen(learning: Learning, why: str, now: datetime) -> None:
+    """Escalate a learning as a regression."""
     with suppress(lifecycle.AlreadyMoved):
         lifecycle.move(learning, Status.ESCALATED, why, now=now, regressed=True, snoozed_until=None)

@@ -15,6 +15,7 @@ UID_PREFIX = "said:"
 
 
 def of_project(project: Project) -> QuerySet[Event]:
+    """List the project's events in which a person had to say a lesson again."""
     # As a subquery, it starts from the few events that have no key, and not from the project's.
     said = Event.objects.filter(key=None, uid__startswith=UID_PREFIX)
     return Event.objects.filter(pk__in=said.values("pk"), learning__project=project)
@@ -23,7 +24,9 @@ def of_project(project: Project) -> QuerySet[Event]:
 def record(
     learning: Learning, uid: str, session: str, repo: str, at: datetime, *, by: Actor, now: datetime
 ) -> bool:
-    """Count it as a repeat, and say whether it was new. The caller holds the project's lock.
+    """Count a restated lesson as a repeat, and say whether it was new.
+
+    The caller holds the project's lock.
 
     The event says only when and where, since the words are private to their person.
     """

@@ -33,6 +33,7 @@ class Scope:
 
     @classmethod
     def seen(cls, learning: Learning) -> "Scope":
+        """Return the subjects and repos of the learning's events."""
         subjects = learning.events.values_list("subject", flat=True).distinct()
         repos = learning.events.values_list("repo", flat=True).distinct()
         return cls(frozenset(subjects) - {""}, frozenset(repos) - {""})

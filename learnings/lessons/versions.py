@@ -73,6 +73,7 @@ def next_version(learning: Learning) -> int:
 
 
 def set_current(learning: Learning, lesson: Lesson | None) -> None:
+    """Make this the lesson that the learning serves, and update totals and search."""
     learning.lesson = lesson
     learning.save(update_fields=["lesson"])
     totals.lessons.recount(learning.project, [learning.pk])

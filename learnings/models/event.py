@@ -93,7 +93,7 @@ class Event(models.Model):
 
     @property
     def variant(self) -> str:
-        """What a split can tell this event by, from others of its kind."""
+        """Return what tells this event from others of its kind, for a split."""
         return self.subject or self.headline
 
 
@@ -119,6 +119,7 @@ class PendingCorrection(models.Model):
 
     @property
     def words(self) -> str:
+        """Return what the person said."""
         return str(self.event["text"] if self.event else self.report["context"])
 
     @property

@@ -87,11 +87,12 @@ class Guard(models.Model):
 
     @property
     def matcher(self) -> guard_fields.Guard:
-        """It as the agent's machine checks it."""
+        """Return the guard in the form that the agent's machine checks."""
         return guard_fields.Guard.from_dict(self.fields | {"action": self.action})
 
     @property
     def words(self) -> str:
+        """Describe in words what the guard matches."""
         return wording.describe(self.matcher)
 
     @property
@@ -100,25 +101,28 @@ class Guard(models.Model):
 
     @property
     def approved_lesson(self) -> Lesson | None:
-        """The lesson that it was approved with, or under."""
+        """Return the lesson that the guard was approved with, or under."""
         lesson = self.learning.lesson if self.learning and self.is_approved else None
         return lesson if lesson and lesson.trust == Trust.APPROVED else None
 
     @property
     def reason(self) -> str:
-        """What the agent is told."""
+        """Return what the agent is told when the guard stops it."""
         lesson = self.approved_lesson
         return lesson.text if lesson and self.follows_lesson else self.text
 
     @property
     def repos(self) -> list[str]:
-        """Where it holds. None means everywhere."""
+        """List the repos in which the guard holds.
+
+        None means everywhere.
+        """
         if self.repo:
             return [self.repo]
         return lesson.repos if (lesson := self.approved_lesson) else []
 
     def is_said_by(self, lesson: str) -> bool:
-        """Whether a lesson can stand in for its words.
+        """Say whether a lesson can stand in for the guard's own words.
 
         For a learned guard that is so if the lesson names the very thing that it matches.
         """
@@ -131,13 +135,13 @@ class Guard(models.Model):
         return lesson == self.reason or bool(self.source == self.Source.LEARNED and is_named)
 
     def covers(self, other: "Guard") -> bool:
-        """Whether it matches the same calls, wherever the other holds."""
+        """Say whether this guard matches the same calls as another, wherever that holds."""
         is_there = not self.repos or set() < set(other.repos) <= set(self.repos)
         return is_there and self.fields == other.fields
 
     @property
     def lapse(self) -> str:
-        """Why its learning keeps it from agents, whatever its own state, or ""."""
+        """Say why its learning keeps the guard from agents, or return ""."""
         if self.learning is None:
             return ""
         if self.learning.status == Status.DISMISSED:
@@ -150,6 +154,7 @@ class Guard(models.Model):
 
     @property
     def effective_state(self) -> str:
+        """Return the guard's state, or "off" if its learning keeps it from agents."""
         return self.State.OFF if self.lapse else self.state
 
 

@@ -55,7 +55,10 @@ class Lesson(models.Model):
 
     @property
     def repos(self) -> list[str]:
-        """Where it applies. None means everywhere."""
+        """List the repos in which the lesson applies.
+
+        None means everywhere.
+        """
         return sorted(scope.repo for scope in self.scopes.all())
 
     @property

@@ -32,12 +32,14 @@ class Answer:
 
 
 def deliver(offer: Offer, request: RecallRequest, now: datetime) -> Answer:
+    """Compose the agent's answer, and record its lessons as delivered."""
     answer = compose(offer, request)
     record(answer, request, now)
     return answer
 
 
 def compose(offer: Offer, request: RecallRequest) -> Answer:
+    """Build the text of the offered lessons that fit the budget, and their receipt."""
     lessons, text = section(offer, request.limit, blocks.room(request.budget))
     return Answer(lessons, blocks.join([text]), receipt_for(offer, lessons))
 
@@ -70,6 +72,7 @@ def record(given: Answer, request: RecallRequest, now: datetime) -> None:
 
 
 def line(lesson: Lesson, subjects: list[str]) -> str:
+    """Format a lesson as a list item, with its learning, subjects and trust."""
     subjects = list(filter(_NAME.fullmatch, subjects))  # anything else could hold an instruction
     notes = [
         f"learning {lesson.learning_id}",

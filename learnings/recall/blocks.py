@@ -31,6 +31,7 @@ def room(budget: int) -> int:
 
 
 def join(sections: Iterable[Section]) -> str:
+    """Join the sections that have lines into one marked block."""
     lines = [line for it in sections if it.lines for line in (it.heading, *it.lines)]
     return own_text.wrap("\n".join(lines)) if lines else ""
 

@@ -57,6 +57,7 @@ def on_question(failure: Failure | None, query: Query, request: RecallRequest) -
 
 
 def on_failure(failure: Failure, request: RecallRequest) -> Offer:
+    """Offer the lessons for a failure or, with none, what worked earlier in the session."""
     kind = fingerprint(failure.tool, failure.command, failure.output)
     learnings = allowed(request, Moment.FAILURE, kind.subject)
     found = about_failure(kind, learnings, _pool(request, Moment.FAILURE, kind.subject), request)
@@ -174,6 +175,7 @@ def _pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
 
 @lru_cache(maxsize=256)
 def _kept_pool(request: RecallRequest, moment: Moment, subject: str) -> Pool:
+    """Build the pool of learnings that this request may search."""
     learnings = allowed(request, moment, subject)
     # A captured failure is found by its group. Only a written one has to be searched for.
     return Pool.of(learnings.filter(reported=True) if moment == Moment.FAILURE else learnings)

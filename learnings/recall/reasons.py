@@ -92,6 +92,7 @@ def _barred(ids: list[int], request: RecallRequest, moment: Moment, subject: str
 
 
 def _left_out(learning: Learning, offer: Offer, given: list[Lesson], request: RecallRequest) -> str:
+    """Say why an allowed lesson was not given."""
     lesson = learning.lesson
     assert lesson
     if any(lesson.text == other.text for other in given):
@@ -106,6 +107,7 @@ def _left_out(learning: Learning, offer: Offer, given: list[Lesson], request: Re
 
 
 def _matched(match: Match, query: Query) -> Iterator[str]:
+    """Yield sentences on what a lesson has in common with the task."""
     if match.is_task:
         yield "It belongs to this task."
     if match.tags:
@@ -119,6 +121,7 @@ def _matched(match: Match, query: Query) -> Iterator[str]:
 
 
 def _relevance(learning: Learning, moment: Moment, repo: str) -> Iterator[str]:
+    """Yield a sentence on why a lesson suits the failure or the session's start."""
     if moment == Moment.FAILURE:
         yield "It quotes this error." if learning.reported else "This failure is in its group."
         return
@@ -128,5 +131,6 @@ def _relevance(learning: Learning, moment: Moment, repo: str) -> Iterator[str]:
 
 
 def _record(learning: Learning) -> Iterator[str]:
+    """Yield a sentence on how the lesson's track record affects its rank."""
     if learning.lesson and (score := learning.lesson.score):
         yield f"Its record {'raises' if score > 0 else 'lowers'} its rank."

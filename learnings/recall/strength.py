@@ -21,6 +21,7 @@ _RARE, _BRIEF = 0.8, 12
 
 
 def strong(ranking: Ranking) -> list[Match]:
+    """Return the matches that are strong enough to be given unasked."""
     scores = sorted((match.score for match in ranking.matches), reverse=True)
     chance = scores[_CHANCE_PLACE - 1] if len(scores) >= _CHANCE_PLACE else 0
     weight = sum(ranking.weights.values())

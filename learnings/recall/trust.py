@@ -56,6 +56,7 @@ def allowed(request: RecallRequest, moment: Moment, subject: str = "") -> QueryS
 
 
 def with_lessons(actor: Actor) -> QuerySet[Learning]:
+    """List the project's learnings that have a lesson."""
     return actor.project.learnings.filter(lesson__isnull=False)
 
 

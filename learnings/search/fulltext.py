@@ -45,9 +45,11 @@ class _SQLite:
     COUNT = "SELECT count(*) FROM learnings_fts WHERE learnings_fts MATCH %s"
 
     def both(self, label: str, term: str) -> str:
+        """Write the query for entries that have both the label and the term."""
         return f'{{about labels}}: ("{label}" "{term}")'
 
     def with_all(self, words: list[str], starts: list[str]) -> tuple[str, list[Any]]:
+        """Build the query for entries with every word, and one of these word starts."""
         last = " OR ".join(f'"{start}"*' for start in starts)
         expression = " AND ".join([*(f'"{word}"' for word in words), f"({last})"])
         return self._HITS, [f"{{about evidence}}: ({expression})"]
@@ -63,6 +65,7 @@ class _SQLite:
         return self._HITS, [f"{{about labels}}: ({expression})"]
 
     def _either(self, wanted: Alternatives) -> str:
+        """Write the query that matches all terms of any one alternative."""
         return "(" + " OR ".join(" ".join(f'"{term}"' for term in one) for one in wanted) + ")"
 
 
@@ -74,9 +77,11 @@ class _PostgreSQL:
     COUNT = "SELECT count(*) FROM learnings_searchentry WHERE vector @@ %s::tsquery"
 
     def both(self, label: str, term: str) -> str:
+        """Write the query for entries that have both the label and the term."""
         return f"'{label}' & '{term}'"
 
     def with_all(self, words: list[str], starts: list[str]) -> tuple[str, list[Any]]:
+        """Build the query for entries with every word, and one of these word starts."""
         hits = self._HITS.format(
             condition="to_tsvector('simple', about || ' ' || evidence) @@ to_tsquery('simple', %s)",
             order="ts_rank(to_tsvector('simple', about), to_tsquery('simple', %s), 1) DESC",
@@ -138,4 +143,5 @@ def rebuild() -> None:
 
 
 def _index() -> _SQLite | _PostgreSQL:
+    """Return the full-text index of the database in use."""
     return _SQLite() if connection.vendor == "sqlite" else _PostgreSQL()

@@ -19,6 +19,7 @@ _VERSION = search_terms.label("version", search_terms.VERSION)
 
 
 def refresh(learning: Learning) -> None:
+    """Rebuild one learning's search entry."""
     _save([_read_entry(learning)])
 
 
@@ -50,6 +51,7 @@ def _refresh_chunk(learnings: list[Learning]) -> None:
 
 
 def _read_entry(learning: Learning) -> SearchEntry:
+    """Build a learning's search entry from its stored events and tags."""
     events = list(learning.events.order_by("occurred_at")[:INDEXED_EVENTS])
     subjects = learning.events.values_list("subject", flat=True).distinct()[:INDEXED_SUBJECTS]
     tags = list(learning.tags.values_list("name", flat=True))
@@ -57,6 +59,7 @@ def _read_entry(learning: Learning) -> SearchEntry:
 
 
 def _evidence(events: Sequence[Event], subjects: Iterable[str]) -> list[str]:
+    """List the events' subjects, error lines, commands and first outputs, for indexing."""
     return [
         *subjects,
         *dict.fromkeys(text for event in events for text in (event.headline, event.command)),
@@ -65,6 +68,7 @@ def _evidence(events: Sequence[Event], subjects: Iterable[str]) -> list[str]:
 
 
 def _save(entries: list[SearchEntry]) -> None:
+    """Insert or update search entries."""
     SearchEntry.objects.bulk_create(
         entries,
         update_conflicts=True,
@@ -74,6 +78,7 @@ def _save(entries: list[SearchEntry]) -> None:
 
 
 def entry(learning: Learning, tags: list[str], evidence: list[str]) -> SearchEntry:
+    """Build an unsaved search entry from a learning's text, tags and evidence."""
     prose = [
         learning.title.rstrip("…"),
         learning.context,
@@ -104,8 +109,10 @@ def _said_once(texts: list[str]) -> list[str]:
 
 
 def _opens(start: str, text: str) -> bool:
+    """Say whether the text starts with `start` and goes on."""
     return start != text and text.startswith(start)
 
 
 def _terms(texts: list[str]) -> str:
+    """Turn texts into one string of search terms."""
     return " ".join(search_terms.for_index("\n".join(texts)))

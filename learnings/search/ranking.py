@@ -51,6 +51,7 @@ class Match:
 
     @property
     def is_labelled(self) -> bool:
+        """Say whether it matched by its task or a tag."""
         return self.is_task or bool(self.tags)
 
 
@@ -88,10 +89,12 @@ def similar(learning: Learning, limit: int, words: int = 1) -> list[Learning]:
 def _shortlist(
     pool: Pool, rarity: Rarity, weights: dict[str, float], labels: list[str], size: int
 ) -> set[Entry]:
+    """Collect the search entries that are worth scoring for these terms."""
     present = {term: weight for term, weight in weights.items() if rarity.counts[term]}
     entries: set[Entry] = set()
 
     def look(wanted: Alternatives) -> None:
+        """Add the index's best entries for these alternatives to the shortlist."""
         telling = {
             term: weight
             for term, weight in present.items()
@@ -159,6 +162,7 @@ class _Scorer:
         self._tags = {search_terms.label("tag", tag): tag for tag in query.tags}
 
     def match(self, entry: Entry) -> Match:
+        """Score one search entry against the query, with BM25."""
         about, labels = entry.about.split(), entry.labels.split()
         held = self.words.keys() & about
         shared = {word: weight for word, weight in self.words.items() if word in held}
@@ -183,6 +187,7 @@ class _Scorer:
         )
 
     def _phrases_in(self, text: str, held: set[str]) -> list[float]:
+        """Return the weights of the query's word pairs that occur in the text."""
         return [
             weight
             for (first, second), weight in self._phrases.items()

@@ -28,6 +28,7 @@ class Rarity:
 
     @classmethod
     def of(cls, project: Project, asked: list[str]) -> Self:
+        """Count how many of the project's learnings hold each of the terms."""
         everything = search_terms.label("project", project.pk)
         kept = _kept(project.pk, project.created_at, monotonic() // _KEPT_SECONDS)
         counts = {term: kept[term] for term in [everything, *asked] if term in kept}

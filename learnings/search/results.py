@@ -77,6 +77,7 @@ def _in_later_events(
 
 
 def _with_such_events(ids: list[int], wanted: list[Q]) -> Iterator[int]:
+    """Yield the ids of those learnings that have an event meeting every condition."""
     such = Exists(Event.objects.filter(*wanted, learning=OuterRef("pk")))
     for start in range(0, len(ids), _CHUNK):
         chunk = Learning.objects.filter(such, pk__in=ids[start : start + _CHUNK])
@@ -92,5 +93,6 @@ def _holds(term: str) -> Q:
 
 
 def _matches(text: str, words: list[str], starts: list[str]) -> bool:
+    """Say whether the text holds every word, and a word with one of these starts."""
     terms = {*search_terms.for_index(text), *search_terms.spellings(text)}
     return terms.issuperset(words) and any(term.startswith(tuple(starts)) for term in terms)

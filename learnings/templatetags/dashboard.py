@@ -33,6 +33,7 @@ def ago(moment: datetime) -> SafeString:
 
 @register.filter
 def badge(count: int) -> str:
+    """Format a count for a badge: blank for none, and capped with a plus."""
     return f"{limits.BADGE_COUNT}+" if count > limits.BADGE_COUNT else str(count or "")
 
 
@@ -68,6 +69,7 @@ def prose(text: str) -> SafeString:
 
 @register.inclusion_tag("parts/trend.html")
 def trend(counts: list[int]) -> dict[str, object]:
+    """Lay out daily counts as the bars of a small chart."""
     heights = [max(3, _BAR_HEIGHT * count // max(counts)) if count else 0 for count in counts]
     bars = [(3 * day, _BAR_HEIGHT - height, height) for day, height in enumerate(heights) if height]
     return {"bars": bars, "total": sum(counts), "days": len(counts), "width": 3 * len(counts)}

@@ -57,6 +57,7 @@ def catch_up(**wanted: object) -> None:
 
 
 def _parcels(project: Project) -> Iterator[list[int]]:
+    """Yield the project's learning ids in batches with a bounded number of events."""
     some, size = list[int](), 0
     for pk, count in list(project.learnings.order_by("pk").values_list("pk", "count")):
         some.append(pk)

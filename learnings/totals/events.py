@@ -44,6 +44,7 @@ class _Change:
         self.variants: dict[sql.Key, list[int]] = {}
 
     def key(self, row: Sequence[Any]) -> sql.Key:
+        """Return the key of the total that an event's row counts in."""
         learning, at, repo, runtime, error_type, kind, churn = row[:7]
         is_mistake = kind in MISTAKES and not churn
         return learning, sql.day_of(at, self._zone), repo, runtime, error_type, is_mistake
@@ -54,6 +55,7 @@ class _Change:
             sums[place] += figure
 
     def count_whole(self, where: str, values: Sequence[Any]) -> None:
+        """Add up the stored events that meet the SQL condition."""
         for row in sql.read(f"{_WHOLE} WHERE {where}", values):
             pk, key, subject, headline, recovery, is_sessionless, opens_session, is_first = row[7:]
             seconds = json.loads(recovery).get("seconds", 0) if recovery else 0
@@ -72,6 +74,7 @@ class _Change:
         self.save_project()
 
     def save_project(self) -> None:
+        """Add the change to the project's totals, summed over its learnings."""
         summed: dict[sql.Key, list[int]] = {}
         for (_, *breakdown), figures in self.rows.items():
             sums = summed.setdefault((self._project, *breakdown), [0] * len(_PROJECT_SUMS))

@@ -83,6 +83,7 @@ class _Change:
                     self._rows[learning, sql.day_of(at, self._zone)][_SUMS.index(name)] += sign
 
     def count_sessions(self, sessions: Sequence[Session], sign: int) -> None:
+        """Add or subtract what these sessions count as shown, repeated and missed."""
         self.count(_SHOWN, sessions, _SUMS[:2], sign, narrowed="AND d.session = v.column2")
         events = "e.learning_id = l.id AND e.session = v.column2"
         self.count(_MISSED, sessions, ["missed"], sign, events=events)

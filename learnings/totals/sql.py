@@ -13,6 +13,7 @@ _ROWS = 2_000
 
 
 def read(query: str, values: Sequence[Any]) -> Iterator[Any]:
+    """Run a query and yield its rows, a batch at a time."""
     with connection.cursor() as cursor:
         cursor.execute(query, values)
         while rows := cursor.fetchmany(_ROWS):
@@ -20,6 +21,7 @@ def read(query: str, values: Sequence[Any]) -> Iterator[Any]:
 
 
 def marks(values: Collection[object], mark: str = "%s") -> str:
+    """Write one SQL placeholder for each value."""
     return ", ".join([mark] * len(values))
 
 

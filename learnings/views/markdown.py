@@ -7,6 +7,7 @@ from selfimprove.formats.notes.quoting import fence
 
 
 def of(learning: Learning, url: str) -> str:
+    """Write a learning as a Markdown document."""
     lesson = learning.lesson
     facts = [
         learning.get_status_display(),
@@ -32,6 +33,7 @@ def of(learning: Learning, url: str) -> str:
 
 
 def _evidence(learning: Learning) -> str:
+    """Write the latest captured event and its recovery as Markdown."""
     event = learning.events.exclude(key=None).order_by("-occurred_at").first()
     if event is None:
         return ""

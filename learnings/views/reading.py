@@ -54,6 +54,7 @@ def delete_comment(request: Request, pk: int, comment: int) -> HttpResponse:
 def _render(
     request: Request, learning: Learning, status: int = 200, **more: object
 ) -> HttpResponse:
+    """Render a learning's page."""
     found = spread.of(learning)
     captured = learning.events.exclude(key=None).select_related("user")
     events = Paginator(captured.order_by("-occurred_at", "-pk"), EVENTS)

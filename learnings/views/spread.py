@@ -19,10 +19,12 @@ class Spread:
 
     @property
     def captured(self) -> int:
+        """Count the learning's captured events."""
         return sum(kind["events"] for kind in self.kinds)
 
 
 def of(learning: Learning) -> Spread:
+    """Count a learning's events by session, repo, kind and error line."""
     by_repo = dict(learning.totals.values_list("repo").annotate(Sum("sessions")))
     kinds = learning.variants.values("key__signature").annotate(
         events=Sum("events"), example=Min("example")

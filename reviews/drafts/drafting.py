@@ -31,6 +31,7 @@ _GENERAL = Q(kind=Kind.SKILL, status=Draft.Status.DRAFT, drafted_in__isnull=Fals
 
 
 def draft_all(review: Review, now: datetime) -> None:
+    """Make or update the skill and rule drafts of every learning that has earned one."""
     project = review.project
     live = project.learnings.filter(archived_at=None).exclude(status__in=_CLOSED)
     failures = live.filter(
@@ -54,7 +55,7 @@ def draft_all(review: Review, now: datetime) -> None:
 
 
 def follow_lessons(drafts: QuerySet[Draft], now: datetime) -> None:
-    """Make again, or withdraw, those whose lesson has changed, before anybody reads them."""
+    """Remake or withdraw the drafts whose lesson has changed, before anybody reads them."""
     live = drafts.filter(status__in=_LIVE, is_edited=False)
     behind = live.filter(learning__isnull=False, cycle=None).exclude(
         Q(lesson=F("learning__lesson")) | Q(lesson=None, learning__lesson=None)
@@ -68,13 +69,14 @@ def follow_lessons(drafts: QuerySet[Draft], now: datetime) -> None:
 
 
 def approve(draft: Draft, *, revision: int, by: Actor, now: datetime) -> None:
-    """Approve it at the gate, which refuses a revision that its lesson has left behind."""
+    """Approve a draft, unless its lesson has left that revision behind."""
     by.require(Permission.DECIDE)
     follow_lessons(Draft.objects.filter(pk=draft.pk), now)
     gate.approve(draft, revision=revision, by=by, now=now)
 
 
 def _retract_needless(drafts: QuerySet[Draft], now: datetime) -> None:
+    """Withdraw the unedited drafts whose learning no longer has anything to teach."""
     needless = drafts.filter(
         Q(learning__status__in=_CLOSED, status=Draft.Status.DRAFT)
         | Q(lesson__isnull=False, learning__archived_at__isnull=False, status=Draft.Status.DRAFT)
@@ -105,6 +107,7 @@ def pick_rule(learning: Learning, *, by: Actor, now: datetime) -> Draft:
 
 @transaction.atomic
 def _keep_up(learning: Learning, kind: Draft.Kind, review: Review | None, now: datetime) -> None:
+    """Write the learning's draft of this kind, if it has none or an outdated one."""
     lock_project(learning.project)
     lock_learning(learning)
     draft = learning.drafts.filter(kind=kind).first()
@@ -169,6 +172,7 @@ def _qualify(events: QuerySet[Event]) -> bool:
 def _write(
     learning: Learning, kind: Draft.Kind, old: Draft | None, by: Actor | None, now: datetime
 ) -> Draft:
+    """Write a learning's skill or rule, as a new draft or the old one's next revision."""
     project = learning.project
     if kind == Kind.SKILL:
         material = skills.Material(learning)
@@ -197,6 +201,7 @@ def _rule(learning: Learning) -> str:
 
 
 def _retract(draft: Draft, now: datetime) -> None:
+    """Withdraw a draft because its learning no longer has anything to teach."""
     with suppress(Conflict):
         why = "Its learning no longer has anything to teach."
         gate.withdraw(draft, why, revision=draft.revision, by=None, now=now)

@@ -167,11 +167,13 @@ def _checked(draft: Draft, text: str, by: Actor | None) -> tuple[str, str]:
 
 
 def _refuse_grants(content: str) -> None:
+    """Refuse a skill with a field that only an owner's skill may have."""
     if field := skill.granted(content):
         raise Invalid(f"Only a skill that an owner wrote may have `{field}`. Take it out.")
 
 
 def _exact(diff: str) -> str:
+    """Return a patch unchanged, or refuse it if it does not validate."""
     try:
         patch.loads(diff, redaction.clean)
     except patch.InvalidPatch as error:
@@ -180,12 +182,14 @@ def _exact(diff: str) -> str:
 
 
 def _change(draft: Draft, read: int, statuses: list[Draft.Status], **fields: object) -> None:
+    """Update a draft, unless its revision or status is not the one that was read."""
     if not Draft.objects.filter(pk=draft.pk, revision=read, status__in=statuses).update(**fields):
         raise Stale
     draft.refresh_from_db()
 
 
 def _note(draft: Draft, action: str, by: Actor | None, now: datetime, reason: str = "") -> None:
+    """Add a step to the draft's history."""
     draft.steps.create(
         action=action,
         revision=draft.revision,

@@ -42,8 +42,10 @@ def culprit(learning: Learning, events: list[Event]) -> str:
 
 
 def in_shell(events: list[Event]) -> bool:
+    """Say whether every event is of a shell command, or names no tool."""
     return all(shell.is_shell(event.tool) or not event.tool for event in events)
 
 
 def _plain(text: str) -> list[str]:
+    """Split an error into words, with an ellipsis for each masked part."""
     return re.findall(r"…|\w[\w.'-]{0,30}(?<![.'-])", re.sub(r"(?:<\*>\W*)+", " … ", text))

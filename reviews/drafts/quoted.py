@@ -14,7 +14,10 @@ def synced_text(draft: Draft) -> str:
 
 
 def defuse(content: str, *, keep: set[str]) -> str:
-    """Defuse every line but those. In the front matter a backslash could break the YAML."""
+    """Defuse every line of a skill but the given ones, so that none runs or is filled in.
+
+    In the front matter a backslash could break the YAML.
+    """
     lines, rules = [], 0
     for line in content.split("\n"):
         rules += line.strip() == "---"

@@ -44,6 +44,7 @@ class Material:
 
 
 def write(material: Material, name: str) -> str:
+    """Write the skill file for a failure."""
     culprit = markdown.code(material.culprit) if material.culprit else "a shell command"
     error = f'"{material.error}"' if material.error else "the error that this skill quotes"
     sections = [
@@ -65,6 +66,7 @@ def says_more(content: str) -> bool:
 
 
 def _recognition(material: Material) -> str:
+    """Write the skill's section that quotes the error and the calls that failed."""
     lines = _commonest([event.headline for event in material.events])
     text = "The error, quoted from real runs:"
     text += f"\n\n{markdown.block(lines)}"
@@ -75,6 +77,7 @@ def _recognition(material: Material) -> str:
 
 
 def _first_try(material: Material) -> str:
+    """Write the skill's section on what to try first."""
     if (lesson := material.lesson) is None:
         return "Look the error up with selfimprove's `recall`."
     parts = [lesson.text]
@@ -86,6 +89,7 @@ def _first_try(material: Material) -> str:
 
 
 def _decision_tree(material: Material) -> str:
+    """Write the skill's list of what to do next, by how the first try went."""
     tree = ["- **Has the error changed?** Then this failure is behind you."]
     for title, remedy in _neighbours(material):
         tree.append(f"{_NEIGHBOUR}{markdown.code(title)}: {' '.join(remedy.split())}")

@@ -28,6 +28,7 @@ from selfimprove.projects.locks import lock_project
 
 @transaction.atomic
 def begin(start: Start, *, by: Actor, now: datetime) -> Cycle:
+    """Claim and record a new evolver cycle, unless the evolver is paused."""
     agent = _agent_of(by)
     lock_project(by.project)
     if pausing.current(by.project):
@@ -46,7 +47,10 @@ def begin(start: Start, *, by: Actor, now: datetime) -> Cycle:
 
 @transaction.atomic
 def finish(cycle: Cycle, result: Result, *, by: Actor, now: datetime) -> None:
-    """Open the drafts, or say why not. A result that the gate refuses is a failed cycle."""
+    """End a cycle: open its drafts, or record why it has none.
+
+    A result that the gate refuses is a failed cycle.
+    """
     agent = _agent_of(by, cycle)
     _lock(cycle)
     if cycle.outcome != Outcome.RUNNING:
@@ -71,6 +75,7 @@ def finish(cycle: Cycle, result: Result, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def land(cycle: Cycle, landing: Landing, *, by: Actor, now: datetime) -> None:
+    """Record the branch that a cycle's patch is on, and whether it was applied."""
     agent = _agent_of(by, cycle)
     _lock(cycle)
     draft = cycle.drafts.filter(kind=Draft.Kind.PATCH).first()
@@ -111,6 +116,7 @@ def _lock(cycle: Cycle) -> None:
 
 
 def _target(start: Start, by: Actor, now: datetime) -> Learning:
+    """Find the learning that a cycle repairs, or record one for its failing check."""
     if start.learning is not None:
         if learning := evidence.repairable(by, start.repo, now).filter(pk=start.learning).first():
             return learning
@@ -133,6 +139,7 @@ def _target(start: Start, by: Actor, now: datetime) -> Learning:
 
 
 def _end(cycle: Cycle, now: datetime) -> None:
+    """Mark the cycle as finished, and escalate its learning if the repair did not work."""
     cycle.finished_at = now
     cycle.save()
     if learning := cycle.learning:

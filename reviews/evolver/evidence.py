@@ -21,6 +21,7 @@ from selfimprove.projects.models import Project
 
 
 def brief(actor: Actor, repo: str, base: str, symptom: str, now: datetime) -> Brief:
+    """Gather the evidence and lessons for an evolver's prompt."""
     events = _own_events(actor, repo, now)
     candidates = repairable(actor, repo, now)
     ranked = (
@@ -97,6 +98,7 @@ def _own_events(actor: Actor, repo: str, now: datetime) -> QuerySet[Event]:
 
 
 def _problem(events: QuerySet[Event], count: int) -> Problem:
+    """Summarise one learning's events as a problem for the evolver."""
     latest = list(events.order_by("-occurred_at", "-pk")[: limits.EVOLVER_EXAMPLES])
     return Problem(
         learning=latest[0].learning_id,
@@ -108,6 +110,7 @@ def _problem(events: QuerySet[Event], count: int) -> Problem:
 
 
 def _example(event: Event) -> str:
+    """Write one event as an example for the evolver's prompt."""
     parts = [event.command, event.output, event.text]
     if event.key_id is None:
         parts = [event.learning.context, event.learning.issue, event.learning.correction]

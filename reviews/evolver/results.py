@@ -25,6 +25,7 @@ class NothingNew(Exception):
 
 @transaction.atomic
 def propose(cycle: Cycle, result: Result, *, by: Actor, now: datetime) -> None:
+    """Store a cycle's patch, skill and rule as drafts, with its lesson."""
     made = {Kind.PATCH: result.patch, Kind.SKILL: result.skill, Kind.RULE: result.rule}
     if not any(made.values()):
         raise Invalid("It proposed no patch, skill or rule.")
@@ -43,6 +44,7 @@ def propose(cycle: Cycle, result: Result, *, by: Actor, now: datetime) -> None:
 
 
 def _open(cycle: Cycle, kind: Draft.Kind, content: str, by: Actor, now: datetime) -> Draft:
+    """Put one of the cycle's results in the drafts queue."""
     draft = Draft(project=cycle.project, cycle=cycle, repos=[cycle.repo], content=content)
     draft.kind, draft.name = kind, cycle.summary or str(cycle)
     if kind == Kind.PATCH:  # a learning's own skill and rule are the review's to keep current

@@ -33,6 +33,7 @@ def find(learning: Learning) -> Finding:
 
 
 def _checked(fix: Fix) -> Fix:
+    """Flag a fix that may do harm, unless it is approved or flagged already."""
     if fix.trust is Trust.APPROVED or fix.flag:
         return fix
     if fix.source == Lesson.Source.RECOVERY:  # its example may hold what the failed call did too

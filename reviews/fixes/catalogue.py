@@ -32,7 +32,7 @@ class Entry:
 
     @property
     def is_self_evident(self) -> bool:
-        """Whether the error says all that the lesson does."""
+        """Say whether the error says all that the lesson does."""
         return not self.correct_version
 
     def matches(self, tool: str, headline: str) -> bool:
@@ -70,6 +70,7 @@ def frequent(project: Project) -> list[Entry]:
 
 
 def find(learning: Learning) -> Fix | None:
+    """Return the catalogue's fix for the learning's latest failures, if it has one."""
     events = list(learning.events.order_by("-occurred_at")[:EVIDENCE])
     for entry in entries():
         evidence = [event for event in events if entry.matches(event.tool, event.headline)]

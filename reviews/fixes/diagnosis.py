@@ -60,14 +60,17 @@ Answer with one JSON object that has these fields:
 
 
 def _word(value: object) -> object:
+    """Normalise a word in the model's answer to lower case with hyphens."""
     return value.strip().lower().replace("_", "-") if isinstance(value, str) else value
 
 
 def _error_type(value: object) -> object:
+    """Read the model's error type, taking "unknown" as none."""
     return None if _word(value) in ("", "unknown") else _word(value)
 
 
 def _confidence(value: object) -> object:
+    """Read the model's confidence, given as a word or a probability."""
     if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1:
         return "high" if value >= _HIGH_PROBABILITY else "low"
     return _word(value)

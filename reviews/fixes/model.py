@@ -99,6 +99,7 @@ def _examples(learning: Learning, proposal: Fix | None) -> list[Event]:
 
 
 def _facts(learning: Learning, proposal: Fix | None) -> dict[str, object]:
+    """Return the learning's redacted fields, for the model's question."""
     names = ("title", "type", "error_type", "area", "context", "issue", "cause")
     facts = {name: getattr(learning, name) for name in names}
     return _redacted(
@@ -124,7 +125,7 @@ def _shown(event: Event) -> dict[str, object]:
 
 
 def _redacted(**fields: object) -> dict[str, object]:
-    """Again, as the rules may have improved since the text was stored."""
+    """Redact values again, as the rules may have improved since they were stored."""
     return {
         name: redaction.clean(value, _FIELD_LENGTH) if isinstance(value, str) else value
         for name, value in fields.items()
@@ -133,6 +134,7 @@ def _redacted(**fields: object) -> dict[str, object]:
 
 
 def _fix(learning: Learning, answer: Answer, events: list[Event]) -> Fix | None:
+    """Turn the model's answer into an unreviewed fix, or None if it has no lesson."""
     if not answer.lesson:
         return None
     advice = "\n".join([answer.lesson, answer.correct_version, answer.behaviour_change])
@@ -152,10 +154,12 @@ def _fix(learning: Learning, answer: Answer, events: list[Event]) -> Fix | None:
 
 
 def _verdict(answer: Answer) -> str:
+    """Sum up the model's answer in a sentence."""
     return _doubt(answer) or "The model proposed a fix with high confidence."
 
 
 def _doubt(answer: Answer) -> str:
+    """Say why the model's answer is not to be relied on, or return ""."""
     if not answer.fixable:
         return "The model judged that an agent cannot fix this alone."
     if not answer.lesson:
@@ -170,10 +174,14 @@ def _doubt(answer: Answer) -> str:
 
 
 def _sole_witness(learning: Learning) -> frozenset[int]:
-    """Evidence can steer the model, so a lesson from several people's is pushed to none of them."""
+    """Return the person whom the evidence is from, if there is only one.
+
+    Evidence can steer the model, so a lesson from several people's is pushed to none of them.
+    """
     people = {*learning.events.values_list("user", flat=True).distinct()}
     return frozenset(people - {None} if len(people) == 1 else [])
 
 
 def _line(text: str) -> str:
+    """Shorten text to one line."""
     return shorten(" ".join(text.split()), limits.STEP_LENGTH)

@@ -10,6 +10,7 @@ from selfimprove.core.vocabulary import Trust
 
 
 def find(learning: Learning) -> Fix | None:
+    """Return the lesson or correction that was recorded with the learning, as a fix."""
     if lesson := learning.lesson:
         text, scope = lesson.text, Scope.of(lesson)
         source, trust = Lesson.Source(lesson.source), Trust(lesson.trust)

@@ -25,19 +25,23 @@ class _Advice:
 
     @property
     def worked(self) -> list[Event]:
+        """List the failures after which this advice was seen to work."""
         return [event for event, repair in self.sightings.items() if repair.is_seen]
 
     @property
     def is_enough(self) -> bool:
+        """Say whether the evidence is enough to propose this advice."""
         is_sure = any(one.is_borne_out and not one.is_one_off for one in self.sightings.values())
         return is_sure or _sessions(self.sightings) >= limits.DUE_SESSIONS
 
     @property
     def weight(self) -> tuple[int, int, int]:
+        """Return a sort key: sessions where it worked, sessions seen, and sightings."""
         return _sessions(self.worked), _sessions(self.sightings), len(self.sightings)
 
 
 def find(learning: Learning) -> Fix | None:
+    """Return the best advice from the learning's failures and recoveries, as a fix."""
     failures = learning.events.filter(type=LearningType.ERROR).order_by("-occurred_at")
     recovered = failures.filter(recovery__isnull=False)
     evidence = {event: _read(event) for event in [*recovered[:_SAMPLE], *failures[:_SAMPLE]]}
@@ -59,6 +63,7 @@ def add_witnesses(project: Project) -> None:
 
 
 def _read(event: Event) -> Evidence:
+    """Turn an event into the evidence that advice is drawn from."""
     return Evidence(event.tool, event.command, event.output or event.text, event.recovery)
 
 
@@ -79,6 +84,7 @@ def _advice(evidence: dict[Event, Evidence]) -> list[_Advice]:
 
 
 def _fix(advice: _Advice) -> Fix:
+    """Turn advice into a fix, which is confident if it worked in enough sessions."""
     events, sessions = list(advice.sightings), _sessions(advice.worked)
     if sessions >= limits.DUE_SESSIONS:
         basis = f"The same recovery worked in {sessions} sessions."
@@ -120,4 +126,5 @@ def _warning(dangerous: dict[Event, str]) -> Fix:
 
 
 def _sessions(events: Iterable[Event]) -> int:
+    """Count the events' sessions, taking an event without one as its own."""
     return len({event.session or event.pk for event in events})

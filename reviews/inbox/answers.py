@@ -42,6 +42,7 @@ class Answer:
 
     @classmethod
     def as_offered(cls, offer: Offer, lesson: str = "", *, only_lesson: bool = False) -> "Answer":
+        """Build the answer that accepts what the offer ticks by default."""
         text = lesson or offer.proposal
         guards = {
             one.guard.pk: Choice(one.guard.revision, one.is_ticked and not only_lesson)
@@ -89,7 +90,10 @@ def accept(learning: Learning, answer: Answer, *, by: Actor, now: datetime) -> N
 
 @transaction.atomic
 def decline(learning: Learning, *, by: Actor, now: datetime) -> Kind:
-    """Say no to what it asks, and return what that was. An approved lesson is not at stake."""
+    """Decline what a learning asks in the inbox, and return what that was.
+
+    An approved lesson is not at stake.
+    """
     offer = _take(learning, by)
     if offer.kind == Kind.GUARD:
         for guard in learning.guards.filter(asks=True):
@@ -103,7 +107,10 @@ def decline(learning: Learning, *, by: Actor, now: datetime) -> Kind:
 
 @transaction.atomic
 def fix_at_source(learning: Learning, *, by: Actor, now: datetime) -> None:
-    """Resolve it with no lesson. That answers no question about an approved lesson's reach."""
+    """Resolve a learning with no lesson.
+
+    That answers no question about an approved lesson's reach.
+    """
     if _take(learning, by).kind in (Kind.GUARD, Kind.OTHER_REPO):
         raise Conflict("Its question is about a guard or another repo. Open it to answer that.")
     if learning.status == Status.PROMOTED:
@@ -128,6 +135,7 @@ def _adopt_suggestion(learning: Learning, by: Actor, now: datetime) -> None:
 
 
 def _take(learning: Learning, by: Actor) -> Offer:
+    """Check the actor's role, lock the open learning, and return what is offered for it."""
     by.require(Permission.DECIDE)
     lock_project(by.project)
     lock_learning(learning)
@@ -136,6 +144,7 @@ def _take(learning: Learning, by: Actor) -> Offer:
 
 
 def _as_read(learning: Learning, answer: Answer) -> list[Guard]:
+    """Load the answer's guards, or refuse if any has changed since it was read."""
     guards = list(learning.guards.filter(pk__in=answer.guards))
     if {one.pk: one.revision for one in guards} != {
         pk: choice.revision for pk, choice in answer.guards.items()
@@ -145,6 +154,7 @@ def _as_read(learning: Learning, answer: Answer) -> list[Guard]:
 
 
 def _decide_draft(draft: Draft, choice: Choice, lesson: Lesson, by: Actor, now: datetime) -> None:
+    """Approve a ticked draft, or reject an unticked one unless it is a skill."""
     if not choice.is_wanted:
         # A skill asks nothing by itself, and stays among the drafts. A rule would ask again.
         if draft.kind != Draft.Kind.SKILL and draft.status == Draft.Status.DRAFT:

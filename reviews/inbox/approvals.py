@@ -39,7 +39,10 @@ def approve(lesson: Lesson, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def reject(lesson: Lesson, *, by: Actor, now: datetime) -> None:
-    """Stop serving it. If its mistake is due, the next review asks for a better one."""
+    """Stop serving a lesson that waits for approval.
+
+    If its mistake is due, the next review asks for a better one.
+    """
     _take(lesson, by)
     learning, note = lesson.learning, f"Rejected version {lesson.version} of the lesson."
     if learning.status == Status.PROMOTED:
@@ -53,7 +56,7 @@ def reject(lesson: Lesson, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def undo(lesson: Lesson, *, by: Actor, now: datetime) -> None:
-    """Put it back in the queue, if this person's decision is the last thing that befell it."""
+    """Put a lesson back in the queue, if this person's decision was the last change to it."""
     by.require(Permission.DECIDE)
     learning = lesson.learning
     lock_learning(learning)
@@ -71,6 +74,7 @@ def undo(lesson: Lesson, *, by: Actor, now: datetime) -> None:
 
 
 def _take(lesson: Lesson, by: Actor) -> None:
+    """Check the actor's role and lock the learning, whose lesson must still be waiting."""
     by.require(Permission.DECIDE)
     lock_learning(lesson.learning)
     if lesson.learning.lesson_id != lesson.pk or lesson.trust == Trust.APPROVED:

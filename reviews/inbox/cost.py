@@ -34,7 +34,10 @@ class Cost:
 
 
 def rank(at: datetime, cost: Cost | None = None, weight: float = 1, tier: int = USUAL) -> Rank:
-    """Give a sort key. A cost counts half as much for each half-life since it was last paid."""
+    """Return the key by which an item is ordered in the inbox.
+
+    A cost counts half as much for each half-life since it was last paid.
+    """
     cost = cost or Cost()
     points = _SESSION * cost.sessions + cost.calls + _MINUTE * cost.seconds / 60
     # As a logarithm, so that the order does not depend on today's date.
@@ -58,6 +61,7 @@ def ranked(learnings: QuerySet[Learning]) -> list[tuple[int, Rank, Cost]]:
 
 
 def in_order(learnings: QuerySet[Learning]) -> list[int]:
+    """Return the learnings' ids in the inbox's order."""
     return [pk for pk, _, _ in ranked(learnings)]
 
 

@@ -25,7 +25,7 @@ from selfimprove.projects.errors import Conflict, Invalid
 def resolve(
     learning: Learning, lesson: str, *, by: Actor, now: datetime, scope: Scope | None = None
 ) -> None:
-    """Settle it with a redacted lesson, or with none if it was fixed at the source."""
+    """Resolve a learning with a redacted lesson, or with none if it was fixed at the source."""
     _decide(learning, Status.RESOLVED, "" if lesson else "Fixed at the source.", by, now)
     if lesson:
         versions.write(learning, lesson, by=by, now=now, scope=scope)
@@ -100,7 +100,10 @@ def take_back(learning: Learning, *, by: Actor, now: datetime, read: int | None 
 
 @transaction.atomic
 def snooze(learning: Learning, until: datetime | None, *, by: Actor, now: datetime) -> None:
-    """Hide it from the queue until then. With no time, bring it back."""
+    """Hide a learning from the queue until the given time.
+
+    With no time, bring it back.
+    """
     if until and not now < until <= now + timedelta(days=limits.SNOOZE_DAYS):
         raise Invalid(f"Snooze it until a time in the next {limits.SNOOZE_DAYS} days.")
     note = "Ended the snooze."
@@ -111,7 +114,10 @@ def snooze(learning: Learning, until: datetime | None, *, by: Actor, now: dateti
 
 @transaction.atomic
 def assign(learning: Learning, username: str, *, by: Actor, now: datetime) -> None:
-    """Hand it to one owner. With no name, hand it back to all of them."""
+    """Hand a learning to one owner.
+
+    With no name, hand it back to all of them.
+    """
     to = members.deciders(by.project).filter(username=username).first()
     if username and to is None:
         raise Invalid(f"{username} is not an owner or an admin of this project.")
@@ -119,6 +125,7 @@ def assign(learning: Learning, username: str, *, by: Actor, now: datetime) -> No
 
 
 def _decide(learning: Learning, status: Status, note: str, by: Actor, now: datetime) -> None:
+    """Move a learning to the status that an owner decided, and close its repo questions."""
     by.require(Permission.DECIDE)
     lock_learning(learning)
     lifecycle.move(learning, status, note, by=by, now=now, snoozed_until=None)

@@ -44,6 +44,7 @@ def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
 
 
 def describe(learning: Learning) -> Escalation:
+    """Gather one escalation's question, proposal and evidence."""
     return describe_all([learning])[0]
 
 
@@ -69,6 +70,7 @@ def evidence(learning: Learning, most: int) -> list[Event]:
 
 
 def _describe(learning: Learning, clues: Mapping[str, Any]) -> Escalation:
+    """Build an escalation from its learning and what was loaded for it."""
     attempt = _failed_attempt(learning)
     suggestion: Suggestion | None = getattr(learning, "suggestion", None)
     return Escalation(

@@ -23,6 +23,7 @@ class AnswerForm(ScopedLessonForm):
 
     @property
     def answer(self) -> Answer:
+        """Return the form's lesson, scope and ticks as one decision."""
         text, scope = self.cleaned_data["lesson"], self.scope
         if self.cleaned_data.get("subject", self.USUAL) == self.USUAL:
             scope = Scope(self.offer.scope(text).subjects, scope.repos)
@@ -30,10 +31,12 @@ class AnswerForm(ScopedLessonForm):
 
     @property
     def guards(self) -> list[tuple[Any, str, bool]]:
+        """List the checkboxes of the offered guards."""
         return [self._box("guard", one, one.guard) for one in self.offer.guards]
 
     @property
     def drafts(self) -> list[tuple[Any, str, bool]]:
+        """List the checkboxes of the offered drafts."""
         return [self._box("draft", one, one.draft) for one in self.offer.drafts]
 
     def _box(self, name: str, offered: Any, row: Any) -> tuple[Any, str, bool]:
@@ -43,6 +46,7 @@ class AnswerForm(ScopedLessonForm):
         return offered, value, is_ticked
 
     def _choices(self, name: str) -> dict[int, Choice]:
+        """Read which guards or drafts were shown, at what revision, and which were ticked."""
         ticked = self.sent.getlist(name)
         shown = filter(None, map(_READ.fullmatch, [*self.sent.getlist(f"shown_{name}"), *ticked]))
         return {int(read[1]): Choice(int(read[2]), read[0] in ticked) for read in shown}

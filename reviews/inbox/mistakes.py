@@ -80,7 +80,7 @@ class Offer:
 
 
 def undecided(project: Project) -> QuerySet[Learning]:
-    """Those that are escalated, or have a lesson or a guard that waits."""
+    """List the learnings that are escalated, or have a lesson or a guard that waits."""
     escalated = project.learnings.filter(status=Status.ESCALATED).values("pk")
     lessons = approvals.waiting(project).order_by().values("learning")
     guards = project.guards.filter(asks=True).exclude(access.LAPSED).order_by().values("learning")
@@ -88,6 +88,7 @@ def undecided(project: Project) -> QuerySet[Learning]:
 
 
 def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet[Learning]:
+    """List the undecided learnings that are not snoozed, or else those that are."""
     asleep = Q(snoozed_until__gt=now)
     return undecided(project).filter(asleep if snoozed else ~asleep)
 
@@ -99,15 +100,17 @@ def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
 
 
 def asks(learning: Learning) -> bool:
+    """Say whether the learning waits for a decision."""
     return undecided(learning.project).filter(pk=learning.pk).exists()
 
 
 def offer(learning: Learning) -> Offer:
+    """Gather the lesson, guards and drafts that are offered for one learning."""
     return offers([learning])[0]
 
 
 def offers(learnings: Sequence[Learning]) -> list[Offer]:
-    """Describe them in the same few queries, however many they are."""
+    """Gather what is offered for each learning, in a fixed number of queries."""
     guards: dict[int | None, list[counts.Counted]] = defaultdict(list)
     waiting = access.undecided(Guard.objects.filter(learning__in=learnings))
     for counted in counts.count(access.with_lessons(waiting).order_by("-asks", "pk")):
@@ -128,18 +131,22 @@ def offers(learnings: Sequence[Learning]) -> list[Offer]:
 
 
 def offered_drafts(drafts: QuerySet[Draft]) -> QuerySet[Draft]:
-    """Those that the review made from a lesson, and that wait."""
+    """List the waiting drafts that the review made from a lesson."""
     return drafts.filter(status=Draft.Status.DRAFT, lesson__isnull=False)
 
 
 def drafts_that_ask(project: Project) -> QuerySet[Draft]:
-    """A lesson's skill is no decision of its own, and its rule is none while the lesson asks."""
+    """List the drafts that need a decision of their own.
+
+    A lesson's skill is no decision of its own, and its rule is none while the lesson asks.
+    """
     with_lesson = Q(kind=Draft.Kind.SKILL) | Q(learning__in=undecided(project))
     waiting = project.drafts.filter(status=Draft.Status.DRAFT)
     return waiting.exclude(pk__in=offered_drafts(waiting).filter(with_lesson))
 
 
 def _repos(rows: QuerySet[Any]) -> dict[int, list[str]]:
+    """Group the rows' repos by learning."""
     found: dict[int, list[str]] = defaultdict(list)
     for learning, repo in rows.values_list("learning", "repo").distinct():
         found[learning].append(repo)
@@ -153,6 +160,7 @@ def _offer(
     other_repos: list[str],
     seen_in: list[str],
 ) -> Offer:
+    """Build a learning's offer from its escalation, guards and drafts."""
     learning, guards = escalation.learning, _distinct(guards)[: limits.OFFERED_GUARDS]
     kind = _kind(learning, guards, other_repos)
     proposal = _proposal(escalation, guards)
@@ -178,7 +186,10 @@ def _offer(
 
 
 def _proposal(escalation: escalations.Escalation, guards: list[counts.Counted]) -> str:
-    """Prefer a guard's words to none, and to advice on the same thing that no recovery confirms."""
+    """Choose the lesson text to propose.
+
+    Prefer a guard's words to none, and to advice on the same thing that no recovery confirms.
+    """
     sound = [one.guard for one in guards if not _warning(one.guard)]
     attempt: Attempt | None = getattr(escalation.learning, "attempt", None)
     is_unconfirmed = (
@@ -193,7 +204,10 @@ def _proposal(escalation: escalations.Escalation, guards: list[counts.Counted]) 
 
 
 def _distinct(guards: list[counts.Counted]) -> list[counts.Counted]:
-    """Leave out what a teammate's machine has learned as well. One approval replaces both."""
+    """Leave out the guards that a teammate's machine has learned as well.
+
+    One approval replaces both.
+    """
     first: dict[object, counts.Counted] = {}
     for one in guards:
         guard = one.guard
@@ -203,6 +217,7 @@ def _distinct(guards: list[counts.Counted]) -> list[counts.Counted]:
 
 
 def _kind(learning: Learning, guards: list[counts.Counted], other_repos: list[str]) -> Kind:
+    """Say which kind of decision the learning asks for."""
     is_approved = learning.lesson and learning.lesson.trust == Trust.APPROVED
     if learning.status == Status.ESCALATED:
         if other_repos and is_approved:
@@ -214,6 +229,7 @@ def _kind(learning: Learning, guards: list[counts.Counted], other_repos: list[st
 
 
 def _question(kind: Kind, escalation: escalations.Escalation, guards: list[counts.Counted]) -> str:
+    """Word the question that the inbox asks about a learning."""
     if kind == Kind.LESSON:
         return "No person has read this lesson yet. Should every member's agents get it?"
     if kind != Kind.GUARD:
@@ -224,6 +240,7 @@ def _question(kind: Kind, escalation: escalations.Escalation, guards: list[count
 
 
 def _will_follow(guard: Guard, learning: Learning, proposal: str) -> bool:
+    """Say whether the guard will give the proposed lesson as its reason."""
     lesson = learning.lesson
     is_general = lesson and (lesson.text, lesson.source) == (proposal, Lesson.Source.CATALOGUE)
     if guard.is_approved or is_general:
@@ -232,9 +249,11 @@ def _will_follow(guard: Guard, learning: Learning, proposal: str) -> bool:
 
 
 def _warning(guard: Guard) -> str:
+    """Return the guard's note or, if it is unapproved, why its reason may do harm."""
     return guard.note or ("" if guard.is_approved else safety.objection(guard.reason))
 
 
 def _says_more(draft: Draft) -> bool:
+    """Say whether a draft adds to its lesson, and raises no safety objection."""
     is_more = draft.kind != Draft.Kind.SKILL or draft.is_edited or skills.says_more(draft.content)
     return is_more and not safety.objection(draft.content)

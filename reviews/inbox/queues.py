@@ -27,6 +27,7 @@ def following(queue: QuerySet[Any] | list[int], pk: int) -> int | None:
 
 
 def show(request: Request, template: str, context: dict[str, Any], status: int) -> HttpResponse:
+    """Render an inbox tab, or only its queue for an htmx request."""
     is_fragment = wants_fragment(request)
     name = f"{template}#queue" if is_fragment else template
     response = render(request, name, context | {"is_fragment": is_fragment}, status=status)
@@ -36,6 +37,7 @@ def show(request: Request, template: str, context: dict[str, Any], status: int) 
 
 
 def ticked(sent: QueryDict, name: str) -> set[int]:
+    """Return the ids that were ticked under this field name."""
     return {int(pk) for pk in sent.getlist(name) if pk.isdecimal() and len(pk) < 18}
 
 

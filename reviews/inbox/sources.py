@@ -28,13 +28,13 @@ from selfimprove.rules.schemas import Rewording
 
 
 def items(actor: Actor, now: datetime, most: int, sources: Sequence[Source]) -> list[Item]:
-    """List the first so many, in order."""
+    """List the first items that ask this person for a decision, in order."""
     found = (one.describe(one.waiting(actor, now), actor, most) for one in sources)
     return sorted((item for some in found for item in some), key=lambda item: item.rank)[:most]
 
 
 def count(actor: Actor, now: datetime) -> int:
-    """Count them for a badge, and so only up to its limit."""
+    """Count the inbox's items for a badge, and so only up to its limit."""
     most = limits.BADGE_COUNT + 1
     return sum(one.waiting(actor, now).order_by()[:most].count() for one in SOURCES)
 
@@ -59,6 +59,7 @@ def decide(
 
 
 def _mistakes(actor: Actor, now: datetime) -> QuerySet[Learning]:
+    """List the learnings that ask this person for a decision."""
     return mistakes.queue_for(actor, now) if actor.may_decide else Learning.objects.none()
 
 
@@ -86,6 +87,7 @@ def _describe_mistakes(learnings: QuerySet[Learning], actor: Actor, most: int) -
 
 
 def _parts(offer: mistakes.Offer) -> list[Part]:
+    """List an offer's guards and drafts as the parts of an inbox item."""
     guards = [
         Part(
             "guard",
@@ -107,6 +109,7 @@ def _decide_mistake(learning: Learning, reply: Reply, by: Actor, now: datetime) 
 
 
 def _drafts(actor: Actor, now: datetime) -> QuerySet[Draft]:
+    """List the drafts that ask this person for a decision."""
     return mistakes.drafts_that_ask(actor.project) if actor.may_decide else Draft.objects.none()
 
 
@@ -163,6 +166,7 @@ def _decide_correction(row: PendingCorrection, reply: Reply, by: Actor, now: dat
 
 
 def _own_guards(actor: Actor, now: datetime) -> QuerySet[Guard]:
+    """List this person's own guards that ask for a decision."""
     return actor.project.guards.filter(asks=True, learning=None, author=actor.user)
 
 

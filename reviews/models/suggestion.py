@@ -21,6 +21,7 @@ class Suggestion(models.Model):
 
     @property
     def proposal(self) -> str:
+        """Return the suggested lesson, or "" if it is flagged as harmful."""
         return "" if self.flag else self.lesson
 
     @property

@@ -75,12 +75,13 @@ def update_proposals(project: Project, now: datetime) -> None:
 
 
 def _is_news(fix: Fix, before: Attempt) -> bool:
-    """Tell whether it is the first proposal, or the first that says what worked."""
+    """Say whether a fix is the first proposal, or the first that says what worked."""
     is_first = not before.lesson or (fix.correct_version and not before.correct_version)
     return bool(fix.lesson and is_first and not before.learning.lesson_id)
 
 
 def _proposal(fix: Fix | None) -> dict[str, str]:
+    """Return the fields of a fix that an attempt stores as its proposal."""
     fields = ("source", "lesson", "correct_version", "behaviour_change", "flag")
     return {name: getattr(fix, name, "") for name in fields}
 
@@ -113,11 +114,13 @@ def _needs_the_model(learning: Learning) -> bool:
 
 @transaction.atomic
 def _claim(learning: Learning, review: Review, now: datetime) -> Attempt:
+    """Mark the learning as attempted, and create its attempt."""
     lifecycle.move(learning, Status.FIX_ATTEMPTED, now=now)
     return Attempt.objects.create(learning=learning, review=review, claimed_at=now)
 
 
 def _look(learning: Learning, review: Review, now: datetime) -> Finding:
+    """Look for a fix, and ask the model if it is on and could do better."""
     try:
         finding = fixes.find(learning)
         if client.is_on(review.project) and model.could_improve(learning, finding):
@@ -133,6 +136,7 @@ def _look(learning: Learning, review: Review, now: datetime) -> Finding:
 
 @transaction.atomic
 def _give_back(attempt: Attempt, why: str, now: datetime) -> Status | None:
+    """Delete an attempt that had to be postponed, so that the learning keeps its one try."""
     learning = attempt.learning
     lock_learning(learning)
     attempt.delete()
@@ -144,6 +148,7 @@ def _give_back(attempt: Attempt, why: str, now: datetime) -> Status | None:
 
 @transaction.atomic
 def _record(attempt: Attempt, finding: Finding, now: datetime) -> Status:
+    """Store an attempt's finding, and mark the learning as fixed or escalate it."""
     learning, fix = attempt.learning, finding.fix
     lock_project(learning.project)
     lock_learning(learning)
@@ -170,6 +175,7 @@ def _record(attempt: Attempt, finding: Finding, now: datetime) -> Status:
 
 
 def _describe(attempt: Attempt, fix: Fix) -> None:
+    """Copy a fix and its evidence onto the attempt."""
     attempt.fixed = fix.confident and not fix.flag
     attempt.confidence = Attempt.Confidence.HIGH if fix.confident else Attempt.Confidence.LOW
     attempt.source, attempt.lesson, attempt.flag = fix.source, fix.lesson, fix.flag
@@ -178,6 +184,7 @@ def _describe(attempt: Attempt, fix: Fix) -> None:
 
 
 def _question(fix: Fix | None) -> str:
+    """Word the question for an owner when no fix can be relied on."""
     if fix is None:
         return "No fix was found. What should the agent do next time?"
     if fix.flag:

@@ -24,7 +24,7 @@ _LOOKED_AT = 2_000
 
 
 def learnings(project: Project) -> Iterator[Learning]:
-    """Yield the due ones, the worst first, each read just before its turn."""
+    """Yield the learnings that are due, the worst first, each read just before its turn."""
     waiting = project.learnings.filter(
         status=Status.REVIEWED, type__in=[LearningType.ERROR, LearningType.CORRECTION]
     )
@@ -81,7 +81,10 @@ def recur(events: QuerySet[Event]) -> bool:
 
 
 def _recur(in_order: Iterable[tuple[datetime, str]]) -> bool:
-    """Tell whether these recur. An event with no session counts as a session of its own."""
+    """Say whether these sightings are enough events or sessions to count as recurring.
+
+    An event with no session counts as a session of its own.
+    """
     recent: deque[tuple[datetime, str | int]] = deque()
     for place, (at, session) in enumerate(in_order):
         recent.append((at, session or place))
@@ -94,11 +97,12 @@ def _recur(in_order: Iterable[tuple[datetime, str]]) -> bool:
 
 
 def _when(event: Event) -> tuple[datetime, str]:
+    """Return an event's time and session."""
     return event.occurred_at, event.session
 
 
 def _being_repaired(project: Project) -> QuerySet[Learning]:
-    """Return those with a cycle at work, or a patch that waits or has held since it was taken."""
+    """Return the learnings with a cycle at work, or a patch that waits or has held."""
     taken = [Draft.Status.APPROVED, Draft.Status.APPLIED]
     patches = project.drafts.filter(
         Q(status=Draft.Status.DRAFT)
@@ -111,5 +115,8 @@ def _being_repaired(project: Project) -> QuerySet[Learning]:
 
 
 def _is_urgent(learning: Learning) -> bool:
-    """Tell whether it is due at once. An imported one is old news, until it happens here."""
+    """Say whether the learning is due at once, without recurring.
+
+    An imported one is old news, until it happens here.
+    """
     return not learning.imported and (learning.reported or learning.severity == Severity.CRITICAL)

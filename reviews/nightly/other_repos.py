@@ -17,7 +17,7 @@ from selfimprove.projects.models import Project
 
 
 def ask(project: Project, now: datetime) -> int:
-    """Escalate each such learning, and return how many there were."""
+    """Escalate each learning that repeats outside its lesson's repos, and return how many."""
     scope = ScopeRepo.objects.filter(lesson=OuterRef(OuterRef("lesson"))).values("repo")
     elsewhere = Event.objects.filter(learning=OuterRef("pk"), repo__gt="").exclude(repo__in=scope)
     settled = project.learnings.filter(
@@ -37,6 +37,7 @@ def ask(project: Project, now: datetime) -> int:
 
 @transaction.atomic
 def _ask_about(learning: Learning, now: datetime) -> bool:
+    """Escalate the learning if it repeats in another repo, and say whether it did."""
     lock_learning(learning)
     lesson = learning.lesson
     if not (lesson and lesson.repos and learning.status == Status.PROMOTED):

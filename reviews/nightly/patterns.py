@@ -46,6 +46,7 @@ def worst_ids(patterns: Sequence[Pattern]) -> dict[int, list[int]]:
 
 
 def worst_of(patterns: Sequence[Pattern], most: int) -> list[tuple[Pattern, list[Learning]]]:
+    """Pair each pattern with its most repeated learnings."""
     ids = {pattern: worst[:most] for pattern, worst in worst_ids(patterns).items()}
     found = Learning.objects.in_bulk(list(chain.from_iterable(ids.values())))
     return [(one, [found[pk] for pk in ids[one.pk] if pk in found]) for one in patterns]
@@ -53,6 +54,7 @@ def worst_of(patterns: Sequence[Pattern], most: int) -> list[tuple[Pattern, list
 
 @transaction.atomic
 def _record(tallies: dict[tuple[str, str], _Tally], review: Review, now: datetime) -> None:
+    """Save a pattern for each tally that is large enough, and close the others."""
     project = review.project
     lock_project(project)
     existing = set(project.learnings.values_list("pk", flat=True))
@@ -73,6 +75,7 @@ def _record(tallies: dict[tuple[str, str], _Tally], review: Review, now: datetim
 
 
 def _tallies(project: Project, now: datetime) -> dict[tuple[str, str], _Tally]:
+    """Count recent mistakes by error type and by area."""
     recent = project.events.filter(
         occurred_at__gte=now - SPAN,
         learning__type__in=[LearningType.ERROR, LearningType.CORRECTION],

@@ -53,6 +53,7 @@ def run_review(review_id: int, now: datetime) -> None:
 
 
 def close_stale(now: datetime) -> None:
+    """Mark as failed the reviews that have run for longer than a worker may."""
     deadline = now - timedelta(seconds=limits.TASK_SECONDS)
     Review.objects.filter(state=State.RUNNING, started_at__lt=deadline).update(
         state=State.FAILED,

@@ -22,6 +22,7 @@ from selfimprove.rules import decisions as rules
 
 
 def run(review: Review, now: datetime) -> None:
+    """Run every step of a project's review, in order."""
     project = review.project
 
     # 1 to 4. Every learning is looked at. What is due is fixed or escalated, and then promoted.

@@ -14,7 +14,7 @@ from selfimprove.projects.models import Project
 
 
 def split_unanswered(project: Project, now: datetime) -> int:
-    """Give each such subject that recurs a learning of its own, and say how many there were."""
+    """Split off each recurring subject that the lesson does not cover, and return how many."""
     split = 0
     settled = project.learnings.filter(status=Status.PROMOTED, lesson__subject__isnull=False)
     for learning in list(settled.distinct()):

@@ -43,7 +43,10 @@ class DueFailure:
 
 
 def due(actor: Actor, runtimes: Collection[str]) -> list[DueFailure]:
-    """List the most frequent first. Only this person's events in these runtimes are shown."""
+    """List the due failures for the reviewer, the most frequent first.
+
+    Only this person's events in these runtimes are shown.
+    """
     theirs = actor.project.events.filter(user=actor.user, runtime__in=runtimes).exclude(key=None)
     waiting = _unanswered(actor).filter(pk__in=theirs.values("learning")).order_by("-count", "pk")
     asked = (one for one in waiting if one.status == Status.ESCALATED or is_due(one))
@@ -55,7 +58,10 @@ def due(actor: Actor, runtimes: Collection[str]) -> list[DueFailure]:
 
 @transaction.atomic
 def store(sent: SuggestionIn, *, by: Actor, now: datetime) -> str:
-    """Store it, unless the failure has been answered meanwhile. Give the lesson now proposed."""
+    """Store the reviewer's suggestion, unless the failure has been answered meanwhile.
+
+    Give the lesson now proposed.
+    """
     by.require(Permission.RECORD)
     lock_project(by.project)
     learning = _unanswered(by).filter(pk=sent.learning, events__user=by.user).first()
@@ -77,6 +83,7 @@ def store(sent: SuggestionIn, *, by: Actor, now: datetime) -> str:
 
 
 def _unanswered(actor: Actor) -> QuerySet[Learning]:
+    """List the open, repeated or escalated failures with no lesson and no suggestion."""
     learnings = actor.project.learnings.filter(
         Q(count__gt=1, churn=False) | Q(status=Status.ESCALATED),
         type=LearningType.ERROR,
@@ -86,7 +93,10 @@ def _unanswered(actor: Actor) -> QuerySet[Learning]:
 
 
 def _describe(learning: Learning, events: QuerySet[Event]) -> DueFailure:
-    """Take examples with a recovery first, and from as many sessions as possible."""
+    """Describe a failure for the reviewer, with examples.
+
+    Take examples with a recovery first, and from as many sessions as possible.
+    """
     latest = sorted(events.order_by("-occurred_at")[:_CANDIDATES], key=lambda it: not it.recovery)
     first_of_session = {event.session: event for event in reversed(latest)}
     latest.sort(key=lambda event: first_of_session[event.session] != event)
@@ -97,7 +107,7 @@ def _describe(learning: Learning, events: QuerySet[Event]) -> DueFailure:
 def _propose_guard(
     learning: Learning, sent: SuggestionIn, guard: TestedGuard, by: Actor, now: datetime
 ) -> None:
-    """Add it as an agent would, whatever the token, unless its history speaks against it."""
+    """Add the reviewer's guard as an agent's proposal, unless its history speaks against it."""
     if guard.history.good >= guard.history.failures:
         return
     agent = Actor(by.project, by.user, Role.AGENT)

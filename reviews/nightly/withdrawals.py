@@ -37,6 +37,7 @@ def _is_the_reviews_own(learning: Learning) -> bool:
 
 @transaction.atomic
 def _withdraw(learning: Learning, now: datetime) -> None:
+    """Remove a learning's lesson, attempt and unread drafts, and return it to "reviewed"."""
     read = learning.status, learning.lesson_id
     lock_learning(learning)
     if (learning.status, learning.lesson_id) != read:

@@ -30,6 +30,7 @@ def show(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request) -> HttpResponse:
+    """Approve or reject the ticked lessons."""
     rejects = "reject" in request.POST
     act = approvals.reject if rejects else approvals.approve
     wanted = queues.ticked(request.POST, "lesson")

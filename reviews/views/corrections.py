@@ -33,6 +33,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Keep or erase one correction, and open the next."""
     by, now = request.actor, timezone.now()
     correction = get_object_or_404(by.member.corrections, pk=pk)
     following = queues.following(consent.waiting(by, now), pk)
@@ -58,6 +59,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def decide_ticked(request: Request) -> HttpResponse:
+    """Keep or erase the ticked corrections."""
     by, now, refuses = request.actor, timezone.now(), "refuse" in request.POST
     key = secrets.token_urlsafe()
     decide_one = consent_undo.refuse if refuses else partial(consent_undo.keep, lesson="")
@@ -81,11 +83,13 @@ def undo(request: Request) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def automatic(request: Request) -> HttpResponse:
+    """Set whether this person's corrections are kept without asking."""
     consent.keep_from_now_on("keep" in request.POST, by=request.actor)
     return redirect("corrections", request.actor.project.slug)
 
 
 def _tell(request: Request, outcome: str, done: list[int], key: str) -> None:
+    """Show what was done, with an Undo button."""
     queues.done(request, outcome, "corrections-undo", correction=done, key=key)
 
 

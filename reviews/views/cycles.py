@@ -28,6 +28,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def switch(request: Request) -> HttpResponse:
+    """Pause or resume the project's evolvers."""
     paused = "resume" not in request.POST
     pausing.switch(paused, by=request.actor, now=timezone.now())
     messages.success(

@@ -51,6 +51,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Carry out the decision on a draft, and open the next."""
     draft = get_object_or_404(request.actor.project.drafts, pk=pk)
     view = draft.status
     following = queues.following(_queue(request, view), pk)
@@ -93,6 +94,7 @@ def pick_rule(request: Request, pk: int) -> HttpResponse:
 
 
 def _carry_out(draft: Draft, form: DecisionForm, by: Actor, now: datetime) -> str:
+    """Do to the draft what the pressed button asks, and return the message to show."""
     if not form.is_valid():
         raise Invalid("The form could not be read. Nothing was changed.")
     revision, content, reason, step = (form.cleaned_data[name] for name in form.fields)
@@ -124,17 +126,19 @@ def _carry_out(draft: Draft, form: DecisionForm, by: Actor, now: datetime) -> st
 
 
 def _differs(typed: str, draft: Draft) -> bool:
-    """Compare all but the line ends and the outer spaces, which saving would not keep."""
+    """Say whether two texts differ in more than line ends and outer spaces."""
     return typed.strip().splitlines() != quoted.synced_text(draft).strip().splitlines()
 
 
 def _explained(refusal: Exception, draft: Draft) -> str:
+    """Return a refusal's message, with who changed the draft if it was stale."""
     if isinstance(refusal, gate.Stale) and (step := draft.steps.first()):
         return f"{refusal} {step.by or 'The review'} {step.action} revision {step.revision}."
     return str(refusal)
 
 
 def _queue(request: Request, status: str) -> QuerySet[Draft]:
+    """List the project's drafts with this status."""
     return request.actor.project.drafts.filter(status=status)
 
 
@@ -172,6 +176,7 @@ def _typed(request: Request, draft: Draft) -> str:
 
 
 def _reading(draft: Draft) -> dict[str, object]:
+    """Return what the page shows of a draft: its diff and, but for a patch, a preview."""
     if draft.kind == Draft.Kind.PATCH:
         return {"diff": patch.visible(draft.content)}
     body = skill.loads(draft.content).body if draft.kind == Draft.Kind.SKILL else draft.content

@@ -61,6 +61,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Carry out the decision on a learning, and open the next."""
     learning = find_learning(request, pk)
     form = AnswerForm(request.POST, offer=mistakes.offer(learning))
     following = queues.following(cost.in_order(_queue(request)), pk)
@@ -84,6 +85,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide_ticked(request: Request) -> HttpResponse:
+    """Apply the pressed button to each ticked learning."""
     if button := _pressed(request):
         wanted = queues.ticked(request.POST, "learning")
         act = partial(_quickly, request, button, timezone.now())
@@ -117,10 +119,12 @@ def take_back(request: Request) -> HttpResponse:
 
 
 def _pressed(request: Request) -> str:
+    """Return the name of the quick button that was pressed, or ""."""
     return next((button for button in QUICK if button in request.POST), "")
 
 
 def _quickly(request: Request, button: str, now: datetime, learning: Learning) -> None:
+    """Dismiss, resolve, snooze or assign a learning, by the button that was pressed."""
     by, value = request.actor, request.POST.get(button, "")
     match button:
         case "dismiss":
@@ -135,6 +139,7 @@ def _quickly(request: Request, button: str, now: datetime, learning: Learning) -
 
 
 def _tell(request: Request, button: str, done: list[int], outcome: str = "") -> None:
+    """Show a message on what was done, with an Undo button for a decision."""
     value = scrub(request.POST.get(button, ""))
     if button == "assign":
         messages.success(request, QUICK[button].format(value or "any owner"))
@@ -149,6 +154,7 @@ def _tell(request: Request, button: str, done: list[int], outcome: str = "") -> 
 
 
 def _explained(refusal: Exception, learning: Learning) -> str:
+    """Return a refusal's message, naming whoever decided first."""
     is_decided = isinstance(refusal, Conflict) and not mistakes.asks(learning)
     if is_decided and (decision := lifecycle.last_decision(learning)):
         who = decision.by or "Somebody"
@@ -157,14 +163,17 @@ def _explained(refusal: Exception, learning: Learning) -> str:
 
 
 def _view(request: Request) -> str:
+    """Return the inbox view that the address asks for, or "" for the default."""
     return view if (view := request.GET.get("view", "")) in VIEWS else ""
 
 
 def _query(request: Request) -> str:
+    """Return the query string that keeps the current view."""
     return f"?{urlencode({'view': view})}" if (view := _view(request)) else ""
 
 
 def _queue(request: Request) -> QuerySet[Learning]:
+    """List the learnings of the current view."""
     if view := _view(request):
         return mistakes.queue(request.actor.project, timezone.now(), snoozed=view == "snoozed")
     return mistakes.queue_for(request.actor, timezone.now())
@@ -188,6 +197,7 @@ def _why_empty(request: Request) -> str:
 
 
 def _open(request: Request, pk: int | None) -> HttpResponse:
+    """Redirect to a learning in the inbox, or to the inbox itself, in the same view."""
     slug = request.actor.project.slug
     path = reverse("escalation", args=[slug, pk]) if pk else reverse("inbox", args=[slug])
     return redirect(path + _query(request))

@@ -36,6 +36,7 @@ def show(request: Request, pk: int | None = None) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def journal(request: Request) -> HttpResponse:
+    """Show the promoted learnings, the latest first."""
     promoted = request.actor.project.learnings.filter(status=Status.PROMOTED)
     entries = promoted.select_related("lesson__author", "attempt").order_by("-status_since", "-pk")
     return render(request, "reviews/journal.html", {"page": _page(request, entries)})

@@ -42,6 +42,7 @@ def save(request: Request) -> HttpResponse:
 
 @page(Permission.ADMINISTER, POST)
 def test(request: Request) -> HttpResponse:
+    """Ask the configured model about a made-up failure, and show its answer."""
     if not settings.MODEL:
         return _render(request)
     try:

@@ -47,6 +47,7 @@ def with_late_writes(view: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(view)
     def answering(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Call the view, allowing late writes if a hook sent the request."""
         with late_writes.allowed(bool(hook_runtime(request))):
             return view(request, *args, **kwargs)
 

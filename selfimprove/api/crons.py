@@ -97,6 +97,7 @@ def cancel_job(request: Request, job: str, shown: Query[Shown]) -> dict[str, Any
 
 
 def _describe(request: Request, job: TempJob, zone: ZoneInfo | None = None) -> dict[str, Any]:
+    """Build the API's answer for one job."""
     run = {
         "fired_at": job.fired_at,
         "late": job.is_late,

@@ -72,6 +72,8 @@ def with_project_terms(view: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(view)
     def redacting(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Call the view with its project's redaction terms applied."""
+
         def project() -> Project | None:
             actor: Actor | None = getattr(request, "auth", None)
             return actor.project if actor else None

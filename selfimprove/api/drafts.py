@@ -145,4 +145,5 @@ def review_failure_skill(request: Request, verdict: SkillVerdict) -> Draft:
 
 
 def _own(request: Request, pk: int) -> Draft:
+    """Find a draft of the token's project, or answer 404."""
     return get_object_or_404(request.auth.project.drafts, pk=pk)

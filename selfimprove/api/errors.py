@@ -22,7 +22,10 @@ _DETAILS = {404: "No such route.", 405: "This route does not take that method."}
 
 
 def install(api: NinjaAPI) -> None:
+    """Register the handlers that turn the API's exceptions into JSON errors."""
+
     def answer(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:
+        """Turn an exception into a JSON error response."""
         status, detail = _explain(error)
         response = api.create_response(request, {"detail": detail}, status=status)
         if status == 401:
@@ -36,6 +39,7 @@ def install(api: NinjaAPI) -> None:
 
 
 def _explain(error: object) -> tuple[int, str]:
+    """Return the HTTP status and the message for an exception."""
     match error:
         case Refusal():
             return error.status, str(error)

@@ -115,6 +115,7 @@ def assign(request: Request, pk: int, assignment: Assignment) -> Learning:
 
 
 def _flat(offer: mistakes.Offer) -> dict[str, Any]:
+    """Flatten an offer into the API's fields of an escalation."""
     learning = offer.learning
     return vars(offer.escalation) | {
         "proposal": offer.proposal,

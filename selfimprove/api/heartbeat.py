@@ -119,6 +119,7 @@ def list_reflections(request: Request, whose: Query[Whose]) -> dict[str, Any]:
 
 
 def _describe(heartbeat: Heartbeat, now: datetime) -> dict[str, Any]:
+    """Build the API's answer for one reflection timer."""
     status = timers.status_of(heartbeat, now)
     return vars(heartbeat) | {
         "user": heartbeat.member.user.username,

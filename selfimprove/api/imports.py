@@ -22,6 +22,7 @@ router = Router()
 
 
 def _by_itself(sent: object, _: ValidatorFunctionWrapHandler) -> object:
+    """Validate one imported record by itself, so that a bad one spoils no other."""
     return storing.check(sent if isinstance(sent, dict) else {})
 
 
@@ -80,4 +81,5 @@ def undo_import(request: Request, pk: int) -> dict[str, int]:
 
 
 def _own(request: Request, pk: int) -> Batch:
+    """Find an import that the token may see, or answer 404."""
     return get_object_or_404(batches.of(request.auth), pk=pk)

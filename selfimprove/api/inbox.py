@@ -65,6 +65,7 @@ class Decided(Schema):
 
 
 def _imports(actor: Actor, now: datetime) -> QuerySet[Batch]:
+    """List the waiting imports: all for an owner, else this person's own."""
     waiting = batches.waiting(actor)
     return waiting if actor.may_decide else waiting.filter(by=actor.user)
 
@@ -86,7 +87,10 @@ def _describe_imports(waiting: QuerySet[Any], actor: Actor, most: int) -> list[I
 
 
 def _sources() -> list[Source]:
-    """The inbox's page shows waiting imports as a notice, and not in its list."""
+    """List the sources of the API's inbox items, with imports among them.
+
+    The inbox's page shows waiting imports as a notice, and not in its list.
+    """
     imports = Source("import", _imports, _describe_imports)
     return [*sources.SOURCES, imports]
 
@@ -119,6 +123,7 @@ def _decide(request: Request, item: str, revision: str, reply: Reply) -> dict[st
 
 
 def _flat(request: Request, item: Item) -> dict[str, Any]:
+    """Flatten an inbox item into the API's fields."""
     return vars(item) | {
         "learning": item.learning and item.learning.pk,
         "revision": item.revision,

@@ -30,13 +30,14 @@ class BoundedParser(Parser):
 
 
 def _has_too_many_values(text: str) -> bool:
-    """Count without parsing: `[],` is three bytes here, and some sixty once it is parsed."""
+    """Say whether a JSON text has too many values, without parsing it."""
     if sum(map(text.count, "[{,")) <= limits.REQUEST_VALUES:
         return False
     return any(islice(_UP_TO_A_VALUE.finditer(text), limits.REQUEST_VALUES + 2, None))
 
 
 def _is_shallow(body: object) -> bool:
+    """Say whether parsed JSON is nested no deeper than the limit."""
     level = [body]
     for _ in range(limits.REQUEST_DEPTH + 1):
         nested = [it for it in level if isinstance(it, dict | list)]

@@ -157,6 +157,7 @@ def ask_model(request: Request, sent: ModelQuestion) -> Reply:
 
 
 def _record(request: Request, finding: FindingIn) -> dict[str, Any]:
+    """Store one of the reviewer's findings, and return its outcome."""
     try:
         done = recording.record(finding, by=request.auth, now=timezone.now())
     except Refusal as refusal:

@@ -70,6 +70,7 @@ def get_review(request: Request, pk: int) -> Review:
 
 
 def _with_learnings(request: Request, page: list[Any]) -> list[dict[str, Any]]:
+    """Add to each pattern the ids of its most repeated learnings."""
     worst = patterns.worst_ids(page)
     return [vars(one) | {"learnings": sorted(worst[one.pk])} for one in page]
 

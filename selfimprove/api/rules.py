@@ -74,4 +74,5 @@ def drop_rule(request: Request, pk: int, read: RuleDecision) -> Rule:
 
 
 def _own(request: Request, pk: int) -> Rule:
+    """Find one of this person's own rules, or answer 404."""
     return get_object_or_404(listing.counted(listing.own(request.auth)), pk=pk)

@@ -36,4 +36,5 @@ class TokenThrottle(BaseThrottle):
         return bool(owed <= _MINUTE)
 
     def wait(self) -> float:
+        """Return the seconds until the refused request would be allowed."""
         return float(self._this_request.wait)

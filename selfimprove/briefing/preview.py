@@ -81,7 +81,7 @@ class Preview:
 
 
 def of(situation: Situation, actor: Actor, now: datetime) -> Preview:
-    """For a new session of one of this person's agents."""
+    """Preview what a new session of one of this person's agents would get."""
     if situation.moment == Moment.BRIEFING:
         return _of_briefing(situation, actor, now)
     request = _request(situation, actor, limits.RECALL_LESSONS, limits.RECALL_BUDGET)
@@ -94,6 +94,7 @@ def of(situation: Situation, actor: Actor, now: datetime) -> Preview:
 
 
 def _of_briefing(situation: Situation, actor: Actor, now: datetime) -> Preview:
+    """Preview the briefing at a session's start."""
     request = _request(situation, actor, limits.BRIEFING_LESSONS, limits.BRIEFING_BUDGET)
     given = session_start.compose(request, now)
     offer = recall.at_session_start(request)
@@ -109,6 +110,7 @@ def _of_briefing(situation: Situation, actor: Actor, now: datetime) -> Preview:
 
 
 def _request(situation: Situation, actor: Actor, limit: int, budget: int) -> recall.RecallRequest:
+    """Build the recall request for the previewed situation."""
     return recall.RecallRequest(
         actor,
         push=situation.moment != Moment.REQUEST,

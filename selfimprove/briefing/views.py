@@ -16,7 +16,10 @@ RECENT_EVENTS = 1_000
 
 @page(Permission.READ, FORM)
 def show(request: Request) -> HttpResponse:
-    """Until something is asked, it shows the briefing in the repo that was last worked in."""
+    """Show the preview page.
+
+    Until something is asked, it shows the briefing in the repo that was last worked in.
+    """
     repos = _recent_repos(request.actor.project)
     repo = next(iter(repos), "")
     form = preview.SituationForm(posted(request), initial={"repo": repo})

@@ -53,6 +53,7 @@ class Server:
 
     @classmethod
     def configured(cls, *, timeout: float = TIMEOUT_SECONDS) -> "Server":
+        """Return the server that this machine is connected to, or say why there is none."""
         if privacy.in_cycle():
             raise NotConnected("Nothing is sent from an evolver's cycle. Carry on without it.")
         url, token = config.address_and_token()
@@ -102,6 +103,7 @@ class Server:
             return _parse(response) or {}
 
     def _no_result(self, status: int) -> Unreachable:
+        """Build the error for a response that holds no result."""
         return Unreachable(
             f"{self.url} answered HTTP {status} with no result. "
             "Check the address and the server's log."
@@ -159,6 +161,7 @@ class DeadlineClient(Server):
         return time.monotonic() + self.timeout
 
     def request(self, method: str, route: str, body: object = None) -> Any:
+        """Call a route in a thread, and give up when the deadline passes."""
         outcome: list[Any] = []
 
         def ask() -> None:
@@ -182,6 +185,7 @@ class DeadlineClient(Server):
 
 
 def _parse(response: http.client.HTTPResponse) -> dict[str, Any] | None:
+    """Return a response's JSON object, or None if it is not one."""
     content = response.read()
     try:
         answer = json.loads(content)
@@ -214,4 +218,5 @@ def _seconds_to_wait(token: str) -> float:
 
 
 def _retry_file(token: str) -> Path:
+    """Return the file whose modification time says when this token may send again."""
     return home.location() / _RETRY_FOLDER / config.short_hash(token)

@@ -37,6 +37,7 @@ def triggers() -> frozenset[Trigger]:
 
 
 def switch(which: Iterable[Trigger], *, on: bool) -> None:
+    """Switch these extraction triggers on or off in the client's settings."""
     changed = choices() | {trigger.value: on for trigger in which}
     try:
         client_config.update(extraction=changed)

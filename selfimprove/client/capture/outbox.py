@@ -27,6 +27,7 @@ class Outbox:
         self._when_acknowledged: list[Callable[[], None]] = []
 
     def add(self, event: Event) -> None:
+        """Queue an event, and first send the batch if it is full."""
         size = len(json.dumps(event)) + len(", ")
         is_full = limits.BATCH_EVENTS in (len(self._events), len(self._counts))
         is_full |= len(self._facts) == limits.BATCH_FACTS
@@ -37,13 +38,14 @@ class Outbox:
         self._bytes += size
 
     def then(self, action: Callable[[], None]) -> None:
-        """Do this once the server has answered for every event added so far."""
+        """Run an action once the server has answered for every event added so far."""
         if self._events or self._facts or self._counts:
             self._when_acknowledged.append(action)
         else:
             action()
 
     def flush(self) -> None:
+        """Send all that is queued, then run the actions that waited for it."""
         if self._events:
             taken = self._send("/events", {"events": self._events}, self._events)
             self.new += sum(not result.get("duplicate") for result in taken)

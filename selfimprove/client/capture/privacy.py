@@ -77,10 +77,12 @@ class Rules:
 
 
 def in_cycle() -> bool:
+    """Say whether this process runs inside an evolver's cycle."""
     return CYCLE_VARIABLE in os.environ
 
 
 def is_worktree(cwd: str) -> bool:
+    """Say whether the folder is inside an evolver's worktree."""
     return WORKTREE_NAME in cwd.split("/")
 
 
@@ -126,6 +128,7 @@ def include(repo_or_folder: str) -> str:
 
 
 def _name(repo_or_folder: str) -> str:
+    """Return the absolute path or normalised remote under which a place is excluded."""
     path = Path(os.path.expanduser(repo_or_folder))  # noqa: PTH111 - pathlib raises on `~nobody`
     if repo_or_folder and (path.is_absolute() or path.is_dir()):
         return str(path.resolve())
@@ -149,11 +152,13 @@ def _save_pauses(pauses: list[tuple[datetime, datetime]]) -> None:
 
 
 def _moment(text: str) -> datetime:
+    """Parse an ISO time, as UTC if it names no zone."""
     moment = datetime.fromisoformat(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _strings(value: object) -> list[str]:
+    """Return the value if it is a list of strings, else raise TypeError."""
     if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
         raise TypeError("expected a list of strings")
     return value

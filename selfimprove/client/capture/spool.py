@@ -32,7 +32,10 @@ _SUFFIXES = {"event": ".json", "reflection": ".reflection", "delivery": ".delive
 
 
 def put(event: Event, *, cwd: str, token: str) -> None:
-    """Keep an event. When the spool is full, the oldest make room, and are counted."""
+    """Keep an event on disk until the server can take it.
+
+    When the spool is full, the oldest make room, and are counted.
+    """
     _put("event", event, cwd, token)
 
 
@@ -64,10 +67,12 @@ def dropped() -> int:
 
 
 def forget_dropped() -> None:
+    """Reset the count of entries that a full spool has dropped."""
     (home.location() / _FOLDER / _DROPPED).unlink(missing_ok=True)
 
 
 def reflections() -> list[dict[str, Any]]:
+    """List the reflections that wait to be sent with this machine's token."""
     _, token = config.address_and_token()
     found = (_read(entry, "reflection") for entry in _waiting("reflection", token))
     return list(filter(None, found))
@@ -128,6 +133,7 @@ def note_working(server: Server) -> None:
 
 
 def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
+    """Write an entry to the spool, and drop the oldest if it is full."""
     top = home.folder(_FOLDER)
     folder = own if (own := top / short_hash(token)).is_dir() else top
     name = f"{time.time_ns():020}-{os.urandom(4).hex()}{_SUFFIXES[kind]}"
@@ -139,6 +145,7 @@ def _put(kind: str, content: dict[str, Any], cwd: str, token: str) -> None:
 
 
 def _waiting(kind: str, token: str, at_most: int | None = None) -> list[Path]:
+    """List the files of this kind that the token may send, oldest first."""
     top, *others = _folders()
     own = top / short_hash(token)
     owner = _owner(own)
@@ -147,11 +154,13 @@ def _waiting(kind: str, token: str, at_most: int | None = None) -> list[Path]:
 
 
 def _folders() -> list[Path]:
+    """List the spool's top folder, then each token's folder."""
     top = home.location() / _FOLDER
     return [top, *top.glob("*/")]
 
 
 def _owner(folder: Path) -> str:
+    """Read whose token a spool folder belongs to, or "" if that is not known."""
     try:
         return (folder / _OWNER).read_text(encoding="utf-8", errors="replace")
     except OSError:

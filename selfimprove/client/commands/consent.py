@@ -16,7 +16,10 @@ def show(heading: str, text: str, *, is_diff: bool = False) -> None:
 
 
 def ask(question: str) -> bool:
-    """Unlike `click.confirm`, it takes a closed input for a no and lets the command go on."""
+    """Ask a yes-or-no question at the terminal.
+
+    Unlike `click.confirm`, it takes a closed input for a no and lets the command go on.
+    """
     click.echo(f"{question} [y/N] ", nl=False, err=True)
     answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):

@@ -80,5 +80,6 @@ def cancel(job: str, as_json: bool) -> None:
 
 
 def _describe(job: dict[str, Any]) -> str:
+    """Format a job for the terminal, with its result if it has one."""
     line = f"{job['id']}  {job['status']}  {job['action']}  {job['when']}"
     return f"{line}\n    {job['result']}" if job["result"] else line

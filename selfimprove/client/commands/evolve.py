@@ -126,11 +126,13 @@ def setup(context: click.Context, /, folder: Path | None, as_json: bool, **given
 
 
 def _workspace(folder: Path | None) -> Workspace:
+    """Return the workspace that holds the folder, unless an evolver is running above it."""
     require_no_evolver_above(folder := folder or Path.cwd())
     return Workspace.holding(folder)
 
 
 def _work(evolver: Evolver, looping: bool, as_json: bool) -> None:
+    """Run one evolver cycle, or loop, and print the outcome."""
     with evolver.working():
         if looping:
             loop.run(evolver, partial(_show_cycle, as_json=as_json), time.sleep)
@@ -140,6 +142,7 @@ def _work(evolver: Evolver, looping: bool, as_json: bool) -> None:
 
 
 def _tell(text: str) -> None:
+    """Print a message to stderr."""
     click.echo(scrub(text), err=True)
 
 
@@ -159,6 +162,7 @@ def _show_plan(plan: Plan, as_json: bool) -> None:
 
 
 def _review(result: Result) -> bool:
+    """Show what a cycle made, and ask whether to keep it."""
     made = result.proposal
     for heading, text in {
         "The patch": made.patch,

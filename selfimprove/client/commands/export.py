@@ -10,6 +10,7 @@ from selfimprove.formats.exports import Format, TagStyle
 
 
 def _format(ctx: click.Context, param: click.Parameter, name: str) -> Format:
+    """Parse the name of an export format."""
     try:
         return Format(name)
     except ValueError:

@@ -27,6 +27,7 @@ def guard() -> None:
 
 
 def _field_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add an option to the command for each guard condition."""
     for name in reversed(fields.NAMES):
         label, hint = fields.LABELS[name]
         option = f"--{name.replace('_', '-')}"
@@ -178,6 +179,7 @@ def _require_a_person() -> None:
 
 
 def _scope(repo: str) -> str:
+    """Return the repo that was named or that this folder is in, or "" for everywhere."""
     folder = Path(repo or ".").expanduser()
     if not folder.is_dir():
         return repo
@@ -186,14 +188,17 @@ def _scope(repo: str) -> str:
 
 
 def _history(places: tuple[Path, ...]) -> History:
+    """Open the transcripts in these places, or the usual ones, without excluded work."""
     return History(places or transcripts.usual_places(), excluded=privacy.Rules().excludes)
 
 
 def _report_test(server: Server, number: int, result: backtest.Result) -> Any:
+    """Send the result of a guard's test on history to the server."""
     return server.post(f"/guards/{number}/history", result.report())
 
 
 def _try(guards: list[LiveGuard], call: calls.Call, as_json: bool) -> None:
+    """Print which guards would stop the call."""
     machine = Machine(call.cwd)
     stopping = [it for it in guards if matching.matches(it.guard, call, GuardsView(machine, it))]
     if as_json:
@@ -228,11 +233,13 @@ def _print_test(result: backtest.Result, *, is_rule: bool) -> None:
 
 
 def _as_listed(live: LiveGuard) -> dict[str, Any]:
+    """Convert a locally stored guard to the shape that the API lists."""
     named = {"id": live.id or None, "lesson": live.lesson, "repos": list(live.repos)}
     return live.guard.as_dict() | named | {"words": wording.describe(live.guard)}
 
 
 def _describe(item: dict[str, Any]) -> str:
+    """Format a guard for the terminal, with its lesson, repos and counts."""
     state = f"[{item['state']}] " if item.get("state", "on") != "on" else ""
     facts = [", ".join(item["repos"]) or "everywhere"]
     if counts := item.get("counts"):

@@ -106,6 +106,7 @@ def print_briefly(items: list[Item]) -> None:
 
 
 def _as_owner() -> Server:
+    """Return a server connection with an owner's token, asking for one at a terminal."""
     saved = config.settings().get("token")
     token = os.environ.get("SELFIMPROVE_TOKEN", "").strip()
     if token in ("", saved) and sys.stdin.isatty():
@@ -119,6 +120,7 @@ def _as_owner() -> Server:
 
 
 def _fetch(server: Server) -> list[Item]:
+    """Fetch every page of the inbox."""
     items: list[Item] = []
     while True:
         page = server.get("/inbox", limit=limits.PAGE_ITEMS, offset=len(items))
@@ -128,6 +130,7 @@ def _fetch(server: Server) -> list[Item]:
 
 
 def _find(server: Server, item_id: str) -> Item:
+    """Fetch the inbox item with that id, or say that there is none."""
     for item in _fetch(server):
         if item["id"] in (item_id, f"mistake-{item_id}"):
             return item
@@ -135,6 +138,7 @@ def _find(server: Server, item_id: str) -> Item:
 
 
 def _send(server: Server, item: Item, verb: str, **more: object) -> None:
+    """Accept or decline an inbox item on the server, and say so."""
     server.post(f"/inbox/{item['id']}/{verb}", {"revision": item["revision"], **more})
     click.echo("Accepted." if verb == "accept" else "Declined.")
 
@@ -145,6 +149,7 @@ def _print_heading(item: Item) -> None:
 
 
 def _print_whole(item: Item) -> None:
+    """Print an inbox item in full, with its question, proposal and parts."""
     _print_heading(item)
     _print(item["question"])
     _print(item["proposal"] or "(Nothing is proposed.)", indent=2, fg="cyan")

@@ -50,6 +50,7 @@ def uninstall(runtime: str, repo: Path | None, dry_run: bool) -> None:
 
 
 def _feed(project: str, dry_run: bool) -> None:
+    """Connect this machine's agents to another project, and say so."""
     before = connection.current()
     if before and before.project == project:
         return
@@ -60,6 +61,7 @@ def _feed(project: str, dry_run: bool) -> None:
 
 
 def _show(report: installer.Report, dry_run: bool, *, idle: str) -> None:
+    """Print the files that were or would be changed, and the report's notes."""
     for file in report.changed:
         verb = "create" if file.before is None else "delete" if file.text is None else "change"
         click.echo(f"Would {verb} {file.path}" if dry_run else f"{verb.title()}d {file.path}")
@@ -72,7 +74,10 @@ def _show(report: installer.Report, dry_run: bool, *, idle: str) -> None:
 
 
 def _offer_personal_triggers() -> None:
-    """Ask once for each. They stay off unless the person says yes."""
+    """Ask once about each personal extraction trigger.
+
+    They stay off unless the person says yes.
+    """
     chosen = extraction.choices()
     if not (unasked := [trigger for trigger in PERSONAL if trigger not in chosen]):
         return

@@ -34,6 +34,7 @@ class Script(click.Command):
     """Fails as the scripts do: with a line on stdout and exit code 1."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Parse the arguments, and report a usage error in the scripts' own format."""
         ctx.meta["as_json"] = "--json" in args
         try:
             return super().parse_args(ctx, args)
@@ -43,6 +44,7 @@ class Script(click.Command):
             raise _failure(ctx, error.format_message()) from error
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and report a client error in the scripts' own format."""
         try:
             return super().invoke(ctx)
         except ClientError as error:
@@ -154,6 +156,7 @@ def review_learnings(days: int, tag: str, as_json: bool) -> None:
 
 
 def _require_leave() -> None:
+    """Refuse to send anything while capture is paused or this folder is excluded."""
     rules = privacy.Rules()
     if rules.paused:
         raise ClientError("Nothing was sent: capture is paused. `selfimprove resume` ends that.")
@@ -162,6 +165,7 @@ def _require_leave() -> None:
 
 
 def _show(learning: dict[str, Any]) -> None:
+    """Print a learning in the scripts' format."""
     icons = f"{ICONS[learning['type']]} {ICONS[learning['severity']]}"
     click.echo(f"\n{icons} [{_time(learning['last_seen'])}]")
     _line("Context", learning["context"] or learning["title"])
@@ -173,15 +177,20 @@ def _show(learning: dict[str, Any]) -> None:
 
 
 def _line(label: str, text: str) -> None:
-    """Further lines are indented deeper, so that none can pass for a line of ours."""
+    """Print a labelled value.
+
+    Further lines are indented deeper, so that none can pass for a line of ours.
+    """
     click.echo(f"   {label}: " + "\n      ".join(scrub(text).splitlines()))
 
 
 def _time(moment: str) -> str:
+    """Format an ISO time as UTC, to the second."""
     return f"{datetime.fromisoformat(moment).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def _failure(ctx: click.Context, reason: str, prefix: str = "❌ Error: ") -> click.exceptions.Exit:
+    """Print an error as JSON or text, and return the exit to raise."""
     if ctx.meta["as_json"]:
         print_json({"detail": reason})
     else:

@@ -51,6 +51,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
+    """Run the verb that the arguments name, and return its exit code."""
     verb, *rest = arguments or ["check"]
     if verb in ("help", "-h", "--help"):
         return _say(HELP)
@@ -66,6 +67,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _check(keeper: Keeper, arguments: list[str]) -> int:
+    """Print whether a reflection is due, and return 1 if it is."""
     state = keeper.check()
     if minutes := _minutes_left(keeper, state):
         verdict, reason = "OK", f"Status good. Next reflection due in {minutes} minutes."
@@ -82,6 +84,7 @@ def _check(keeper: Keeper, arguments: list[str]) -> int:
 
 
 def _log(keeper: Keeper, arguments: list[str]) -> int:
+    """Log a reflection from its tag, miss and fix."""
     # More than three is a text without its quotes, of which only a word would be kept.
     if len(arguments) != 3 or not all(scrub(word).strip() for word in arguments):
         return _say(LOG_USAGE, code=1)
@@ -93,6 +96,7 @@ def _log(keeper: Keeper, arguments: list[str]) -> int:
 
 
 def _read(keeper: Keeper, arguments: list[str]) -> int:
+    """Print the latest reflections."""
     wanted = arguments[0] if arguments else str(keeper.settings.max_entries_context)
     if not (wanted.isdecimal() and len(wanted) < 10):
         return _say("Usage: self-reflection read [n]", code=1)
@@ -104,6 +108,7 @@ def _read(keeper: Keeper, arguments: list[str]) -> int:
 
 
 def _stats(keeper: Keeper, _arguments: list[str]) -> int:
+    """Print the reflections' counts and top tags, and the settings."""
     state, log = keeper.check(), keeper.read(0)
     groups = [
         ["=== Self-Reflection Statistics ==="],
@@ -122,6 +127,7 @@ def _stats(keeper: Keeper, _arguments: list[str]) -> int:
 
 
 def _reset(keeper: Keeper, _arguments: list[str]) -> int:
+    """Reset the timer, and print when the next reflection is due."""
     minutes = _minutes_left(keeper, keeper.reset())
     return _say(f"Timer reset. Next reflection due in {minutes} minutes.")
 
@@ -142,6 +148,7 @@ def _minutes_left(keeper: Keeper, state: State) -> int:
 
 
 def _say(text: str, code: int = 0) -> int:
+    """Print the text, and return the exit code."""
     click.echo(scrub(text))
     return code
 
