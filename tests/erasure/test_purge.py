@@ -69,7 +69,7 @@ def test_every_model_of_ours_belongs_to_a_project_or_is_known_not_to():
 def test_it_goes_from_every_text_column_of_every_model(team, busy, everything):
     busy(team.owner, "walrus")
     team.escalated()
-    planted = 0
+    planted, secret = 0, SECRET[:28]  # so that it fits the narrowest column
     for model in ownership.owned_models():
         row = model.objects.filter(pk=a_row(model, team.project).pk)
         for field in model._meta.fields:
@@ -78,13 +78,13 @@ def test_it_goes_from_every_text_column_of_every_model(team, busy, everything):
                 model.__name__, ()
             )
             if isinstance(field, models.JSONField):
-                planted += row.update(**{field.name: {"steps": [{"command": f"a {SECRET}"}]}})
+                planted += row.update(**{field.name: {"steps": [{"command": f"a {secret}"}]}})
             elif is_text and not field.choices and not is_ours:
-                planted += row.update(**{field.name: f"a {SECRET} b"})
+                planted += row.update(**{field.name: f"a {secret} b"})
     assert planted > 90
-    assert everything().count(SECRET.lower()) >= planted
+    assert everything().count(secret) >= planted
 
-    purged(team, SECRET)
+    purged(team, secret)
     assert SECRET[:8].lower() not in everything()
 
 

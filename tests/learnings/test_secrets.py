@@ -8,6 +8,7 @@ from learnings.ingest.schemas import EventIn, Report
 from selfimprove.memory.schemas import ExtractedFact
 from tests.support import fake_secrets
 from tests.support.evolution import begin, finish
+from tests.support.scripted_agent import found
 from tests.support.team import failure, recovery
 
 # Each text column either holds people's text, which intake redacts, or is made by the product.
@@ -99,8 +100,8 @@ def everything_stored():
 def test_every_text_column_is_classed():
     columns = {
         (model.__name__, field.name)
-        for app in ("projects", "learnings", "reviews", "crons", "transfer", "server")
-        for model in apps.get_app_config(app).get_models()
+        for model in apps.get_models()
+        if model.__module__.startswith(("selfimprove", "learnings", "reviews"))
         for field in model._meta.fields
         if isinstance(field, TEXT) and not field.choices
     }
@@ -142,6 +143,10 @@ def test_a_secret_in_any_field_of_any_request_leaves_no_trace(team):
     team.agent.post("/crons", purpose=secret, message=secret, agent=secret, at="in 1 hour")
     team.agent.post("/reflections", agent=secret, tag=secret, miss=secret, fix=secret, id=secret)
     finish(team.agent, begin(team.agent, reason=secret), summary=secret, log=secret)
+    finding = found(f"Never say {secret}", secret, words=secret, repo=secret, unfounded=secret)
+    finding["quotations"][0] |= {"id": secret, "runtime": secret}
+    team.agent.post("/reviewer/findings", findings=[finding])
+    assert team.project.rules.exists()
     note = {"kind": "note", "path": secret, "context": secret, "extras": [[secret, secret]]}
     assert team.api.post("/imports", entries=[note])["new"]
     assert team.review().fixed
