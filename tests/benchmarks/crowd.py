@@ -112,6 +112,7 @@ def _decide(project, rows, dice, now):
         Draft(
             project=project,
             learning=it,
+            lesson=it.lesson,
             kind="rule",
             name=it.slug,
             content=f"- {it.lesson.text}",

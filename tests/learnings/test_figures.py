@@ -15,7 +15,7 @@ def counted(team, pk):
 
 
 def test_a_split_and_a_purge_show_at_once(team):
-    secret = fake_secrets.noise(12)
+    secret = fake_secrets.noise(12).lower()  # as a repo is named
     repo = f"example.com/{secret}/api"
     pk = team.agent.send(*(missing(name, id=name, repo=repo) for name in ("yaml", "numpy", "lxml")))
     assert counted(team, pk) == (3, 3, 3)
