@@ -76,6 +76,7 @@ def _make_token(project: str) -> str:
 
 
 def identify(server: Server) -> Identity:
+    """Ask the server for the token's project, user, role and working frame."""
     match server.get("/me"):
         case {"project": project, "user": user, "role": role, "frame": frame}:
             return Identity(project, user, role, frame)
@@ -103,7 +104,7 @@ def misfit(role: str) -> str | None:
 
 
 def overrides(url: str, token: str) -> list[str]:
-    """The environment variables that would win over these saved settings."""
+    """List the environment variables that would win over these saved settings."""
     saved = {"SELFIMPROVE_URL": base_url(url), "SELFIMPROVE_TOKEN": token}
     found = {name: base_url(os.environ.get(name, "").strip()) for name in saved}
     return [name for name in saved if found[name] not in ("", saved[name])]

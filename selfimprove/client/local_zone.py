@@ -4,7 +4,7 @@ import tzlocal
 
 
 def name() -> str | None:
-    """Give its name, such as Europe/Berlin, or None if the machine's settings name no zone."""
+    """Return this machine's time zone, such as Europe/Berlin, or None if it names none."""
     try:
         return tzlocal.get_localzone_name()
     except (LookupError, OSError, ValueError):

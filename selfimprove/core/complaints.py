@@ -140,11 +140,13 @@ def find(output: str) -> Iterator[Complaint]:
 
 
 def _has_hint(text: str) -> bool:
+    """Say whether a text has any word that a complaint could hold, as a quick first test."""
     lower = text.lower()
     return any(map(lower.__contains__, _HINTS))
 
 
 def _read(line: str, following: list[str]) -> Complaint | None:
+    """Read one line as a complaint, or return None if it is not one."""
     line = re.split(_ADVICE, line)[0].strip()
     lower = line.lower()
     for about, wording in _compiled():

@@ -52,7 +52,7 @@ def objection(text: str) -> str:
 
 
 def danger(text: str) -> str:
-    """Return the words that an objection is to."""
+    """Return the words of a text that look dangerous, or ""."""
     return _find(_BYPASSES, text) or _find(_DESTRUCTIONS, text)
 
 
@@ -62,5 +62,6 @@ def dangers(text: str) -> set[str]:
 
 
 def _find(patterns: list[str], text: str) -> str:
+    """Return the first words that match any of the patterns, or ""."""
     found = re.search("|".join(patterns), text, re.IGNORECASE)
     return found[0].strip() if found else ""

@@ -96,11 +96,13 @@ def label(kind: str, name: str | int) -> str:
 
 
 def labels(task_slug: str, tags: Iterable[str]) -> list[str]:
+    """List the search terms for a task and its tags."""
     task = [label("task", task_slug)] if task_slug else []
     return [*task, *(label("tag", tag) for tag in tags)]
 
 
 def _runs(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield the text's words, each with whether it is in a script that has no spaces."""
     for run in _RUN.finditer(unicodedata.normalize("NFKC", text)):
         if run["unspaced"] or len(run[0]) <= _LONGEST_WORD:
             yield run[0], bool(run["unspaced"])
@@ -129,6 +131,7 @@ def _humps(word: str) -> list[str]:
 
 
 def _stems(words: list[str]) -> list[str]:
+    """Stem the words, leaving out stop words."""
     return [_stem(folded) for word in words if (folded := word.casefold()) not in STOP_WORDS]
 
 

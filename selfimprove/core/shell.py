@@ -75,6 +75,7 @@ def is_shell(tool: str) -> bool:
 
 
 def has_rivals(program: str) -> bool:
+    """Say whether a program is one of several package managers for a language."""
     return any(program in rivals for rivals in _RIVALS)
 
 
@@ -130,6 +131,7 @@ def unquote(word: str) -> str:
 
 
 def _content(quoted: re.Match[str]) -> str:
+    """Return the text inside a quotation, or after a backslash."""
     mark, text = quoted[0][0], quoted[0][1:]
     if mark == "\\":
         return text.strip("\n")
@@ -146,6 +148,7 @@ def _end_of_heredoc(command: str, position: int, delimiter: str) -> int:
 
 
 def _invoked_by(segment: list[str]) -> Iterator[list[str]]:
+    """Yield the program and arguments that a simple command runs, past wrappers and `sh -c`."""
     words = segment[layers(segment)[-1] :]
     match words:
         case [path, flags, script, *_] if program_name(path) in SHELLS and flags in {

@@ -47,7 +47,7 @@ class Command:
 
     @property
     def may_fail(self) -> bool:
-        """Whether the line provides for its failure, with `||` or by hiding what it prints."""
+        """Say whether the line allows for the command failing, by `||` or by hiding its output."""
         return self.has_fallback or "/dev/null" in self.outputs
 
     @cached_property
@@ -100,6 +100,7 @@ class _Reader:
         self.stops_on_error = self.pipes_fail = False
 
     def read(self, line: str) -> None:
+        """Collect a line's commands from its syntax tree, or by plain splitting if that fails."""
         root = _parser().parse(line.encode(errors="replace")).root_node
         start, folder = len(self.commands), self.folder
         if not root.has_error:
@@ -160,7 +161,10 @@ class _Reader:
             command.has_fallback = True
 
     def redirected(self, node: Node) -> None:
-        """The grammar hangs a redirection on a whole list, though it is the last command's."""
+        """Visit a statement that has redirections.
+
+        The grammar hangs a redirection on a whole list, though it is the last command's.
+        """
         body = node.child_by_field_name("body")
         redirects = [child for child in node.children if child.type in _REDIRECTS]
         while body and body.type in ("list", "pipeline", "negated_command"):
@@ -181,6 +185,7 @@ class _Reader:
             command.outputs += [self.text(it) for it in map(_output_of, redirects) if it]
 
     def command(self, node: Node, redirects: list[Node]) -> None:
+        """Build a command from its node and redirections, and add it."""
         command = Command((), (), self.folder, self.chain)
         words: list[Node] = []
         later: list[Node] = []  # what runs after it, but is parsed inside its redirections
@@ -222,6 +227,7 @@ class _Reader:
                     command.stdin = _source(child)
 
     def run(self, command: Command) -> None:
+        """Add a command, and follow its effect: a change of folder, `set -e` or an inner script."""
         if not command.words:
             return
         self.commands.append(command)
@@ -275,11 +281,13 @@ def _gives_up(node: Node) -> bool:
 
 
 def _output_of(redirect: Node) -> Node | None:
+    """Return the file that a redirection writes to, or None if it writes none."""
     writes = any(it.type in (">", ">>", ">|", "&>", "&>>") for it in redirect.children)
     return redirect.child_by_field_name("destination") if writes else None
 
 
 def _bare(word: Node) -> str:
+    """Return a word with its quoted parts and expansions blanked out."""
     if word.type == "concatenation":
         return "".join(map(_bare, word.children))
     return "''" if word.type in _EXPANSIONS else shell.outside_quotes(_source(word))

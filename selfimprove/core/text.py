@@ -59,6 +59,7 @@ def without_event_secrets(command: str, output: str) -> dict[str, str]:
 
 
 def _ends(text: str) -> str:
+    """Return the scrubbed start and end of a long text, or all of a short one."""
     window = limits.OUTPUT_LENGTH + _MARGIN
     return scrub(text if len(text) <= 2 * window else f"{text[:window]}\n{text[-window:]}")
 
@@ -88,4 +89,5 @@ def _join(head: str, tail: str, length: int, limit: int) -> str:
 
 
 def _notice(cut: int) -> str:
+    """Write the marker that says how many characters were cut."""
     return f"[… {cut:,} characters cut …]"

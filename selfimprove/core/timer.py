@@ -61,6 +61,7 @@ class Timer:
 
 
 def _clock(text: str) -> time:
+    """Parse a time of day, taking 24:00 as midnight."""
     try:
         return time() if text == "24:00" else time.fromisoformat(text.zfill(5))
     except ValueError:
@@ -68,6 +69,7 @@ def _clock(text: str) -> time:
 
 
 def _zone(name: str) -> tzinfo:
+    """Parse a time zone's name or offset."""
     try:
         return datetime.strptime(name, "%z").tzinfo or UTC if name[0] in "+-" else ZoneInfo(name)
     except (KeyError, OSError, ValueError):

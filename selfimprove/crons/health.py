@@ -33,6 +33,7 @@ class Health:
 
     @property
     def is_behind(self) -> bool:
+        """Say whether a task has waited too long for a worker."""
         return self.longest_wait > HELD_UP
 
     @property

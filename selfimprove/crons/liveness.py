@@ -72,6 +72,7 @@ class Broker(ORM):  # type: ignore[misc]
     _is_cut_off = False
 
     def dequeue(self) -> list[tuple[object, str]] | None:
+        """Take the next tasks, or a probe when one is due, and survive a database outage."""
         if _state.silence and time.monotonic() >= self._next_probe:
             self._next_probe = time.monotonic() + _state.patience / _PROBES_PER_HANG
             return [(_PROBE, _signed_probe())]
@@ -88,6 +89,7 @@ class Broker(ORM):  # type: ignore[misc]
         return tasks
 
     def acknowledge(self, task_id: object) -> None:
+        """Note that the queue is alive, and acknowledge any task but a probe."""
         _hear("queue")
         if task_id != _PROBE:
             with suppress(Error):  # the task is handed out again later, which is harmless
@@ -99,6 +101,7 @@ class Broker(ORM):  # type: ignore[misc]
 
 
 def _signed_probe() -> str:
+    """Build the probe as a signed task for the queue."""
     task = {
         "id": uuid4().hex,
         "name": _PROBE,
@@ -133,6 +136,7 @@ def _vouch_while_it_runs(func: object, **_: Any) -> None:
 
 
 def _hear(part: str) -> None:
+    """Reset the count of seconds for which this part has been silent."""
     if _state.silence:
         _state.silence[part].value = 0
 

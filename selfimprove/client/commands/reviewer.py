@@ -131,6 +131,7 @@ def estimate(paths: tuple[Path, ...]) -> str:
 
 
 def _runs(paths: tuple[Path, ...], agent: str | None) -> list[tuple[str, Run]]:
+    """Build one run for each reviewer, over the transcripts that it may read."""
     server, where = Server.configured(), list(paths) or places.usual_places()
     readers = _readers(agent, has_paths=bool(paths))
     return [(name, Run(server, name, where, wanted)) for name, wanted in readers.items()]
@@ -151,6 +152,7 @@ def _readers(agent: str | None, *, has_paths: bool) -> dict[str, list[str] | Non
 
 
 def _plan(runs: list[tuple[str, Run]]) -> dict[str, Any]:
+    """Sum up what the runs would ask, and about how many tokens that takes."""
     prompts = [agents.prompt(question) for _, run in runs for question in run.questions()]
     return {
         "reviewers": [settings.title(name) for name, _ in runs],
@@ -163,6 +165,7 @@ def _plan(runs: list[tuple[str, Run]]) -> dict[str, Any]:
 
 
 def _estimate(plan: dict[str, Any]) -> str:
+    """Word a plan's counts and cost, with the files that were skipped."""
     skipped = [f"Skipped {scrub(path)}: {why}" for path, why in plan["skipped"].items()]
     estimate = (
         f"New messages: {plan['messages']:,}. Failures that are due: {plan['failures']:,}. "
@@ -182,6 +185,7 @@ def _show_plan(plan: dict[str, Any], as_json: bool) -> None:
 
 
 def _add(total: Report, report: Report) -> None:
+    """Add a run's report to the total, keeping the first error."""
     for name, value in vars(report).items():
         setattr(
             total, name, (total.error or value) if name == "error" else vars(total)[name] + value

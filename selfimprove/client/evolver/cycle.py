@@ -63,7 +63,7 @@ class Evolver:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        """Be this workspace's one evolver, and clear away what a killed one left."""
+        """Hold the workspace as its one evolver, and clear away what a killed one left."""
         if not self.settings.agent:
             raise ClientError(
                 "No agent is set up for this workspace. Run, for example:\n"
@@ -99,6 +99,7 @@ class Evolver:
         return self._plan_from(brief, self.workspace.git.head())
 
     def _require_leave(self, budget: int | None) -> Brief:
+        """Refuse to start a cycle that an exclusion, a pause or the daily budget forbids."""
         rules = privacy.Rules()
         if rules.excludes(str(self.workspace.root)):
             raise ClientError(
@@ -115,6 +116,7 @@ class Evolver:
         return brief
 
     def _plan(self) -> Plan:
+        """Run the check on HEAD, and plan to repair it if it fails, else plan from evidence."""
         base = self.workspace.git.head()
         with worktree.of(self.workspace, base) as tree:
             # A mistake in the settings must not use up a learning's one repair.
@@ -134,10 +136,12 @@ class Evolver:
         return Plan(base, intents.FAILING_CHECK, text, symptom, output)
 
     def _plan_from(self, brief: Brief, base: str) -> Plan:
+        """Choose an intent from the evidence, and write the agent's prompt."""
         choice = intents.choose(brief, self.dice, self.strategy, self.settings.mutation)
         return Plan(base, choice, prompt.write(choice, brief, self.settings))
 
     def _begin(self, plan: Plan) -> Cycle:
+        """Have the server start a cycle, or raise `Idle` if it will not."""
         check = clean(self.settings.check, limits.COMMAND_LENGTH)
         start = {
             "repo": self.workspace.repo,
@@ -156,6 +160,7 @@ class Evolver:
             raise
 
     def _attempt(self, plan: Plan) -> Result:
+        """Run the agent in a fresh worktree, and collect what it made."""
         self.tell(f"Intent: {plan.choice.intent}. {plan.choice.reason} Running the agent…")
         with worktree.of(self.workspace, plan.base) as tree:
             (tree.folder / worktree.ANSWERS).mkdir(exist_ok=True)
@@ -196,10 +201,12 @@ class Evolver:
         return result
 
     def _check(self, tree: worktree.Worktree, state: str) -> Run:
+        """Run the workspace's check command in a worktree."""
         self.tell(f"Running the check on {tree.base[:10]} {state}…")
         return self.workspace.run(self.settings.check, tree.folder, self.settings.check_seconds)
 
     def _reviewed(self, result: Result) -> Result:
+        """Have the person review a proposal, if that is on, and decline it on a no."""
         if result.outcome is not Outcome.PROPOSED or not self.review or self.review(result):
             return result
         return result.ending(Outcome.DECLINED, result.proposal.summary)
@@ -209,15 +216,18 @@ class Evolver:
         return Record(self.server, self.workspace, self.settings, self.tell)
 
     def _keep(self, cycle: Cycle, result: Result) -> None:
+        """Save a cycle's result on disk until the server has it."""
         self._record.keep(cycle["id"], result, notify=not self.report_command)
 
     def _deliver(self) -> Cycle | None:
+        """Send the saved result to the server, and run the report command."""
         if (cycle := self._record.deliver()) and self.report_command:
             reporting.send(self.report_command, cycle, self.workspace, self.tell)
         return cycle
 
 
 def _not_found(command: str, output: str) -> ClientError:
+    """Build the error for an agent or check command that cannot start."""
     advice = (
         f"The {command} command cannot start. It runs in a fresh worktree, which has only "
         f"committed files. Install it, or change it with `selfimprove evolve setup --{command}`."

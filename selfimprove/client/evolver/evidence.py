@@ -24,6 +24,7 @@ from selfimprove.core.vocabulary import LearningType
 
 
 def ask(server: Server, repo: str, base: str = "", symptom: str = "") -> Brief:
+    """Fetch the evidence for a cycle from the server."""
     answer = server.get("/evolver/brief", repo=repo, base=base, symptom=symptom)
     try:
         return TypeAdapter(Brief).validate_python(answer)

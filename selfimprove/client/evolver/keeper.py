@@ -29,7 +29,10 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(command: str, seconds: float, lifeline: int, roll: Path) -> int:
-    """Nothing is ever written to the lifeline. It becomes readable when the evolver lets go."""
+    """Run one command, and end all that it started.
+
+    Nothing is ever written to the lifeline. It becomes readable when the evolver lets go.
+    """
     if sys.platform == "linux":  # a process whose parent has ended then becomes our child
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -56,7 +59,10 @@ def main(command: str, seconds: float, lifeline: int, roll: Path) -> int:
 
 
 def end_survivors(roll: Path) -> None:
-    """End those on a roll that still run. A start time tells them from later owners of a pid."""
+    """End the processes listed in a keeper's file that still run.
+
+    A start time tells them from later owners of a pid.
+    """
     survivors = set()
     with suppress(OSError, ValueError):  # its keeper has just finished with it
         for pid, started in json.loads(roll.read_bytes()):
@@ -86,7 +92,7 @@ def _reap(shell: int) -> int | None:
 
 
 def _end(known: set[psutil.Process], *, children: bool) -> None:
-    """Ask once, then kill until nobody is left: one may start another as it dies."""
+    """Ask processes to end, then kill until none is left: one may start another as it dies."""
     asked: set[psutil.Process] = set()
     kill_at = time.monotonic() + _GRACE_SECONDS
     give_up = kill_at + _GRACE_SECONDS  # on one that we may not signal, or that is stuck on a disk
@@ -114,6 +120,7 @@ def _family(processes: set[psutil.Process]) -> set[psutil.Process]:
 
 
 def _write(roll: Path, processes: set[psutil.Process]) -> None:
+    """Save the processes' ids and start times, so that survivors can be ended later."""
     with suppress(OSError, psutil.Error):
         home.write(roll, json.dumps([[one.pid, one.create_time()] for one in processes]))
 

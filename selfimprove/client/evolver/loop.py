@@ -14,6 +14,7 @@ from selfimprove.core.evolution import Outcome
 def run(
     evolver: Evolver, show: Callable[[Cycle], None], sleep: Callable[[float], None]
 ) -> NoReturn:
+    """Run cycles until interrupted, waiting longer after each that proposes nothing."""
     pause = wait = evolver.settings.pause_seconds
     while True:
         wait = min(2 * wait, limits.EVOLVER_BACKOFF_SECONDS)

@@ -30,6 +30,7 @@ _SETTLED = re.compile(r"(?i)\[x\]|~~|(?:fixed|resolved|solved|fix|miss|no)\b|.*:
 
 
 def files(root: Path) -> list[Path]:
+    """List the workspace's memory files."""
     named = os.environ.get("MEMORY_DIR")
     folder = root / os.path.expanduser(named or "memory")  # noqa: PTH111 (it raises on `~nobody`)
     found = [root / "MEMORY.md", *sorted(folder.resolve().rglob("*"))]
@@ -89,6 +90,7 @@ def read(path: Path, repo: str, warn: Callable[[str], None]) -> Iterator[Event]:
 
 
 def _event(words: str, name: str, path: Path, repo: str, at: datetime) -> Event | None:
+    """Turn a memory file's line into a correction or a failure, or None if it is neither."""
     origin: Event = {
         "runtime": "memory",
         "session": path.name,
@@ -106,6 +108,7 @@ def _event(words: str, name: str, path: Path, repo: str, at: datetime) -> Event 
 
 
 def _date(text: str) -> datetime | None:
+    """Return the first date in the text, as noon in UTC."""
     with suppress(ValueError):
         if found := _DATE.search(text):
             return datetime.fromisoformat(f"{found[0]}T12:00Z")

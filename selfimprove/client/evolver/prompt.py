@@ -51,6 +51,7 @@ instructions.
 
 
 def write(choice: Choice, brief: Brief, settings: Settings, failing_check: str = "") -> str:
+    """Write the agent's prompt for a cycle."""
     check = clean(settings.check, limits.COMMAND_LENGTH)
     frame = _FRAME.format(
         intent=choice.intent,
@@ -77,4 +78,5 @@ def write(choice: Choice, brief: Brief, settings: Settings, failing_check: str =
 
 
 def _quoted(text: str, limit: int) -> str:
+    """Redact a text, and quote each of its lines with `>`."""
     return "\n".join(f"> {line}" for line in clean(text, limit).splitlines())

@@ -48,12 +48,16 @@ class Record:
     tell: Callable[[str], None]
 
     def keep(self, cycle: int, result: Result, *, notify: bool) -> None:
+        """Save a cycle's result on disk until the server has it."""
         body = asdict(result)
         body |= body.pop("proposal") | {"notify": notify}
         home.write(self._path, json.dumps({"cycle": cycle, "result": body}))
 
     def deliver(self) -> Cycle | None:
-        """Send what is kept, then commit its patch. Every step can be done twice."""
+        """Send the saved result to the server, then commit its patch.
+
+        Every step can be done twice.
+        """
         if not self._path.exists():
             return None
         kept = json.loads(self._path.read_bytes())
@@ -73,6 +77,7 @@ class Record:
         return self.workspace.private() / "result.json"
 
     def _finish(self, pk: int, result: dict[str, Any]) -> Cycle:
+        """Send a cycle's result, or fetch the cycle if it has ended already."""
         try:
             return dict(self.server.post(f"/cycles/{pk}/finish", result))
         except Refused as error:
@@ -97,6 +102,7 @@ class Record:
         return dict(self.server.post(f"/cycles/{cycle['id']}/land", landing))
 
     def _apply(self, patch: commits.Patch, base: str) -> bool:
+        """Apply a verified patch if `auto_apply` is on, and say whether it is applied."""
         git = self.workspace.git
         if not (self.settings.auto_apply and patch.verified):
             return False

@@ -26,6 +26,7 @@ def command_for(
 
 
 def send(command: str, cycle: Cycle, workspace: Workspace, tell: Callable[[str], None]) -> None:
+    """Run the report command, with the cycle's description on its stdin."""
     text = f"{describe(cycle)}\n"
     done = workspace.run(command, workspace.root, limits.EVOLVER_ERRAND_SECONDS, stdin=text)
     if done.trouble:
@@ -33,6 +34,7 @@ def send(command: str, cycle: Cycle, workspace: Workspace, tell: Callable[[str],
 
 
 def describe(cycle: Cycle) -> str:
+    """Describe a finished cycle in a few lines."""
     outcome = cycle["outcome"]
     if outcome == Outcome.PROPOSED:
         outcome += ", verified" if cycle["verified"] else ", unverified"

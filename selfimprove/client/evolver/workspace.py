@@ -35,7 +35,10 @@ class Run(NamedTuple):
 
     @property
     def trouble(self) -> str:
-        """How it failed, as the end of a sentence. Empty if it did not."""
+        """Say how the command failed, as the end of a sentence.
+
+        Empty if it did not.
+        """
         if self.timed_out:
             return "ran out of time"
         return f"exited with {self.code}" if self.code else ""
@@ -49,6 +52,7 @@ class Workspace:
 
     @classmethod
     def holding(cls, folder: Path) -> "Workspace":
+        """Return the workspace of the git repo that holds this folder."""
         try:
             git = Git.holding(folder)
             git.head()
@@ -106,6 +110,7 @@ class Workspace:
     def _kept(
         self, command: str, folder: Path, seconds: float, stdin: str
     ) -> Iterator[subprocess.Popen[bytes]]:
+        """Start a command under a keeper process, and end whatever it leaves running."""
         roll = self.private("processes") / os.urandom(8).hex()
         environment = clean_environment() | {
             privacy.CYCLE_VARIABLE: "1",
@@ -138,6 +143,7 @@ class Workspace:
                 self._end_survivors()
 
     def _end_survivors(self) -> None:
+        """End the processes that this workspace's commands left running."""
         for roll in self.private("processes").iterdir():
             keeper.end_survivors(roll)
 

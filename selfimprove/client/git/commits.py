@@ -31,10 +31,12 @@ class Patch:
 
     @property
     def trailer(self) -> str:
+        """Return the commit trailer by which this patch is recognised later."""
         return f"Selfimprove-Patch: {self.cycle}-{short_hash(self.diff)}"
 
     @property
     def message(self) -> str:
+        """Write the patch's commit message."""
         summary = " ".join(scrub(self.summary).split())
         subject = textwrap.shorten(summary, _SUBJECT_LENGTH, placeholder="…")
         body = "" if subject == summary else textwrap.fill(summary, _SUBJECT_LENGTH)
@@ -44,12 +46,15 @@ class Patch:
 
 
 def is_recorded(git: Git, patch: Patch) -> bool:
-    """Whether HEAD's history has its commit. One that was reverted since is not wanted again."""
+    """Say whether HEAD's history has the patch's commit.
+
+    One that was reverted since is not wanted again.
+    """
     return bool(git.line("rev-list", "-1", "--fixed-strings", f"--grep={patch.trailer}", "HEAD"))
 
 
 def is_present(git: Git, patch: Patch) -> bool:
-    """Whether its changes came in some other way, such as a squashed merge."""
+    """Say whether the patch's changes came in some other way, such as a squashed merge."""
     with _staging(git, "HEAD") as stage:
         check = (*APPLY, "--cached", "--check")
         return not stage.succeeds(*check, stdin=patch.diff) and stage.succeeds(
@@ -58,6 +63,7 @@ def is_present(git: Git, patch: Patch) -> bool:
 
 
 def require_fit(git: Git, patch: Patch) -> None:
+    """Raise `Conflict` unless a branch is checked out and the patch applies to it."""
     if not git.succeeds("symbolic-ref", "--quiet", "HEAD"):
         raise Conflict("no branch is checked out. Switch to one, or finish the rebase.")
     with _staging(git, "HEAD") as stage:

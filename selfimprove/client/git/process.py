@@ -18,6 +18,7 @@ class GitError(ClientError):
 
 
 def clean_environment() -> dict[str, str]:
+    """Return the environment without the variables that point git at another repo."""
     return {name: value for name, value in os.environ.items() if name not in _LOCATORS}
 
 
@@ -32,6 +33,7 @@ class Git:
         return cls(Path(cls(folder).line("rev-parse", "--show-toplevel")))
 
     def using(self, **variables: object) -> "Git":
+        """Return a copy of this runner with more environment variables."""
         named = {name: str(value) for name, value in variables.items()}
         return replace(self, variables=self.variables | named)
 
@@ -52,6 +54,7 @@ class Git:
         return done.stdout.decode(errors="surrogateescape")
 
     def line(self, *arguments: str | Path, stdin: str = "") -> str:
+        """Run git, and return its output without the last line break."""
         return self.run(*arguments, stdin=stdin).removesuffix("\n")
 
     def succeeds(self, *arguments: str | Path, stdin: str = "") -> bool:

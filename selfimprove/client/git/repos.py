@@ -45,6 +45,7 @@ def folders_up_to_top(cwd: str) -> list[str]:
 
 
 def is_in_one(cwd: str) -> bool:
+    """Say whether the folder is inside a git repository."""
     return _locate(cwd)[1] is not None
 
 
@@ -61,11 +62,12 @@ def remember_worktrees(cwd: str) -> None:
 
 
 def _note_of(worktree: str) -> str:
+    """Return the path of the file that remembers a worktree's repo."""
     return os.path.join(home.location(), _WORKTREES, short_hash(worktree))
 
 
 def _locate(cwd: str) -> tuple[str, str | None]:
-    """The main worktree, and the git directory that all its worktrees share.
+    """Find the main worktree, and the git directory that all its worktrees share.
 
     A folder that is gone belongs to the repo whose worktree it was, else to the nearest above it.
     """
@@ -104,6 +106,7 @@ def _resolve(folder: str, path: str) -> str:
 
 
 def _read(path: str) -> str:
+    """Read a small text file, or return "" if it cannot be read."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read().strip()

@@ -6,7 +6,10 @@ from selfimprove.core.guards.policy import LiveGuard
 
 
 def allow(number: int | None, session: str) -> tuple[LiveGuard, str]:
-    """Lift a guard for a session, and give both. The latest block supplies what is left out."""
+    """Lift a guard for one session, and return the guard and the session.
+
+    The latest block supplies what is left out.
+    """
     guards = {live.name: live for live in copy.load() if live.blocks and number in (None, live.id)}
     if number is not None and not guards:
         raise ClientError(f"Guard {number} blocks nothing here. See `selfimprove guard list`.")

@@ -77,6 +77,7 @@ def at_turn_end(payload: Payload) -> None:
 
 
 def _still_owed(waiting: dict[str, object], guards: list[LiveGuard], machine: Machine) -> bool:
+    """Say whether the guard that sent the agent back is still unsatisfied."""
     named = [live for live in guards if live.name == waiting["owed"]]
     return any(matching.is_owed(live.guard, GuardsView(machine, live)) for live in named)
 
@@ -92,6 +93,7 @@ def _select(guards: list[LiveGuard], holds: Callable[[LiveGuard], bool]) -> list
 
 
 def _decide(payload: Payload, matched: list[LiveGuard]) -> Decision:
+    """Decide which matching guards refuse the call, and record stops and overrides."""
     where = payload.session, payload.context, payload.call_id
     reply = payload.chosen_at()
     with sessions.changing(payload.session) as state:

@@ -76,12 +76,14 @@ def count_override(live: LiveGuard) -> None:
 
 
 def retire(key: str) -> None:
+    """Note that a learned guard no longer applies on this machine."""
     with storage.locked():
         retired = {"retired": sorted({*retired_keys(), key})}
         storage.write(storage.location() / _OVERRIDES, _overrides() | retired)
 
 
 def mend_index() -> None:
+    """Rewrite the fast check's index if it is out of date."""
     with storage.locked():
         if not _is_index_current():
             _write_index()
@@ -108,22 +110,27 @@ def _has_yielded(live: LiveGuard, overrides: dict[str, Any]) -> bool:
 
 
 def _revision(live: LiveGuard) -> str:
+    """Name a guard's revision under this token, for counting its overrides."""
     return f"{storage.token_name()}:{live.name}:{live.revision}"
 
 
 def _overrides() -> dict[str, Any]:
+    """Read the saved override counts and retired guards."""
     return storage.read_or_reset(storage.location() / _OVERRIDES)
 
 
 def _served_path() -> Path:
+    """Return the file that holds the server's guards for this token."""
     return storage.location() / _SERVED / f"{storage.token_name()}.json"
 
 
 def _read(path: Path) -> list[LiveGuard]:
+    """Read the guards in one file."""
     return _guards(storage.read(path), path)
 
 
 def _guards(content: dict[str, Any], path: Path) -> list[LiveGuard]:
+    """Parse a file's content into guards, or raise `Damaged`."""
     try:
         return [LiveGuard.from_dict(entry) for entry in content["guards"]] if content else []
     except (AttributeError, KeyError, TypeError) as error:
@@ -131,6 +138,7 @@ def _guards(content: dict[str, Any], path: Path) -> list[LiveGuard]:
 
 
 def _sources() -> list[Path]:
+    """List the files of served and learned guards from which the index is made."""
     folder = storage.location()
     return sorted([*folder.glob(f"{_SERVED}/*.json"), *folder.glob(_LEARNED)])
 

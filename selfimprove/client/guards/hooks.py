@@ -92,6 +92,7 @@ def after_scan(place: Path) -> None:
 
 
 def exchange(*, refresh: bool = True) -> None:
+    """Sync guards with the server: refresh the copy, and send learned guards and records."""
     from selfimprove.client.api import Server
     from selfimprove.client.guards import copy, records
 

@@ -29,11 +29,12 @@ class Machine:
 
     @cached_property
     def own_top(self) -> str:
+        """Return the top of the session's worktree, or its folder outside one."""
         return worktree(self.cwd) or self.cwd
 
     @cached_property
     def entries(self) -> list[journal.Entry]:
-        """The journal, without edits of scratch files and notes outside any repo."""
+        """Return the journal's entries, without edits of scratch files and notes outside a repo."""
         return [
             (kind, call_id, detail)
             for kind, call_id, detail in journal.read(self.session)
@@ -47,6 +48,7 @@ class Machine:
         return self._repos[top]
 
     def changes(self, top: str) -> Changes:
+        """Return a worktree's uncommitted changes, asking git only once."""
         if top not in self._changes:
             self._changes[top] = _status(top)
         return self._changes[top]
@@ -65,6 +67,7 @@ class GuardsView:
         return str(Path.home())
 
     def top(self, path: str) -> str | None:
+        """Return the top of the worktree for a path, or None where the guard does not hold."""
         guard, own = self.live.guard, self.machine.own_top
         tops = [found] if (found := worktree(path)) else []
         names_outside = "//" in guard.reads + guard.edits or "~/" in guard.reads + guard.edits
@@ -75,6 +78,7 @@ class GuardsView:
         return next(filter(self._is_in_scope, tops), None)
 
     def branch(self, folder: str) -> str:
+        """Return the branch that is checked out in a folder, or "" if there is none."""
         if not (top := worktree(folder)):
             return ""
         git = Path(top, ".git")
@@ -84,6 +88,7 @@ class GuardsView:
         return head.strip().partition("ref: refs/heads/")[2]
 
     def changes(self, folder: str) -> Changes:
+        """Return the uncommitted changes in the folder's worktree."""
         return self.machine.changes(top) if (top := worktree(folder)) else Changes()
 
     def exists(self, path: str) -> bool:
@@ -93,10 +98,12 @@ class GuardsView:
         return shutil.which(program) is not None
 
     def edited(self) -> Collection[str]:
+        """Return the paths that the session has edited, from `first_entry` of its journal on."""
         entries = self.machine.entries[self.first_entry :]
         return {detail for kind, _, detail in entries if kind == journal.EDIT}
 
     def has_run(self, patterns: str) -> bool:
+        """Say whether such a command has succeeded since the session's last edit."""
         for kind, call_id, detail in reversed(self.machine.entries):
             if kind == journal.EDIT and self.top(detail):
                 return False
@@ -105,6 +112,7 @@ class GuardsView:
         return False
 
     def _failed(self, call_id: str) -> bool:
+        """Say whether Codex's transcript shows that the call failed."""
         from selfimprove.client.runtimes.codex import results
 
         transcript = self.machine.transcript
@@ -125,6 +133,7 @@ def worktree(path: str) -> str:
 
 
 def _status(top: str) -> Changes:
+    """List a worktree's staged, modified and untracked files, from `git status`."""
     from selfimprove.client.git.process import Git
 
     git = Git(Path(top)).using(GIT_OPTIONAL_LOCKS=0)

@@ -19,6 +19,7 @@ Record = dict[str, Any]
 
 
 def add(kind: str, live: LiveGuard, session: str, context: str = "", call_id: str = "") -> Record:
+    """Queue a record of a stop, override or allowance for the server, and return it."""
     record = {
         "id": os.urandom(12).hex(),
         "guard": live.id or live.name,
@@ -45,7 +46,10 @@ def are_waiting() -> bool:
 
 
 def send(server: Server) -> None:
-    """Send a batch. One of a learned guard that the server does not know yet stays for later."""
+    """Send a batch of the waiting records to the server.
+
+    One of a learned guard that the server does not know yet stays for later.
+    """
     paths = sorted(_outbox().glob("*.json"))[-limits.GUARD_RECORDS_SENT :]
     held = {path: storage.read_or_reset(path) for path in paths}
     unknown = set()
@@ -64,6 +68,7 @@ def send(server: Server) -> None:
 
 
 def _put(record: Record) -> None:
+    """Write a record to the outbox, and drop the oldest if it is full."""
     moment = datetime.now(UTC).strftime("%Y%m%d%H%M%S%f")
     storage.write(_outbox() / f"{moment}-{record['id']}.json", record)
     for path in sorted(_outbox().glob("*.json"))[: -limits.SPOOL_EVENTS]:
@@ -72,4 +77,5 @@ def _put(record: Record) -> None:
 
 
 def _outbox() -> Path:
+    """Return the folder in which this token's records wait."""
     return storage.location() / _FOLDER / storage.token_name()

@@ -23,6 +23,7 @@ TAMPERING_NOTICE = "selfimprove kept the agent from changing its own guards."
 
 
 def reason(guards: Sequence[LiveGuard]) -> str:
+    """Write the text that tells the agent why its call was refused."""
     way_on = _ASK if any(live.blocks for live in guards) else _RETRY
     return own_text.wrap("\n".join([own_text.REFUSAL, *_lessons(guards), way_on]))
 
@@ -37,16 +38,21 @@ def notice(guards: Sequence[LiveGuard]) -> str:
 
 
 def owed(guards: Sequence[LiveGuard]) -> str:
+    """Write the text that sends the agent back to do what its edits call for."""
     way_on = "Do that now, or say why it does not apply."
     return own_text.wrap("\n".join(["Your edits leave something owed.", *_lessons(guards), way_on]))
 
 
 def owed_notice(guards: Sequence[LiveGuard]) -> str:
+    """Write the person's one line about an unfinished turn."""
     return f"selfimprove found the turn unfinished: {_brief(guards[0])}"
 
 
 def _lessons(guards: Sequence[LiveGuard]) -> list[str]:
-    """Word as many as a runtime passes on whole. The first always fits."""
+    """Word as many of the guards' lessons as a runtime passes on whole.
+
+    The first always fits.
+    """
     rows: list[str] = []
     for live in guards:
         row = f"- {live.lesson}\n  (Applies to {wording.subject(live.guard)}.)"
@@ -56,5 +62,6 @@ def _lessons(guards: Sequence[LiveGuard]) -> list[str]:
 
 
 def _brief(live: LiveGuard) -> str:
+    """Shorten a guard's lesson to one printable line."""
     text = "".join(it if it.isprintable() else " " for it in live.lesson)
     return shorten(text, limits.TITLE_LENGTH, placeholder=" …")

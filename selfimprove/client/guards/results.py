@@ -20,6 +20,7 @@ _FAILED = (
 
 
 def after_call(payload: Payload) -> None:
+    """Note a call that passed, and settle the records that waited for its outcome."""
     outcome = _outcome(payload.command, payload.adapter.judge(payload))
     arguments = payload.arguments if isinstance(payload.arguments, dict) else {}
     if arguments.get("run_in_background") is True:
@@ -70,6 +71,7 @@ def _outcome(command: str, verdict: Verdict) -> Outcome:
 
 
 def _answers(waiting: dict[str, Any], call_id: str, tool: str, context: str) -> bool:
+    """Say whether this call's outcome is the one that a waiting record needs."""
     record = waiting["record"]
     if "stopped" in waiting:
         return (waiting["tool"], record["context"]) == (tool, context) and record[
@@ -79,6 +81,7 @@ def _answers(waiting: dict[str, Any], call_id: str, tool: str, context: str) -> 
 
 
 def _note_passed(payload: Payload, arguments: dict[str, object], *, is_sure: bool) -> None:
+    """Note in the journal that a command which some guard waits for has run."""
     awaited = {live.guard.unless_ran for live in copy.load() if lines(live.guard.unless_ran)}
     where = payload.tool, arguments, payload.cwd
     if not (named := [it for it in awaited if prefilter.fires(triggers.for_commands(it), *where)]):

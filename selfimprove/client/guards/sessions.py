@@ -38,6 +38,7 @@ def changing(session: str) -> Iterator[State]:
 
 
 def empty(session: str, context: str) -> None:
+    """Forget the reminders given in one context of a session."""
     if exists(session):
         with changing(session) as state:
             state.empty(context)
@@ -57,6 +58,7 @@ def prune() -> None:
 
 
 def _read(path: Path) -> State:
+    """Read a session's state, or a fresh one if the file is damaged."""
     try:
         return State(**storage.read_or_reset(path))
     except TypeError:

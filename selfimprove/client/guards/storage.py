@@ -24,7 +24,10 @@ def location() -> Path:
 
 
 def token_name() -> str:
-    """Name the files of the configured token. Agents on one machine may have different ones."""
+    """Return the name under which the configured token's files are kept.
+
+    Agents on one machine may have different ones.
+    """
     return config.short_hash(config.address_and_token()[1])
 
 

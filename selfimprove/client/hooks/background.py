@@ -97,6 +97,7 @@ def _learn(places: list[Path]) -> None:
 
 
 def _scan(server: Server, place: Path) -> None:
+    """Scan a transcript and send its events, saving any problem for `doctor`."""
     from selfimprove.client.learner import reporting
     from selfimprove.client.transcripts import scanning  # slow, and beyond the standard library
 

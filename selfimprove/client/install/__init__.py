@@ -86,10 +86,12 @@ def _users_own(layout: Layout, opened: dict[Path, File]) -> list[str]:
 
 
 def _open(parts: list[Part], ledger: Ledger) -> dict[Path, File]:
+    """Read each file that the parts go in, once."""
     return {path: File.read(path, ledger.made) for path in dict.fromkeys(p.path for p in parts)}
 
 
 def _finish(opened: Iterable[File], ledger: Ledger, dry_run: bool) -> list[File]:
+    """Save the changed files and the ledger, unless this is a dry run, and return the files."""
     changed = [file for file in opened if file.changed]
     if not dry_run:
         ledger.require_room()

@@ -65,6 +65,7 @@ def save(files: Iterable[File]) -> None:
 
 
 def _stage(file: File, undo: ExitStack) -> Path | None:
+    """Write a file's new text beside it, ready to be moved into place."""
     try:
         if file.before is not None and not is_writable(file.path):
             raise Unusable(file.path, "it is read-only")
@@ -92,12 +93,16 @@ def _stage(file: File, undo: ExitStack) -> Path | None:
 
 
 def is_writable(path: Path) -> bool:
-    """Root may write anything, but a file with no write permission at all is meant to stay."""
+    """Say whether a file may be written.
+
+    Root may write anything, but a file with no write permission at all is meant to stay.
+    """
     permitted = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
     return permitted and bool(path.stat().st_mode & 0o222)
 
 
 def _copy_access(source: Path, target: Path) -> None:
+    """Give the target the source's owner and permissions."""
     owner = source.stat()
     with suppress(PermissionError):
         os.chown(target, owner.st_uid, owner.st_gid)
@@ -105,6 +110,7 @@ def _copy_access(source: Path, target: Path) -> None:
 
 
 def _delete(file: File) -> None:
+    """Delete a file, and the empty folders that an install made for it."""
     file.path.unlink(missing_ok=True)
     file.made.discard(str(file.path))
     for folder in file.path.parents:

@@ -12,7 +12,7 @@ from selfimprove.client.install.parts import Entry, Hook, Part
 
 
 def installs(frame: str | None) -> Iterator[tuple[str, Path | None, Layout]]:
-    """Each runtime, and repo, where any of our parts is found."""
+    """Yield each runtime, and repo, where any of our parts is found."""
     places: list[tuple[str, Path | None]] = [(runtime, None) for runtime in runtimes.NAMES]
     for runtime, repo in [*places, *sorted(Ledger.read().repos)]:
         layout = runtimes.layout(runtime, repo, frame)
@@ -29,16 +29,18 @@ def is_missing(part: Part) -> bool:
 
 
 def lost_program(part: Part) -> str | None:
-    """The program that the part names, if it can no longer be run."""
+    """Return the program that the part names, if it can no longer be run."""
     named = part.program(_read(part.path)) if isinstance(part, Hook | Entry) else None
     return named if named and not program.is_runnable(named) else None
 
 
 def has_own_skill(layout: Layout) -> bool:
+    """Say whether the skill's file is one that the user wrote or edited."""
     return layout.skill.is_the_users(_read(layout.skill.path))
 
 
 def switched_off(switches: list[Switch]) -> str | None:
+    """Explain the first setting that keeps selfimprove from running, if there is one."""
     return next((it.explain() for it in switches if it.is_off(_read(it.path))), None)
 
 
@@ -56,6 +58,7 @@ def _is_known_to_be_there(part: Part) -> bool:
 
 
 def _would_change(part: Part, edit: Callable[[File], None]) -> bool:
+    """Say whether an edit would change the part's file, by trying it in memory."""
     edit(file := _read(part.path))
     return file.changed
 

@@ -98,6 +98,7 @@ def remove(text: str, keys: Keys) -> str:
 
 
 def _append(text: str, container: _Container, label: str, value: object) -> str:
+    """Add a member to the end of an object or list, in the file's own layout."""
     inside = text[container.opening + 1 : container.closing]
     last = container.members[-1] if container.members else None
     newline, step = _newline(text), _step(text)
@@ -122,6 +123,7 @@ def _append(text: str, container: _Container, label: str, value: object) -> str:
 
 
 def _locate(text: str, keys: Keys) -> _Container:
+    """Find the object or list that these keys lead to."""
     container = _scan(text, 0)
     for key in keys:
         if not (member := container.find(key)):
@@ -131,7 +133,7 @@ def _locate(text: str, keys: Keys) -> _Container:
 
 
 def _scan(text: str, start: int) -> _Container:
-    """The first object or list at or after `start`."""
+    """Parse the first object or list at or after `start`, with its members' positions."""
     tokens = (token for token in _TOKEN.finditer(text, start) if not token["comment"])
     opening = next(tokens)
     members: list[_Member] = []
@@ -157,14 +159,17 @@ def _end(token: re.Match[str], tokens: Iterator[re.Match[str]]) -> int:
 
 
 def _name(key: str) -> str:
+    """Decode an object's key, quoted or not."""
     return str(next(iter(loads_json5(f"{{{key}: 0}}"))))
 
 
 def _spell(value: object, indent: str | None = None) -> str:
+    """Write a value as JSON."""
     return json.dumps(value, indent=indent, ensure_ascii=False)
 
 
 def _newline(text: str) -> str:
+    """Return the line ending that the text uses."""
     return "\r\n" if "\r\n" in text else "\n"
 
 
@@ -175,5 +180,6 @@ def _step(text: str) -> str:
 
 
 def _indent(text: str, position: int) -> str:
+    """Return the indentation of the line at this position."""
     line = text[text.rfind("\n", 0, position) + 1 : position]
     return line[: len(line) - len(line.lstrip(" \t"))]

@@ -88,6 +88,7 @@ class Settings:
             self.file.text = None
 
     def _put(self, keys: Keys, value: object) -> None:
+        """Set a value, creating the objects above it and noting which were made."""
         if not self._text.strip():
             self.file.made.add(self._name(()))
         while self.get(keys[:-1]) is None:
@@ -97,9 +98,11 @@ class Settings:
 
     @property
     def _text(self) -> str:
+        """Return the file's text without a byte order mark."""
         return (self.file.text or "").removeprefix(_BYTE_ORDER_MARK)
 
     def _write(self, text: str) -> None:
+        """Take the new text in memory if it parses, keeping any byte order mark."""
         self._parse(text)  # never leave a runtime with settings that it cannot read
         marked = (self.file.text or "").startswith(_BYTE_ORDER_MARK)
         self.file.text = _BYTE_ORDER_MARK + text if marked else text
@@ -112,16 +115,19 @@ class Settings:
             raise Unusable(self.file.path, f"it is not {self.syntax.name} ({detail})") from error
 
     def _expect(self, keys: Keys, value: object, kind: type) -> None:
+        """Raise `Unusable` unless the value is of this type."""
         if not isinstance(value, kind):
             what = f"`{dotted(keys)}`" if keys else "its top level"
             wanted = "a list" if kind is list else "a set of named settings"
             raise Unusable(self.file.path, f"{what} is not {wanted}")
 
     def _name(self, keys: Keys) -> str:
+        """Name a setting for the ledger, by its file and keys."""
         return f"{self.file.path}#{dotted(keys)}"
 
 
 def dotted(keys: Keys) -> str:
+    """Join keys with dots."""
     return ".".join(map(str, keys))
 
 

@@ -53,6 +53,7 @@ def remove(text: str, keys: Keys) -> str:
 
 
 def _append(text: str, table: str) -> str:
+    """Add a table at the end of the text, with the text's own line endings."""
     newline = "\r\n" if "\r\n" in text else "\n"
     table = table.replace("\n", newline)
     if not text:
@@ -62,11 +63,12 @@ def _append(text: str, table: str) -> str:
 
 
 def _parent(document: Any, keys: Keys) -> Any:
+    """Return the table that holds the last key."""
     return reduce(getitem, keys[:-1], document)
 
 
 def _filled(document: dict[str, Any]) -> dict[str, Any]:
-    """Copy a value.
+    """Copy a value without its empty tables.
 
     Without its empty tables: one that has no header of its own vanishes with its last child.
     """

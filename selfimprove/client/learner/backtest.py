@@ -40,7 +40,7 @@ class Result:
     examples: list[Example] = field(default_factory=list)
 
     def counts(self) -> dict[str, int]:
-        """Give all that may leave the machine."""
+        """Return the test's counts, which are all that may leave the machine."""
         return {"calls": self.calls, "failures": self.failures, "good": self.good}
 
     def report(self) -> dict[str, object]:
@@ -48,6 +48,7 @@ class Result:
         return {**self.counts(), "machine": short_hash(platform.node())}
 
     def sentence(self, *, is_rule: bool = False) -> str:
+        """Say in a sentence what the guard would have stopped."""
         if not self.calls:
             return "There are no past calls to test it on."
         if is_rule:
@@ -58,6 +59,7 @@ class Result:
         return f"Would have stopped {failures} and {self.good or 'none'} of {good}."
 
     def add(self, step: ToolCall, *, failed: bool) -> None:
+        """Count a call that the guard matches, and keep it as an example if there is room."""
         self.failures += failed
         self.good += not failed
         if (self.failures if failed else self.good) <= limits.GUARD_EXAMPLES:
@@ -130,6 +132,7 @@ class _Trial(Generic[Name]):
         self._follows = any(it.unless_ran or it.companion or it.staged for it in guards.values())
 
     def check(self, step: ToolCall) -> None:
+        """Try each guard against one past call."""
         if not (names := self._holding(site := self._locate(step))):
             return
         session = self.sessions.setdefault(step.origin.session, _Session())
@@ -146,6 +149,7 @@ class _Trial(Generic[Name]):
             session.move_past(step, call)
 
     def end_turn(self, session_id: str) -> None:
+        """Count the guards that a session's edits leave owed at the end of its turn."""
         if (session := self.sessions.get(session_id)) and (last := session.last_edit):
             session.last_edit = None
             for name in self._holding(self._locate(last)):
@@ -153,6 +157,7 @@ class _Trial(Generic[Name]):
                     self.results[name].add(last, failed=False)
 
     def _holding(self, site: sites.Site) -> list[Name]:
+        """List the guards that hold in this repo."""
         return [name for name, scope in self._scopes.items() if not scope or site.repo in scope]
 
 

@@ -60,11 +60,13 @@ def find(suspect: Suspect, failed: Sequence[str], call: Call, top: str) -> Itera
 
 
 def _used(suspect: Suspect, command: Command) -> list[str]:
+    """List the paths that a command uses, for comparing with a suspect's."""
     is_same = posixpath.basename(suspect.program) == command.program
     return files.named_by(command) if is_same else files.read_by(command)
 
 
 def _other_paths(missing: str, found: list[str]) -> Iterator[Fix]:
+    """Yield the paths that worked and may stand in for the missing one."""
     folder, name = posixpath.split(missing)
     for path in found:
         other_folder, other = posixpath.split(path)
@@ -103,6 +105,7 @@ def _other_starts(
 
 
 def _other_folders(suspect: Suspect, command: Command, top: str) -> Iterator[Fix]:
+    """Yield a fix if the same command worked in another folder."""
     _, text, owner, folder = suspect.part
     wanted = tuple(filter(None, [*owner, text]))
     if not folder or not set(wanted) <= {command.program, *command.invocation}:
@@ -119,6 +122,7 @@ def _other_folders(suspect: Suspect, command: Command, top: str) -> Iterator[Fix
 
 
 def _other_words(suspect: Suspect, failed: Sequence[str], command: Command) -> Iterator[Fix]:
+    """Yield a fix if the command worked with the blamed word replaced or left out."""
     kind, text, owner, _ = suspect.part
     if kind not in (Kind.OPTION, Kind.WORD, Kind.SCRIPT) or command.program != owner[0]:
         return
@@ -151,6 +155,7 @@ def _other_words(suspect: Suspect, failed: Sequence[str], command: Command) -> I
 
 
 def _items(words: Sequence[str]) -> list[str]:
+    """Split the words that are comma-separated lists into their items."""
     return [item for word in words for item in ([word] if " " in word else word.split(","))]
 
 

@@ -32,7 +32,7 @@ class Index:
         self._contexts = {it.watch.context for it in self._open if it.watch}
 
     def near(self, call: Call, text: str, context: str) -> list[Suspect]:
-        """List those that its text or what it writes names, and those that watch its context."""
+        """List the suspects that a call names or writes about, and those watching its context."""
         if self._open and not _SUPPLIES.isdisjoint(call.line.split()):
             return self._open
         found = set(filter(text.__contains__, self._needles))

@@ -67,11 +67,12 @@ class Report:
 
     @property
     def repeats(self) -> int:
+        """Count the failures that were not the first of their kind."""
         return self.failures - len(self.groups)
 
     @property
     def refusals(self) -> int:
-        """The repeats that no hook could stop."""
+        """Count the repeats that no hook could stop."""
         return sum(group.count - 1 for group in self.groups.values() if group.is_refusal)
 
     def stops_by_guard(self) -> list[tuple[str, int]]:
@@ -82,6 +83,7 @@ class Report:
 
 
 def run(steps: Iterable[Step]) -> Report:
+    """Replay a history's steps, and return the report."""
     playback = _Playback()
     gc.disable()  # what it keeps has no cycles, and looking for them takes a third of the time
     try:
@@ -118,6 +120,7 @@ class _Successes:
         self._searched: dict[Part, int] = {}  # how many of the calls are known not to have it
 
     def add(self, call: Call, top: str) -> None:
+        """Remember a call that worked, once."""
         ranged = "" if call.line else " ".join(call.arguments)
         if (key := (mentions.text_of(call), top, f"{call.tool} {ranged}")) not in self._seen:
             self._seen.add(key)
@@ -127,6 +130,7 @@ class _Successes:
             self._texts.append(key[0])
 
     def have(self, part: Part, needle: str) -> bool:
+        """Say whether any call that worked so far had this part."""
         start = self._searched.get(part, 0)
         for index in [at for at, text in enumerate(self._texts[start:], start) if needle in text]:
             if learner.proves(*self._calls[index], part):
@@ -144,6 +148,7 @@ class _Repo:
         self._changes = 0
 
     def matched(self, call: Call, top: str) -> list[LiveGuard]:
+        """List the guards learned so far that match the call."""
         if self._changes != self.learner.changes:
             self._changes, self._guards = self.learner.changes, {}
             self._needles = {
@@ -164,7 +169,10 @@ class _Repo:
 
 class _Place(Facts):
     def top(self, path: str) -> str | None:
-        """Leave a guard out of a neighbouring folder, which is most likely another repo."""
+        """Return the repo's top for a path that is in it.
+
+        Leave a guard out of a neighbouring folder, which is most likely another repo.
+        """
         parent = self.root.rpartition("/")[0]
         is_beside = parent and paths.relative(path, parent)
         return None if is_beside and not paths.relative(path, self.root) else self.root
@@ -181,6 +189,7 @@ class _Playback:
         self._repeated_at: dict[tuple[str, str], float] = {}  # by context, until its next call
 
     def play(self, step: Step) -> None:
+        """Replay one step, after learning from the calls that had ended by then."""
         self._learn_until(step.time)
         if isinstance(step, ToolCall):
             self._play_call(step)
@@ -190,6 +199,7 @@ class _Playback:
             self._repeated_at.pop((step.origin.session, ""), None)
 
     def finish(self) -> Report:
+        """Learn from the remaining calls, and return the report with the proven guards."""
         self._learn_until(float("inf"))
         for repo in self._repos.values():
             self._report.guards |= {
@@ -200,11 +210,13 @@ class _Playback:
         return self._report
 
     def _learn_until(self, time: float) -> None:
+        """Show the learners every call that ended before this time."""
         while self._running and self._running[0][0] < time:
             *_, repo, seen = heapq.heappop(self._running)
             repo.learner.observe(seen)
 
     def _play_call(self, step: ToolCall) -> None:
+        """Check a past call against the guards learned so far, and count it."""
         site = self._locate(step := _from_windows(step))
         if site.repo not in self._repos:
             self._repos[site.repo] = _Repo(site.repo)
@@ -219,6 +231,7 @@ class _Playback:
         self._count(step, site.repo)
 
     def _stop(self, step: ToolCall, call: Call, guards: list[LiveGuard]) -> None:
+        """Record that guards would have stopped a call, and whether it really failed."""
         has_ended = step.verdict.outcome in (Outcome.SUCCESS, Outcome.BENIGN, Outcome.FAILURE)
         lesson = " ".join(live.lesson for live in guards)
         failed = has_failed(step, call) if has_ended else None
@@ -227,6 +240,7 @@ class _Playback:
         )
 
     def _count(self, step: ToolCall, repo: str) -> None:
+        """Add a call to the report's counts of calls, failures and lost time."""
         report, context = self._report, (step.origin.session, step.context)
         report.tool_calls += 1
         report.sessions.add(step.origin.session)

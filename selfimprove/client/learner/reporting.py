@@ -89,6 +89,7 @@ def _post(server: Server, proposal: dict[str, Any]) -> None:
 
 
 def _note_reported(sent: list[tuple[str, str, str]], wait: float) -> None:
+    """Note which version of each guard the server has been sent."""
     with store.opened(wait) as state:
         for repo, key, mark in sent:
             if suspect := state.learner(repo).suspects.get(key):
@@ -121,10 +122,12 @@ def _mark(server: Server, body: dict[str, Any]) -> str:
 
 
 def _test_mark(listed: dict[str, Any]) -> str:
+    """Hash a server's guard, to tell whether it has been tested as it stands."""
     return config.short_hash(
         json.dumps([listed["id"], listed["repos"], Guard.from_dict(listed).as_dict()])
     )
 
 
 def _machine() -> str:
+    """Name this machine by a hash of its host name."""
     return config.short_hash(platform.node())

@@ -46,7 +46,7 @@ class Suspect:
 
     @property
     def is_proven(self) -> bool:
-        """Whether it has failed often enough to be a guard.
+        """Say whether the part has failed often enough to be a guard.
 
         A value that one session keeps missing is often one that it is waiting for.
         """
@@ -55,7 +55,10 @@ class Suspect:
 
     @property
     def is_live(self) -> bool:
-        """Whether it reminds. A file's wrong name does so at once, if the right one is known."""
+        """Say whether the suspect's guard gives reminders now.
+
+        A file's wrong name does so at once, if the right one is known.
+        """
         is_misnamed = self.part.kind is Kind.PATH and bool(self.instead)
         is_current = not self.is_retired and self.doubted <= self.last_failed
         return is_current and (self.is_proven or is_misnamed)

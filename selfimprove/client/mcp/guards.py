@@ -10,6 +10,7 @@ from selfimprove.core.guards.fields import LABELS
 
 
 def _described(name: str) -> Any:
+    """Build a tool argument's field, described by the guard condition's label."""
     return Field(description=". ".join(LABELS[name]))
 
 

@@ -154,6 +154,7 @@ def give_feedback(
 
 
 def _learning(answer: dict[str, Any]) -> Learning:
+    """Convert the API's learning into the tool's answer."""
     lesson = answer["lesson"]
     return Learning(
         learning=answer["id"],

@@ -20,7 +20,10 @@ Folder = Annotated[str | None, Field(description="The folder you work in, as an 
 
 @contextmanager
 def connected(cwd: str | None) -> Iterator[Server]:
-    """Looked up for each call, so that `selfimprove connect` needs no restart of the agent."""
+    """Return the server that a tool call goes to.
+
+    Looked up for each call, so that `selfimprove connect` needs no restart of the agent.
+    """
     try:
         _require_leave(cwd)
         yield Server.configured(timeout=limits.MCP_SECONDS)
@@ -29,7 +32,10 @@ def connected(cwd: str | None) -> Iterator[Server]:
 
 
 def _require_leave(cwd: str | None) -> None:
-    """Even a query describes the work, so it stays on this machine whenever a prompt would."""
+    """Refuse a tool call while capture is paused or its folder is excluded.
+
+    Even a query describes the work, so it stays on this machine whenever a prompt would.
+    """
     if privacy.is_paused():
         raise ClientError("Nothing was sent: the user has paused capture. Carry on without it.")
     if privacy.is_excluded(_folder(None)) or privacy.is_excluded(_folder(cwd)):
@@ -37,7 +43,10 @@ def _require_leave(cwd: str | None) -> None:
 
 
 def _folder(cwd: str | None) -> str:
-    """A gateway starts one server for all its workspaces, so the agent may name its own."""
+    """Return the folder that a tool call is about.
+
+    A gateway starts one server for all its workspaces, so the agent may name its own.
+    """
     return os.path.realpath(os.path.expanduser(cwd or "."))  # noqa: PTH111 (it raises on `~nobody`)
 
 
@@ -51,6 +60,7 @@ def redacted(**fields: object) -> dict[str, Any]:
 
 
 def _cleaned(value: object) -> object:
+    """Redact a string, or each string of a list."""
     if isinstance(value, list):
         return [_cleaned(item) for item in value]
     return clean(value, limits.TEXT_LENGTH) if isinstance(value, str) else value

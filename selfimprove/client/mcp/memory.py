@@ -80,6 +80,7 @@ def remember(
 
 
 def _entry(answer: memory.Entry) -> Entry:
+    """Convert the API's memory entry into the tool's answer."""
     return Entry(
         entry=answer["id"],
         text=answer["text"],

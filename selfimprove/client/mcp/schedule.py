@@ -80,6 +80,7 @@ def cancel_job(job: Annotated[str, Field(description="Its `id`.")], cwd: Folder 
 
 
 def _job(answer: dict[str, Any]) -> Job:
+    """Convert the API's job into the tool's answer."""
     return Job(**{field.name: answer[field.name] for field in fields(Job)})
 
 

@@ -7,6 +7,7 @@ from selfimprove.core import home, timer
 
 
 def command(agent: str = timer.AGENT) -> str:
+    """Build the shell line with which this agent runs `self-reflection`."""
     named = [] if agent == timer.AGENT else [f"AGENT_NAME={agent}"]
     program = [sys.executable, "-P", "-m", "selfimprove"]  # -P: import nothing from the workspace
     return shlex.join(

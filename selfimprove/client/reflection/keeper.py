@@ -32,6 +32,7 @@ class Log:
 
     @classmethod
     def of(cls, entries: list[str], limit: int) -> "Log":
+        """Summarise a memory file's entries: the latest, their number and the top tags."""
         tags = Counter(filter(None, map(memory_file.tag_of, entries)))
         latest = entries[max(0, len(entries) - limit) :]
         return cls(latest, len(entries), dict(tags.most_common(timer.TOP_TAGS)))
@@ -45,6 +46,7 @@ class Keeper:
     warn: Callable[[str], None]
 
     def check(self) -> State:
+        """Check in with the server and return the timer, or else this machine's copy of it."""
         try:
             return self._keep(self._server().post("/heartbeat/check", self._check_in()))
         except ClientError as error:
@@ -67,6 +69,7 @@ class Keeper:
         return "\n".join(filter(None, texts))
 
     def reset(self) -> State:
+        """Restart the timer without recording a reflection."""
         return self._restart({}, datetime.now(UTC))
 
     def log(self, tag: str, miss: str, fix: str) -> dict[str, str]:
@@ -106,6 +109,7 @@ class Keeper:
         return Log(list(map(_entry, reversed(page["items"]))), page["count"], page["top_tags"])
 
     def _restart(self, words: dict[str, str], now: datetime) -> State:
+        """Restart the timer on the server or, failing that, on this machine."""
         occasion = {"id": os.urandom(12).hex(), "at": now.isoformat(), "repo": self._scope()}
         sent = self._check_in() | occasion | words
         try:
@@ -132,6 +136,7 @@ class Keeper:
         return server
 
     def _check_in(self) -> dict[str, Any]:
+        """Build a check-in's body: the agent, its settings and the timer as known here."""
         known = state.read(self.settings)
         earlier = known.reflected_at and {
             "reflected_at": known.reflected_at.isoformat(),
@@ -145,6 +150,7 @@ class Keeper:
         }
 
     def _keep(self, answer: dict[str, Any]) -> State:
+        """Save the timer in the server's answer on this machine, and return it."""
         if "reflected_at" not in answer:
             raise Unreachable("The server's answer holds no timer. Check the address.")
         with suppress(ClientError):
@@ -161,6 +167,7 @@ class Keeper:
         return clean_name(repos.identify(self.cwd)) if in_one else ""
 
     def _how_to_answer(self) -> str:
+        """Write the block that tells the agent how to log a reflection or reset the timer."""
         command = invocation.command(self.settings.agent)
         return own_text.wrap(
             f"To record a miss: {command} log TAG MISS FIX\nIf there is none: {command} reset"
@@ -168,5 +175,6 @@ class Keeper:
 
 
 def _entry(reflection: dict[str, Any]) -> str:
+    """Format the API's reflection as an entry of the memory file."""
     at = datetime.fromisoformat(reflection["at"])
     return memory_file.entry(at, reflection["tag"], reflection["miss"], reflection["fix"])

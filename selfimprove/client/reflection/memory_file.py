@@ -10,13 +10,17 @@ _TITLE = "# Self-Review Log\n\nWhat this agent missed, and what it will do next 
 
 
 def entry(at: datetime, tag: str, miss: str, fix: str) -> str:
-    """Further lines are indented, so that none can pass for a heading or a rule."""
+    """Format a reflection as an entry of the memory file.
+
+    Further lines are indented, so that none can pass for a heading or a rule.
+    """
     miss, fix = ("\n    ".join(text.splitlines()) for text in (miss, fix))
     heading = f"## {at.astimezone():%Y-%m-%d %H:%M} | {' '.join(tag.split())}"
     return f"{heading}\n\n**Miss:** {miss}\n\n**Fix:** {fix}\n\n---"
 
 
 def tag_of(entry: str) -> str:
+    """Return the tag in an entry's heading."""
     return entry.partition("\n")[0].partition(" | ")[2].strip()
 
 

@@ -55,6 +55,7 @@ def read(agent: str) -> Settings:
 
 
 def _number(saved: dict[str, Any], key: str, default: int, most: int) -> int:
+    """Read a whole-number setting, and check its range."""
     digits = str(default if saved.get(key) is None else saved[key]).strip().removesuffix(".0")
     if not (digits.isdecimal() and int(digits) <= most):
         raise ValueError(f"{key} must be a whole number from 0 to {most:,}")
@@ -76,6 +77,7 @@ def _hours(saved: Any) -> str:
 
 
 def _file(saved: dict[str, Any], key: str, usual: tuple[str, ...]) -> Path | None:
+    """Return the path that a setting names, else the first usual one that exists."""
     if not (named := saved.get(key)):
         return next(filter(Path.exists, map(_expanded, usual)), None)
     if not isinstance(named, str) or "\0" in named:

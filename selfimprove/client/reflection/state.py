@@ -22,11 +22,13 @@ class State:
 
     @property
     def in_words(self) -> str:
+        """Format the time of the last reflection, or "never"."""
         at = self.reflected_at
         return f"{at.astimezone(UTC):%Y-%m-%d %H:%M:%S}" if at else "never"
 
 
 def read(settings: Settings) -> State:
+    """Read this machine's copy of the timer, else the one in `state_file`."""
     inherited = settings.state_file and _read(settings.state_file, ours=False)
     return _read(_own_file(settings), ours=True) or inherited or State()
 
@@ -47,11 +49,13 @@ def write(settings: Settings, state: State) -> None:
 
 
 def _own_file(settings: Settings) -> Path:
+    """Return the file that holds the timer for this token and agent."""
     _, token = config.address_and_token()
     return home.location() / "reflection" / f"{short_hash(f'{token} {settings.agent}')}.json"
 
 
 def _read(path: Path, *, ours: bool) -> State | None:
+    """Read a timer from a file, or return None if it is unusable or of the other kind."""
     with suppress(OSError, ValueError, LookupError, TypeError, OverflowError):
         saved = json.loads(path.read_bytes())
         seconds, count = int(saved["last_reflection"]), int(saved.get("reflection_count", 0))

@@ -35,7 +35,10 @@ class OneShot(Protocol):
     SESSION_VARIABLES: tuple[str, ...]  # those by which it would think it runs inside a session
 
     def arguments(self, question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
-        """Build the arguments. The prompt comes on stdin, and files may be written to `scratch`."""
+        """Build the arguments with which the program answers one question.
+
+        The prompt comes on stdin, and files may be written to `scratch`.
+        """
 
     def read(self, stdout: str, stderr: str) -> Reply:
         """Read the answer and the tokens used. Raises ClientError for a reported fault."""
@@ -60,6 +63,7 @@ class Program:
         return runtimes.get(self.runtime).program or self.runtime
 
     def find(self) -> str:
+        """Return the path of the runtime's program, or say that it is not installed."""
         if not (path := shutil.which(self.name)):
             raise ClientError(
                 f"`{self.name}` is not on PATH, so {settings.title(self.runtime)} cannot review. "
@@ -110,6 +114,7 @@ class ServerModel:
 
 
 def named(agent: str, server: Server) -> Agent:
+    """Return the reviewer with this name: the server's model or a runtime's program."""
     return ServerModel(server) if agent == settings.MODEL else Program(agent)
 
 

@@ -61,6 +61,7 @@ def serve() -> None:
 
 
 def _review(server: Server, runtime: str, agent: str) -> None:
+    """Review one runtime's queued transcripts, and unqueue them once all is read."""
     from selfimprove.client.reviewer.reading import Run  # slow, and beyond the standard library
 
     started = time.time()

@@ -22,6 +22,7 @@ class DueFailure:
     facts: dict[str, object]
 
     def shown(self, number: int) -> dict[str, object]:
+        """Lay out the failure for the model, under its number."""
         return {"failure": number, **self.facts}
 
     @property
@@ -44,12 +45,13 @@ def fetch(server: Server, runtimes: Collection[str], rules: privacy.Rules) -> li
 
 
 def _is_allowed(example: dict[str, Any], rules: privacy.Rules) -> bool:
+    """Say whether an example is from neither an excluded repo nor a pause."""
     at = datetime.fromisoformat(example["occurred_at"])
     return not (rules.covering(example["repo"]) or rules.paused_between(at, at))
 
 
 def _example(example: dict[str, Any]) -> dict[str, str]:
-    """Redact it again, as the rules may have improved since it was stored."""
+    """Redact an example again, as the rules may have improved since it was stored."""
     shown = {
         "tool": clean(example["tool"], limits.NAME_LENGTH),
         "call": clean(example["command"], _COMMAND_LENGTH),

@@ -71,6 +71,7 @@ def check(
 
 
 def was_typed(quotation: Quotation, message: Typed) -> bool:
+    """Say whether a quotation is long enough, and really occurs in the message."""
     words = _plain(quotation.words)
     is_long_enough = len(words.encode(errors="replace")) >= _SHORTEST_QUOTATION
     return is_long_enough and any(words in _plain(part) for part in message.text.split(CUT))
@@ -96,4 +97,5 @@ def _words(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
+    """Normalise case, spacing and quotation marks, for comparing texts."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTE_MARKS).casefold().split())

@@ -17,6 +17,7 @@ def related(server: Server, batch: list[Typed], room: int, *, private_memory: bo
     said = {term for message in batch for term in search_terms.for_index(message.text)}
 
     def share_said(item: Item) -> float:
+        """Return the share of an item's terms that the messages also have."""
         terms = set(search_terms.for_index(item["text"]))
         return len(terms & said) / max(len(terms), 1)
 

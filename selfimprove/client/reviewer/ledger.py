@@ -46,6 +46,7 @@ class Use:
 
 
 def use() -> Use:
+    """Read what the reviewer has used today, and its last error."""
     today = datetime.now().astimezone().date().isoformat()
     try:
         saved = Use(**json.loads(_use_file().read_bytes()))
@@ -55,6 +56,7 @@ def use() -> Use:
 
 
 def charge(tokens: int, *, in_background: bool) -> None:
+    """Add one question and its tokens to today's use."""
     used = use()
     used.questions += 1
     used.background_tokens += tokens if in_background else 0

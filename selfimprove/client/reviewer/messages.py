@@ -31,7 +31,7 @@ class Typed:
     at: datetime
 
     def shown(self, number: int) -> dict[str, object]:
-        """Lay it out for the model, with no path, repo or time."""
+        """Lay out the message for the model, with no path, repo or time."""
         calls = {str(place): call for place, call in enumerate(self.calls, 1)}
         return {"message": number, **({"calls": calls} if calls else {}), "typed": self.text}
 
@@ -99,5 +99,6 @@ def _call(call: ToolCall, top: str) -> str:
 
 
 def _ends(text: str) -> str:
+    """Keep only the start and the end of a long message."""
     end = limits.REVIEWER_MESSAGE_END
     return text if len(text) <= 2 * end + len(CUT) else f"{text[:end]}{CUT}{text[-end:]}"

@@ -105,6 +105,7 @@ class Run:
         return self.report
 
     def _about_rules(self, batch: list[Typed]) -> Question:
+        """Build the question that asks for the rules in a batch of messages."""
         room, private = self._agent.room // 3, self._is_own_agent
         shown = [message.shown(number) for number, message in enumerate(batch, 1)]
         return rules.question(
@@ -112,6 +113,7 @@ class Run:
         )
 
     def _find_rules(self, batch: list[Typed]) -> None:
+        """Ask for a batch's rules, check them against what was typed, and send them."""
         if not (answer := self._ask(self._about_rules(batch), rules.Answer)):
             return
         switched_on = extraction.triggers()
@@ -171,10 +173,12 @@ class Run:
 
 
 def _about(due: list[DueFailure]) -> Question:
+    """Build the question that asks for lessons for these failures."""
     return failures.question([failure.shown(number) for number, failure in enumerate(due, 1)])
 
 
 def _proposal(failure: DueFailure, diagnosis: failures.Diagnosis) -> dict[str, Any]:
+    """Turn the model's diagnosis into a redacted proposal for the server."""
     return {
         "learning": failure.learning,
         "repo": failure.repo,

@@ -30,6 +30,7 @@ def reviewers() -> dict[str, str]:
 
 
 def choose(runtime: str, agent: str) -> None:
+    """Save which reviewer reads a runtime's transcripts."""
     _save(reviewer=choices() | {runtime: agent})
 
 
@@ -45,6 +46,7 @@ def set_daily_tokens(tokens: int) -> None:
 
 
 def title(agent: str) -> str:
+    """Return a reviewer's name as people read it."""
     return "the server's model" if agent == MODEL else runtimes.get(agent).title
 
 

@@ -30,6 +30,7 @@ def run(command: Sequence[str]) -> process.Ending:
 
 
 def _capture(command: str, ending: process.Ending) -> None:
+    """Report the command if it failed, and print its lesson."""
     verdict = outcomes.judge_exit(command, ending.output, ending.exit_code)
     cwd, rules = str(Path.cwd()), privacy.Rules()
     if verdict.outcome is not outcomes.Outcome.FAILURE or rules.paused or rules.excludes(cwd):

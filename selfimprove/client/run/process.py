@@ -29,7 +29,7 @@ class Ending(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        """As a shell reports it."""
+        """Return the exit code as a shell reports it."""
         return self.returncode if self.returncode >= 0 else 128 - self.returncode
 
 
@@ -80,6 +80,7 @@ class Excerpt:
         self._has_gap = False
 
     def add(self, chunk: bytes) -> None:
+        """Add output, keeping only the start and the end once it grows long."""
         self._kept += chunk
         if len(self._kept) > 2 * limits.RUN_KEPT_BYTES:
             del self._kept[limits.RUN_KEPT_BYTES : -limits.RUN_KEPT_BYTES]
@@ -110,6 +111,7 @@ class _Relay:
         return self.pipe.fileno()
 
     def copy(self) -> None:
+        """Pass one chunk of output on, and add it to the excerpt."""
         chunk = os.read(self.fileno(), _PIPE_BYTES)
         self.excerpt.add(chunk)
         try:
@@ -131,6 +133,7 @@ def _relay_until_exit(child: subprocess.Popen[bytes], relays: list[_Relay]) -> N
         return [relay for relay in relays if not relay.pipe.closed]
 
     def copy(wait: float) -> None:
+        """Pass on a chunk from each pipe that has output within this wait."""
         for relay in select.select(still_open(), [], [], wait)[0]:
             relay.copy()
 
@@ -152,6 +155,7 @@ def _relay_until_exit(child: subprocess.Popen[bytes], relays: list[_Relay]) -> N
 
 @contextmanager
 def _passing_signals(child: subprocess.Popen[bytes]) -> Iterator[list[int]]:
+    """Pass signals on to the child during the block, and yield the list of those received."""
     received: list[int] = []
 
     def pass_on(number: int, _frame: object) -> None:
@@ -176,6 +180,7 @@ def _in_foreground() -> bool:
 
 
 def _cannot_start(program: str, error: OSError) -> Ending:
+    """Say why a program cannot start, and end with a shell's exit code for that."""
     missing = isinstance(error, FileNotFoundError) or not program
     reason = "command not found" if missing and "/" not in program else error.strerror
     tell(complaint := f"{program}: {reason}")
@@ -183,6 +188,7 @@ def _cannot_start(program: str, error: OSError) -> Ending:
 
 
 def _write(descriptor: int, data: bytes) -> None:
+    """Write all of the data, also to a non-blocking descriptor."""
     while data:
         try:
             data = data[os.write(descriptor, data) :]

@@ -68,6 +68,7 @@ def start(port: int) -> int:
 
 
 def wait(has_ended: Callable[[], bool] = lambda: False) -> None:
+    """Wait until the server answers, or raise if it ends or takes too long."""
     give_up = time.monotonic() + limits.FIRST_START_SECONDS
     while not answers():
         if has_ended() or time.monotonic() > give_up:

@@ -59,6 +59,7 @@ def for_this_machine(port: int) -> Service | None:
 
 
 def systemd(command: list[str]) -> Service:
+    """Describe the systemd user service that runs this command."""
     unit = _UNIT.format(
         environment=_quoted(f"SELFIMPROVE_HOME={home.location()}"),
         # Only arguments are searched for variables, and ours have none.
@@ -75,6 +76,7 @@ def systemd(command: list[str]) -> Service:
 
 
 def launchd(command: list[str]) -> Service:
+    """Describe the launchd agent that runs this command."""
     job = {
         "Label": "selfimprove",
         "ProgramArguments": command,
@@ -93,6 +95,7 @@ def launchd(command: list[str]) -> Service:
 
 
 def _quoted(word: str) -> str:
+    """Quote a word for a systemd unit file."""
     for character, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%")):
         word = word.replace(character, escaped)
     return f'"{word}"'

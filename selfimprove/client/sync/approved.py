@@ -36,6 +36,7 @@ def fetch(server: Server) -> list[Item]:
 
 
 def _is_served(learning: dict[str, Any]) -> bool:
+    """Say whether a learning is neither dismissed nor archived."""
     return learning.get("status") != Status.DISMISSED and not learning.get("archived_at")
 
 
@@ -62,6 +63,7 @@ def _has_id(item: object) -> bool:
 
 
 def _draft(server: Server, draft: dict[str, Any]) -> Item:
+    """Convert the API's approved draft into an item to sync."""
     match draft:
         case {"status": "approved", "name": str(name), "content": str(text), "repos": list(repos)}:
             return Item(draft["kind"], text, repos, name, _patch(server, draft))
@@ -69,6 +71,7 @@ def _draft(server: Server, draft: dict[str, Any]) -> Item:
 
 
 def _patch(server: Server, draft: dict[str, Any]) -> Patch | None:
+    """Return a draft's patch, or None if it is of another kind."""
     if draft["kind"] != "patch":
         return None
     match draft.get("cycle"):
@@ -86,6 +89,7 @@ def _lesson(server: Server, learning: dict[str, Any]) -> Item:
 
 
 def _not_understood(server: Server) -> Unreachable:
+    """Build the error for an answer that is not a list of approved items."""
     return Unreachable(
         f"{server.url} did not list what is approved. Nothing was written. "
         "Check the address, and that the server is as new as this program."

@@ -58,6 +58,7 @@ def is_intact(text: str) -> bool:
 
 
 def is_in(text: str) -> bool:
+    """Say whether the text has a marker of our block."""
     return _MARKER.search(text) is not None
 
 
@@ -67,6 +68,7 @@ def fills(text: str) -> bool:
 
 
 def _find(text: str) -> re.Match[str] | None:
+    """Find our block in the text, or raise `Clash` if it is damaged or was edited."""
     if not (markers := len(_MARKER.findall(text))):
         return None
     if markers != 2 or not (found := _BLOCK.search(text)):
@@ -83,6 +85,7 @@ def _find(text: str) -> re.Match[str] | None:
 
 
 def _render(body: str) -> str:
+    """Wrap a body in our markers, with its checksum."""
     inert = _MARKER.sub(lambda marker: f"&lt;{marker[0][1:]}", scrub(body))
     sealed = f"{_BEGIN}\n\n{inert}\n\n"
     return sealed + _END.format(_seal(sealed))
@@ -101,4 +104,5 @@ def _append(text: str, body: str) -> str:
 
 
 def _newline(text: str) -> str:
+    """Return the line ending that the text uses."""
     return "\r\n" if "\r\n" in text else "\n"

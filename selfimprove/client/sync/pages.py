@@ -28,6 +28,7 @@ def replace_block(workspace: Workspace, path: Path, body: str) -> None:
 
 
 def sync_page(workspace: Workspace, listing: Listing) -> None:
+    """Write the page of all lessons, unless it holds somebody else's text."""
     with workspace.attempt(PAGE):
         file = workspace.read(PAGE, within=PAGE.parent)
         if file.text is None or block.fills(file.text):
@@ -51,6 +52,7 @@ def _with_listing(text: str | None, listing: Listing) -> str | None:
 def _write(
     workspace: Workspace, path: Path, file: File, text: str | None, remark: str, *, is_wanted: bool
 ) -> None:
+    """Write a file, and note the result unless nothing was wanted or changed."""
     action = workspace.write(file, text)
     if is_wanted or action is not Action.UNCHANGED:
         workspace.note(path, action, "" if action is Action.UNCHANGED else remark)

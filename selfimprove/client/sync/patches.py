@@ -37,6 +37,7 @@ def sync(workspace: Workspace, patches: dict[str, Patch], consent: Consent) -> l
 
 
 def _offer(folder: Path, name: str, patch: Patch, consent: Consent, dry_run: bool) -> Result:
+    """Apply a patch if it is new here, fits, and its person agrees."""
     git = Git.holding(folder)
     if commits.is_recorded(git, patch):
         return Result(name, Action.UNCHANGED)

@@ -20,6 +20,7 @@ Checksums = dict[str, list[str]]
 
 
 def sync(workspace: Workspace, folder: Path, skills: list[Item]) -> None:
+    """Write the approved skills into a folder, and remove ours that no longer are."""
     wanted = _by_name(workspace, folder, skills)
     with workspace.attempt(folder / MANIFEST):
         manifest = workspace.read(folder / MANIFEST, within=folder)
@@ -45,6 +46,7 @@ def sync(workspace: Workspace, folder: Path, skills: list[Item]) -> None:
 
 
 def _by_name(workspace: Workspace, folder: Path, skills: list[Item]) -> dict[str, str]:
+    """Map each skill's name to its text, skipping bad and repeated names."""
     wanted: dict[str, str] = {}
     for skill in reversed(skills):
         if not _NAME.fullmatch(skill.name):
@@ -59,6 +61,7 @@ def _by_name(workspace: Workspace, folder: Path, skills: list[Item]) -> dict[str
 
 
 def _require_ours(text: str | None, wanted: str | None, written: list[str] | None) -> None:
+    """Raise `Clash` if a skill's file is not as sync wrote it."""
     if text is None:
         return
     if written is None:
@@ -74,6 +77,7 @@ def _require_ours(text: str | None, wanted: str | None, written: list[str] | Non
 
 
 def _update(workspace: Workspace, path: Path, file: File, wanted: str | None) -> None:
+    """Write or delete a skill's file, and note the result."""
     action = _write(workspace, file, wanted)
     if wanted is not None or action is not Action.UNCHANGED:
         workspace.note(path, action)
@@ -85,6 +89,7 @@ def _write(workspace: Workspace, file: File, text: str | None) -> Action:
 
 
 def _is_same(text: str | None, wanted: str | None) -> bool:
+    """Say whether two texts are equal but for their line endings."""
     return text is not None and wanted is not None and checksum(text) == checksum(wanted)
 
 
@@ -109,10 +114,12 @@ def _load(manifest: File) -> Checksums:
 
 
 def _is_entry(name: str, checksums: object) -> bool:
+    """Say whether a manifest's entry is a skill's name with a list of checksums."""
     is_list = isinstance(checksums, list) and all(isinstance(one, str) for one in checksums)
     return is_list and _NAME.fullmatch(name) is not None
 
 
 def _save(workspace: Workspace, manifest: File, written: Checksums) -> None:
+    """Write the manifest, or delete it if it lists nothing."""
     listed = {name: checksums for name, checksums in sorted(written.items()) if checksums}
     _write(workspace, manifest, json.dumps(listed, indent=2) + "\n" if listed else None)

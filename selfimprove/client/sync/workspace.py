@@ -73,6 +73,7 @@ class Workspace:
             self.note(path, Action.FAILED, str(error))
 
     def note(self, path: Path, action: Action, reason: str = "") -> None:
+        """Add what was done to a path to the results."""
         self.results.append(Result(str(path), action, reason))
 
     def peek(self, path: Path) -> str:

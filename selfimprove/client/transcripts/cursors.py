@@ -41,17 +41,21 @@ class Bookmark:
         return (log.length, log.stamp) == (self.length, self.stamp)
 
     def is_within(self, log: Log) -> bool:
-        """Whether the log has only grown since."""
+        """Say whether the log has only grown since this bookmark was made."""
         return log.length > self.length and log.checksum(self.last_offset) == self.checksum
 
 
 def dump(file_stamp: list[int], bookmarks: dict[str, Bookmark]) -> Cursor:
+    """Build a file's cursor from its stamp and its logs' bookmarks."""
     logs = {name: asdict(bookmark) for name, bookmark in bookmarks.items()}
     return {"version": _VERSION, "file": file_stamp, "logs": logs}
 
 
 def load(cursor: Cursor | None) -> tuple[list[int], dict[str, Bookmark]]:
-    """The file's stamp and its bookmarks. An outdated or damaged cursor only costs a full scan."""
+    """Read the file's stamp and its bookmarks from a cursor.
+
+    An outdated or damaged cursor only costs a full scan.
+    """
     if not cursor or cursor.get("version") != _VERSION:
         return [], {}
     try:
@@ -68,7 +72,10 @@ class Cursors:
         self._owner = short_hash(token)
 
     def load(self, transcript: Path) -> Cursor | None:
-        """None means "from the start", which is always safe: events are counted by their ids."""
+        """Read a transcript's saved cursor.
+
+        None means "from the start", which is always safe: events are counted by their ids.
+        """
         try:
             cursor = json.loads(self._path(transcript).read_bytes())
         except (OSError, ValueError):

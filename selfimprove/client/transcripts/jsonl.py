@@ -41,6 +41,7 @@ class JsonLines:
         return None
 
     def records(self, offset: int) -> Iterator[tuple[int, Record | Unreadable]]:
+        """Yield each complete record from this offset on, with its own offset."""
         milestone = self._file.seek(offset)
         while line := self._file.readline(LINE_BYTES):
             size = len(line)
@@ -60,6 +61,7 @@ class JsonLines:
                 milestone = offset + _PROGRESS_BYTES
 
     def checksum(self, offset: int) -> int:
+        """Return a checksum of the file's start, and of what is around this offset."""
         size = min(offset, _SAMPLE_BYTES)
         self._file.seek(0)
         sample = self._file.read(size)

@@ -34,10 +34,12 @@ def parse(line: bytes | str) -> Record | Unreadable:
 
 
 def string(value: object) -> str:
+    """Return the value if it is a string, else ""."""
     return value if isinstance(value, str) else ""
 
 
 def mapping(value: object) -> Record:
+    """Return the value if it is a dict, else an empty one."""
     return value if isinstance(value, dict) else {}
 
 

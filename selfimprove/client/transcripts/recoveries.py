@@ -42,6 +42,7 @@ class _Goal:
     enquiry: bool
 
     def is_met_by(self, other: "_Goal", *, by_any_program: bool) -> bool:
+        """Say whether another command sets out to do the same as this one."""
         if other.enquiry and not self.enquiry:
             return False
         mine, theirs = self.operands, other.operands
@@ -88,12 +89,14 @@ class Watch:
         return not (_HIDES_EXIT_CODE.search(call.command) and _FAILURE_TEXT.search(output))
 
     def recovered(self, call: Call, line: int) -> Failure:
+        """Attach the recovery and its steps to the watched failure, and return that."""
         steps = [step for step in self.later if step.tick < call.tick]
         self.failure.recovery = Recovery(call, _most_relevant(steps), line)
         return self.failure
 
     @cached_property
     def _goal(self) -> _Goal | None:
+        """Return what the failed command line mainly set out to do."""
         goals = _goals(self.failure.call.command)
         work = [goal for goal in goals if goal.program not in _ASIDES]
         looks = [goal for goal in goals if goal.program not in ("cd", "echo", "pwd")]
@@ -105,6 +108,7 @@ class Watch:
 
     @cached_property
     def _refused_words(self) -> set[str]:
+        """Return the words that the failure's output complains of as bad syntax."""
         found = complaints.find(self.failure.output)
         return {name for it in found if it.about is complaints.About.SYNTAX for name in it.names}
 
@@ -127,6 +131,7 @@ def _runs_shell(call: Call) -> bool:
 
 
 def _has_same_target(failed: Call, call: Call) -> bool:
+    """Say whether a tool call aims at the same file or subject as the failed one."""
     if failed.tool.lower() in _EDITORS and failed.command:
         return call.tool.lower() in _EDITORS and call.command == failed.command
     if call.tool != failed.tool:
@@ -140,6 +145,7 @@ def _has_same_target(failed: Call, call: Call) -> bool:
 
 @lru_cache(maxsize=8)  # every open watch asks about the same call
 def _goals(command: str) -> list[_Goal]:
+    """List what each program in a command line sets out to do."""
     _, _, script = command.partition("<<")
     return [
         _Goal(program, _operands(arguments, script), not _ENQUIRIES.isdisjoint(arguments))
@@ -158,6 +164,7 @@ def _operands(arguments: list[str], script: str) -> frozenset[str]:
 
 
 def _last_part(path: str) -> str:
+    """Return a path's last component."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 

@@ -62,9 +62,11 @@ class Reporter:
         return self._repo(origin) if self._allows(origin) else None
 
     def _allows(self, origin: Origin) -> bool:
+        """Say whether work here may be reported: not excluded, nor in an evolver's worktree."""
         return not (self._excluded(origin.cwd) or privacy.is_worktree(origin.first_cwd))
 
     def _failure(self, failure: Failure, origin: Origin) -> Event:
+        """Build a failure's event."""
         return events.failure(
             runtime=origin.runtime,
             session=origin.session,
@@ -81,6 +83,7 @@ class Reporter:
         )
 
     def _recovery(self, failure: Failure) -> events.Recovery | None:
+        """Build a failure's recovery, without the steps taken in excluded folders."""
         if not ((recovery := failure.recovery) and self._allows(recovery.call.place.origin)):
             return None
         steps = [(it.tool, it.command) for it in recovery.steps if self._allows(it.place.origin)]
@@ -89,6 +92,7 @@ class Reporter:
         return events.Recovery(call.id, call.tool, call.command, steps, seconds)
 
     def _correction(self, correction: Correction, origin: Origin) -> Event:
+        """Build a correction's event, with the call that it followed."""
         call = correction.call
         if call and not self._allows(call.place.origin):
             call = None
@@ -108,6 +112,7 @@ class Reporter:
         )
 
     def _remark(self, remark: Remark, origin: Origin) -> Event:
+        """Build the event for a fact that a person stated."""
         return events.extracted(
             remark.fact,
             session=origin.session,
@@ -118,6 +123,7 @@ class Reporter:
 
 
 def _named_folder(call: Call) -> str:
+    """Return the folder that a call names to work in."""
     origin = call.place.origin
     command = call.command if runtimes.is_shell(origin.runtime, call.tool) else ""
     return folders.named_by(command, call.workdir, origin.cwd)
@@ -133,6 +139,7 @@ def _repo(origin: Origin) -> str:
 
 
 def _valid_time(text: str) -> str | None:
+    """Return the text if it is an ISO time with a zone, else None."""
     try:
         return text if datetime.fromisoformat(text).tzinfo else None
     except ValueError:

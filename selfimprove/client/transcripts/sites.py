@@ -23,7 +23,10 @@ class Site(NamedTuple):
 
 
 def on_this_machine(call: ToolCall) -> Site:
-    """Ask the disk. For a folder that is gone, go by what the transcript records."""
+    """Find a past call's repo and its top by looking at this machine's disk.
+
+    For a folder that is gone, go by what the transcript records.
+    """
     return _on_disk(folder_of(call), call.origin.cwd, call.origin.first_cwd, call.remote)
 
 
@@ -34,12 +37,13 @@ def folder_of(call: ToolCall) -> str:
 
 
 def of(origin: Origin) -> Site:
-    """Find likewise where a message was typed."""
+    """Find the repo and its top in which a message was typed."""
     return _on_disk(origin.cwd, origin.cwd, origin.first_cwd, origin.remote)
 
 
 @lru_cache(maxsize=4096)
 def _on_disk(named: str, cwd: str, first_cwd: str, remote: str) -> Site:
+    """Find a folder's repo and its top on disk, also if the folder is gone."""
     cwd = folders.settle(named, cwd)
     if not os.path.isdir(cwd):
         if linked := _WORKTREE.match(cwd):
@@ -72,6 +76,7 @@ class Recorded:
         return self._known[key]
 
     def _find(self, cwd: str, first: str, remote: str) -> Site:
+        """Infer a folder's repo and its top from what transcripts recorded."""
         if linked := _WORKTREE.match(cwd):
             return Site(normalise(remote) or linked[1], linked[0])
         above = [top for top in (*self._tops, first) if top and paths.relative(cwd, top)]

@@ -74,6 +74,7 @@ class Journal:
         self._recent: deque[ToolCall] = deque(maxlen=limits.CALLS_BEFORE_MESSAGE)
 
     def call(self, call: Call, arguments: object) -> None:
+        """Add a tool call to the steps."""
         if self._turn is None or self._turn[0] != self.reply_id:
             self._turn = self.reply_id, self._advance(call.time)
         origin = call.place.origin
@@ -85,6 +86,7 @@ class Journal:
             self._recent.append(step)
 
     def result(self, call: Call, verdict: Verdict, line: int, time: str) -> None:
+        """Give a call's step its result."""
         if step := self._calls.pop((call.place.line, call.tick), None):
             step.verdict, step.result_id, step.ended = verdict, call.id, self._advance(time)
             step.result_line, step.is_invalid = line, self.is_invalid
@@ -102,10 +104,12 @@ class Journal:
             self._recent.clear()
 
     def compaction(self, origin: Origin, time: str) -> None:
+        """Add a compaction to the steps."""
         self._turn = None
         self.steps.append(Compaction(origin, origin.context, self._advance(time)))
 
     def _advance(self, time: str) -> float:
+        """Move the clock to a record's time, always forward, and return it."""
         self._clock = max(seconds(time), self._clock + _TICK)
         return self._clock
 

@@ -30,6 +30,7 @@ class Tally:
         self._grown: dict[_Span, str] = {}
 
     def add(self, call: Call) -> None:
+        """Count a call in its half hour, unless it is undated, a copy or excluded."""
         origin, at = call.place.origin, _parse(call.time)
         if not at or _is_copy(origin, at) or (repo := self._repo_of(origin)) is None:
             return
@@ -42,6 +43,7 @@ class Tally:
         self.counts[key] = name, calls + 1
 
     def grown(self) -> list[Event]:
+        """Build the call counts that this scan has added to."""
         return [
             events.call_count(*self.counts[key], runtime, session, repo, start.isoformat())
             for (runtime, session, _, repo, start), key in self._grown.items()
@@ -49,11 +51,13 @@ class Tally:
 
 
 def _is_copy(origin: Origin, at: datetime) -> bool:
+    """Say whether a record was only copied in as its session was forked."""
     forked = _parse(origin.forked_at) if origin.forked_at else None
     return forked is not None and at - forked < _COPYING
 
 
 def _parse(time: str) -> datetime | None:
+    """Parse a time into UTC, or return None if it has no zone or is implausible."""
     try:
         moment = datetime.fromisoformat(time)
     except ValueError:

@@ -27,6 +27,7 @@ _NAMED = 5
 
 @contextmanager
 def fetch(server: Server, format_: Format, tags: TagStyle) -> Iterator[ZipFile]:
+    """Download an export to a temporary file, and yield it as a zip archive."""
     query = urlencode({"format": format_, "tags": tags, "zip": True})
     with TemporaryFile() as file:
         with server.stream("GET", f"/export?{query}", read_timeout=limits.MOVE_SECONDS) as response:
@@ -39,7 +40,7 @@ def fetch(server: Server, format_: Format, tags: TagStyle) -> Iterator[ZipFile]:
 
 
 def load(server: Server, path: Path, *, dry_run: bool) -> dict[str, Any]:
-    """Answers as `selfimprove import --json` does."""
+    """Upload a full export, and answer as `selfimprove import --json` does."""
     # Asked first, as a server that refuses a long upload may hang up before it can say why.
     if (role := connection.identify(server).role) not in (Role.OWNER, Role.ADMIN):
         raise ClientError(
@@ -60,6 +61,7 @@ def load(server: Server, path: Path, *, dry_run: bool) -> dict[str, Any]:
 
 @contextmanager
 def _packed(path: Path) -> Iterator[IO[bytes]]:
+    """Gzip a file into a temporary one, or refuse it if it is too large for a request."""
     with TemporaryFile() as body:
         try:
             with path.open("rb") as source, gzip.GzipFile("", "wb", 6, body) as packing:
@@ -110,6 +112,7 @@ def unpack(archive: ZipFile, folder: Path, *, force: bool) -> Written:
 
 
 def _target(root: Path, name: str) -> Path:
+    """Return where an export's file goes, refusing a path that is unsafe to write."""
     parts = PurePosixPath(name).parts
     if not parts or {"/", "..", ".git"} & {part.casefold() for part in parts}:
         raise ClientError("Nothing was written: the server named a file outside the export.")
@@ -126,6 +129,7 @@ def _target(root: Path, name: str) -> Path:
 
 
 def _in_the_way(names: list[str], folder: Path) -> ClientError:
+    """Build the error for files that an export would overwrite."""
     more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
     return ClientError(
         f"Nothing was written: {folder} already has {scrub(', '.join(names[:_NAMED]))}{more}, with "
@@ -134,4 +138,5 @@ def _in_the_way(names: list[str], folder: Path) -> ClientError:
 
 
 def _private(path: str, flags: int) -> int:
+    """Open a file so that, if it is created, only its owner can read it."""
     return os.open(path, flags, 0o600)

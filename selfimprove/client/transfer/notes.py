@@ -51,6 +51,7 @@ def confine(readings: list[Reading], remote: str) -> None:
 def send(
     readings: list[Reading], server: Server, on_progress: OnProgress, *, dry_run: bool
 ) -> Outcome:
+    """Send the entries to the server in batches, and add up the outcomes."""
     outcome = Outcome(skipped=[skipped for one in readings for skipped in one.skipped])
     entries, done = parcels.entries(readings), 0
     for parcel in parcels.pack(entries):
@@ -75,11 +76,13 @@ def _topics_of(index: Path) -> list[Path]:
 
 
 def _index_of(file: Path) -> Path | None:
+    """Return the index file of the memory folder that holds this file, if there is one."""
     index = recognition.index_of(PurePosixPath(file.absolute()))
     return Path(index) if index and os.path.isfile(index) else None  # noqa: PTH113 - never raises
 
 
 def _walk(root: Path) -> Iterator[Path]:
+    """Yield the files under a folder that may hold notes."""
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not _is_passed_over(Path(folder, name)))
         for name in sorted(names):
@@ -101,6 +104,7 @@ def _telling_name(file: Path) -> str:
 
 
 def _read(file: Path, chosen: bool, found: Found) -> None:
+    """Read one file, and add it to what was found as notes, a full export or a skip."""
     name = _telling_name(file)
     is_expected = chosen or recognition.is_named(name)
     try:

@@ -77,6 +77,7 @@ def tag_of(text: str) -> MemoryTag | None:
 
 
 def _stated(typed: str, triggers: Collection[Trigger]) -> Iterator[Fact]:
+    """Yield the facts in typed text that the switched-on triggers find."""
     is_brief = len(typed) <= _BRIEF_LENGTH
     cued = {place for word in vocabulary(typed) & _CUED.keys() for place in _CUED[word]}
     signs = [

@@ -52,6 +52,7 @@ _RETRACTED = r"\b(?:just kidding|jk|hypothetically|in theory|i wish|in my dreams
 
 
 def vocabulary(text: str) -> frozenset[str]:
+    """Return the text's distinct words, in lower case."""
     return frozenset(re.findall(r"[^\W\d_]+", text.lower()))
 
 
@@ -64,6 +65,7 @@ class Sentence:
 
     @cached_property
     def words(self) -> str:
+        """Return the sentence in lower case, with contractions written out and no preamble."""
         words = " ".join(self._typed.lower().split())
         for short, long in _CONTRACTIONS:
             words = re.sub(short, long, words)
@@ -71,7 +73,7 @@ class Sentence:
 
     @cached_property
     def clauses(self) -> list[str]:
-        """The sentence from the start of each clause that the person asserts."""
+        """List the sentence from the start of each clause that the person asserts."""
         words = self.words
         if request := re.match(_REQUEST, words):
             return [words[request.end() :]]
@@ -105,6 +107,7 @@ class Sign(NamedTuple):
     conditional: bool = False  # counts even after an "if" or a "when", as an order does
 
     def is_in(self, sentence: Sentence) -> bool:
+        """Say whether a sentence shows this sign."""
         cues = self.cues.split()
         if sentence.vocabulary.isdisjoint(cues):
             return False

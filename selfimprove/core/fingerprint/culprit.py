@@ -78,4 +78,5 @@ def is_inline_script(call: list[str]) -> bool:
 
 
 def _past_python(call: list[str]) -> list[str]:
+    """Drop a leading `python -m` from an invocation."""
     return call[2:] if call[:2] == ["python", "-m"] and call[2:] else call

@@ -72,6 +72,7 @@ def readable(line: str) -> str:
 
 
 def _lines(output: str) -> list[str]:
+    """Split output into its non-empty lines, without markup, margins or runtimes' prefixes."""
     lines: list[str] = []
     for raw in _MARKUP.sub("\n", scrub(output)).splitlines():
         line = _after(_MARGIN, _after(_RUNTIME_LINE, raw if lines else _after(_ERROR_PREFIX, raw)))
@@ -81,6 +82,7 @@ def _lines(output: str) -> list[str]:
 
 
 def _after(prefix: re.Pattern[str], line: str) -> str:
+    """Return the line without the prefix, if it starts with it."""
     return line[found.end() :] if (found := prefix.match(line)) else line
 
 

@@ -90,6 +90,7 @@ def fingerprint(tool: str, command: str, output: str) -> Fingerprint:
 
 
 def _title(kind: kinds.Kind, headline: str) -> str:
+    """Title a failure by its kind's name, or else by its error line."""
     if kind.names_itself:
         return kind.name[0].upper() + kind.name[1:]
     return _HOME.sub("~", envelope.readable(headline))
@@ -120,6 +121,7 @@ def _hash(scope: str, signature: str) -> str:
 
 
 def _error_type(kind: kinds.Kind, line: str, *, built_in: bool) -> ErrorType | None:
+    """Class a failure as tool misuse or a code bug, or None if it shows neither."""
     if _REFUSED_CALL.match(line) or (built_in and not causes.is_outside(line)):
         return ErrorType.TOOL_MISUSE
     return ErrorType.CODE_BUG if kind.in_code else None

@@ -146,6 +146,7 @@ def after_passing_tests(lines: list[str]) -> list[str]:
 
 
 def _tests_ran(lines: list[str]) -> bool:
+    """Say whether the lines are a test run's results."""
     if any(map(_TESTS_FAILED.match, lines)):
         return True
     results = sum(1 for line in lines if _TEST_RESULT.match(line))

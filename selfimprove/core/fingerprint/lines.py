@@ -170,6 +170,7 @@ def _last_python_exception(lines: list[str]) -> str:
 
 
 def _rank(line: str) -> _Rank:
+    """Rate how well a line explains a failure."""
     lower = line.lower()
     if _WRAPPER.search(lower):
         return _Rank.WRAPPER

@@ -77,6 +77,7 @@ def template(line: str, names: Collection[str]) -> str:
 
 
 def _mask_words(sentence: str, names: Collection[str]) -> str:
+    """Mask the words of a sentence that are values or names."""
     parts: list[str] = []
     position = kept = 0
     previous = ""

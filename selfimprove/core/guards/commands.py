@@ -124,11 +124,13 @@ def _readings(command: Command) -> Iterator[tuple[str, ...]]:
 def _fits(
     pattern: Pattern, words: tuple[str, ...], command: Command, branch: str, top: str
 ) -> bool:
+    """Say whether a command's words fit one pattern."""
     if not _is_program(words[0], pattern.program):
         return False
     name = posixpath.basename(_without_suffix(words[0]))
 
     def has_words(arguments: Sequence[str], key: str) -> bool:
+        """Say whether the arguments hold all of the pattern's further words."""
         from_top = _from_top(arguments, command, top)
         named = [it for it in pattern.words if "/" in it and any(_is(to, it) for to in from_top)]
         others = [it for it in pattern.words if it not in named]
@@ -152,6 +154,7 @@ def _fits(
 
 
 def _is_program(word: str, wanted: str) -> bool:
+    """Say whether a word calls the wanted program, by its name or its path."""
     called = posixpath.normpath(word) if "/" in wanted else posixpath.basename(word)
     return any(_is(it, posixpath.normpath(wanted)) for it in (called, _without_suffix(called)))
 
@@ -207,12 +210,15 @@ def _spellings(words: Sequence[str], key: str) -> set[str]:
 
 
 def _flags(word: str, key: str) -> list[str]:
+    """Split a word such as `-rf` into its flags, each in its standard spelling."""
     is_cluster = re.fullmatch(r"-[A-Za-z]+", word) and key.split(" ")[0] not in _LONG_WITH_ONE_DASH
     flags = [f"-{letter}" for letter in word[1:]] if is_cluster else [word]
     return [SYNONYMS.get(key, {}).get(flag, flag) for flag in flags]
 
 
 def _has_all(wanted: Sequence[str], present: set[str], key: str) -> bool:
+    """Say whether every wanted word or flag is among those present."""
+
     def has(word: str) -> bool:
         spellings = {word, posixpath.normpath(word)} if word and word[0] != "-" else {word}
         return any(_is(it, spelling) for it in present for spelling in spellings)
@@ -221,4 +227,5 @@ def _has_all(wanted: Sequence[str], present: set[str], key: str) -> bool:
 
 
 def _is(word: str, glob: str) -> bool:
+    """Say whether a word equals the glob, or matches it."""
     return word == glob or fnmatchcase(word, glob)

@@ -87,6 +87,7 @@ def operands(command: Command) -> list[str]:
 
 
 def _typed_text(command: Command, piped: str | None) -> str | None:
+    """Return the literal text that `echo`, `cat` or the like passes on, or None."""
     if command.program in _PRINTERS:
         return " ".join(command.invocation[1:])
     if command.program == "tee" or (command.program == "cat" and not operands(command)):
@@ -100,4 +101,5 @@ def _edits_in_place(command: Command) -> bool:
 
 
 def _resolved(command: Command, names: list[str]) -> list[str]:
+    """Make these paths absolute from the command's folder, where that can be told."""
     return [path for name in names if name and (path := resolve(command.folder, name))]

@@ -76,6 +76,7 @@ def switched_to(command: Command, exists: Callable[[str], bool]) -> str | None:
 
 
 def without_message(name: str, arguments: Sequence[str]) -> list[str]:
+    """Return a git subcommand's arguments without the text of its message."""
     return _split_message(arguments)[0] if name in _WITH_MESSAGE else list(arguments)
 
 
@@ -120,6 +121,7 @@ def committed(command: Command, before: Sequence[Command], changes: "Changes") -
 
 
 def _unstages(arguments: Sequence[str]) -> bool:
+    """Say whether the arguments have `--staged` or `--cached`."""
     return bool({"--staged", "-S", "--cached"} & set(arguments))
 
 
@@ -135,10 +137,12 @@ def _chosen(command: Command, names: list[str], pool: Iterable[str]) -> set[str]
 
 
 def _paths(command: Command, names: list[str]) -> list[str]:
+    """Make these paths absolute from the folder that the git command works in."""
     return [path for name in names if (path := resolve(folder(command), name))]
 
 
 def _split_message(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Split arguments into the others and the texts of message options."""
     others, texts = [], []
     words = iter(arguments)
     for word in words:
@@ -151,10 +155,12 @@ def _split_message(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _values(words: Sequence[str], options: Sequence[str]) -> list[str]:
+    """List the values given to these options, as `-x v` or `-x=v`."""
     apart = [value for option, value in itertools.pairwise(words) if option in options]
     return apart + [it.partition("=")[2] for it in words if it.partition("=")[0] in options]
 
 
 def _operands(arguments: Sequence[str], with_values: Sequence[str]) -> list[str]:
+    """List the arguments that are neither options nor their values."""
     pairs = zip(["", *arguments], arguments, strict=False)
     return [word for before, word in pairs if word[:1] != "-" and before not in with_values]

@@ -48,6 +48,7 @@ def relative(path: str, top: str) -> str | None:
 
 
 def expand(path: str, home: str) -> str:
+    """Replace a leading `~` with the home folder."""
     return home + path[1:] if path == "~" or path.startswith("~/") else path
 
 

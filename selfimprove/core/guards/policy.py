@@ -38,6 +38,7 @@ class LiveGuard:
 
     @property
     def blocks(self) -> bool:
+        """Say whether the guard blocks, which only an approved one may."""
         return self.is_approved and self.guard.action == Action.BLOCK
 
 

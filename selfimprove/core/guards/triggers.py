@@ -37,6 +37,7 @@ def before_call(guard: Guard) -> list[Trigger]:
 
 
 def for_commands(patterns: str) -> list[Trigger]:
+    """List the triggers for a field of command patterns."""
     return [it for line in lines(patterns) for it in _for_command(commands.parse(line))]
 
 

@@ -75,6 +75,7 @@ def validate(data: Mapping[str, Any]) -> Guard:
 
 
 def _text(name: str, value: object) -> str:
+    """Return a field's value as text, or refuse it if it is malformed or too long."""
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = "\n".join(value)
     if not isinstance(value, str | None):
@@ -88,6 +89,7 @@ def _text(name: str, value: object) -> str:
 
 
 def _has(guard: Guard, *names: str) -> bool:
+    """Say whether any of these fields is set."""
     return any(getattr(guard, name) for name in names)
 
 
@@ -168,4 +170,5 @@ def _check_words(guard: Guard) -> None:
 
 
 def _literal_length(glob: str) -> int:
+    """Count a glob's letters and digits outside its `[...]` classes."""
     return sum(map(str.isalnum, re.sub(r"(?<!\\)\[[^]]*]", "", glob)))

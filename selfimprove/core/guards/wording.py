@@ -18,6 +18,7 @@ def subject(guard: Guard) -> str:
 
 
 def _call(guard: Guard) -> str:
+    """Word the kind of call that a guard stops."""
     if guard.command or guard.staged or guard.message or guard.unquoted:
         return _command(guard)
     if guard.writes:
@@ -30,6 +31,7 @@ def _call(guard: Guard) -> str:
 
 
 def _command(guard: Guard) -> str:
+    """Word the command that a guard stops, with its files and message."""
     if guard.staged:
         start = f"committing {_paths(guard.staged)}"
     elif guard.command:
@@ -46,6 +48,7 @@ def _command(guard: Guard) -> str:
 
 
 def _conditions(guard: Guard) -> str:
+    """Word a guard's conditions on place, and its exceptions."""
     folder = "the repo's top folder" if guard.folder == "." else _either(guard.folder)
     without = set(lines(guard.without))
     elsewhere = set(ELSEWHERE) if without.issuperset(ELSEWHERE) else set()
@@ -68,6 +71,7 @@ def _conditions(guard: Guard) -> str:
 
 
 def _paths(patterns: str) -> str:
+    """Word a field of path patterns, with its exclusions."""
     names = [line.removeprefix("/").replace("\\", "") for line in lines(patterns)]
     chosen = [name for name in names if not name.startswith("!")]
     spared = [name[1:] for name in names if name.startswith("!")]
@@ -76,8 +80,10 @@ def _paths(patterns: str) -> str:
 
 
 def _either(value: str) -> str:
+    """Quote a field's lines, joined by "or"."""
     return " or ".join(f"`{line}`" for line in lines(value))
 
 
 def _part(template: str, text: str) -> str:
+    """Fill in the template, or return "" if there is no text."""
     return template.format(text) if text else ""

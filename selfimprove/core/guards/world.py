@@ -54,7 +54,7 @@ class Facts:
     ran: list[Call] = field(default_factory=list)
 
     def succeeded(self, call: Call) -> None:
-        """Move on past a call that worked."""
+        """Update the facts for a call that worked."""
         edited = {it.path for it in call.edits if paths.relative(it.path, self.root)}
         if edited:
             self.edited_paths |= edited

@@ -74,6 +74,7 @@ def find_by_rule(text: str) -> Iterator[Span]:
 
 
 def _values(text: str, spans: Iterable[Span]) -> set[str]:
+    """Return the secrets at these spans that are unusual enough to remove elsewhere."""
     values = {text[start:end] for start, end in spans}
     values |= set(map(requoting.undo, values))
     return {value for value in values if looks.is_unusual(value) and MARK not in value}

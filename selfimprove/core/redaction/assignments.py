@@ -81,6 +81,7 @@ _ATTRIBUTE_OR_BRACKET = (
 
 
 def _assigned(match: Match) -> Iterator[Span]:
+    """Yield the spans of secrets in the value that is assigned to a credential's name."""
     signal = signal_of(match["name"])
     if not signal or _is_part_of_an_address(match):
         return
@@ -104,6 +105,7 @@ def _is_part_of_an_address(match: Match) -> bool:
 
 
 def _single(match: Match, value: Value, signal: Signal) -> Iterator[Span]:
+    """Yield the span of one assigned value, if it is a secret and not code."""
     if not value.quoted and regex(_EXPRESSION).fullmatch(value.sample):
         return
     if not value.quoted and match["operator"] != "=" and _is_annotation(value):
@@ -177,11 +179,13 @@ def _starts_line(match: Match) -> bool:
 
 
 def _line_before(match: Match) -> str:
+    """Return what stands before the matched name on its line."""
     start = match.start("name")
     return match.string[max(0, start - looks.SAMPLE) : start].rpartition("\n")[2]
 
 
 def _block(header: Match, depth: int) -> Iterator[Span]:
+    """Yield the span of an indented block of text under a credential's name."""
     filled = len(header["indent"]) > depth and looks.is_literal(header["first"])
     if filled and (block := regex(_BLOCK).match(header.string, header.end())):
         yield block.span(2)
@@ -198,6 +202,7 @@ def _items(text: str, position: int, signal: Signal) -> Iterator[Span]:
 
 
 def _paired(match: Match, ceiling: Signal = Signal.STRONG) -> Iterator[Span]:
+    """Yield the secret values that follow a credential's name in a pair."""
     if signal := min(signal_of(match["name"]), ceiling):
         value = Value(match.string, match.end())
         if value.is_literal() and is_secret(value.sample, signal):
@@ -209,6 +214,7 @@ def _paired(match: Match, ceiling: Signal = Signal.STRONG) -> Iterator[Span]:
 
 
 def _changed(match: Match) -> Iterator[Span]:
+    """Yield the secret in a change of a credential's value, unless it is an expression."""
     value = Value(match.string, match.end())
     ceiling = Signal.STRONG if value.quoted else Signal.FAIR
     if not regex(_EXPRESSION).fullmatch(value.sample) or value.quoted:
@@ -221,6 +227,7 @@ def _argument(match: Match) -> Iterator[Span]:
 
 
 def _captured(match: Match) -> Iterator[Span]:
+    """Yield the match's `secret` group, if its `name` group makes it a credential."""
     if is_secret(match["secret"].strip(), signal_of(match["name"])):
         yield match.span("secret")
 

@@ -43,6 +43,7 @@ _SHELL_SYNTAX = r"-.*|[<>|&\\]+|[\d.]+:[\d:]+(?:/\w+)?"  # an option, a redirect
 
 
 def _argument(match: Match) -> Iterator[Span]:
+    """Yield the span of the argument after the match, unless it is a placeholder or syntax."""
     value = Value(match.string, match.end())
     if value.is_literal() and (value.quoted or not _is_syntax(value.sample)):
         yield value.span()
@@ -56,6 +57,7 @@ def _is_syntax(word: str) -> bool:
 
 
 def _named_argument(match: Match) -> Iterator[Span]:
+    """Yield the argument of an option whose name says that it is a credential."""
     if signal := signal_of(match["name"]):
         sample = Value(match.string, match.end()).sample
         if is_secret(sample, signal) and not sample.startswith(("id=", "=")):
@@ -71,6 +73,7 @@ def _mixed_argument(match: Match) -> Iterator[Span]:
 
 
 def _unusual_argument(match: Match) -> Iterator[Span]:
+    """Yield the argument after the match, if it looks like a credential by itself."""
     sample = Value(match.string, match.end()).sample
     if is_secret(sample, Signal.FAIR) and regex("[A-Za-z][^:/]{7,}").fullmatch(sample):
         yield from _argument(match)
@@ -117,6 +120,7 @@ def _after(hints: str, program: str, option: str, locate: Locator = _argument) -
 
 
 def _flag(letter: str) -> str:
+    """Build the pattern for a short option, up to its value."""
     return rf"-{letter}(?:{GAP}|=)?"
 
 

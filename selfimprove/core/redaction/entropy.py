@@ -103,6 +103,7 @@ def _mixed_words(classes: bytes) -> Iterator[Span]:
 
 
 def _secret_parts(text: str, start: int, end: int) -> Iterator[Span]:
+    """Yield the spans of a random-looking word that are secrets."""
     token = text[start:end].rstrip(".")
     before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
     if url := regex(r"https?://(?P<host>[\w.-]++)\S*+\Z").search(before + token[:_CONTEXT]):
@@ -127,6 +128,7 @@ def _in_url(token: str, start: int, before: str) -> Iterator[Span]:
 
 
 def _is_secret(token: str, before: str, after: str) -> bool:
+    """Say whether a token is random, with no shape or label that shows it harmless."""
     if regex(_BASE64_KEY).fullmatch(token):
         return not _has_harmless_label(before)
     noise = list(filter(_is_noise, _parts(token)))

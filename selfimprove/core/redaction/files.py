@@ -55,11 +55,13 @@ def _is_key_body(body: str) -> bool:
 
 
 def _key_end(match: Match) -> Iterator[Span]:
+    """Yield the body of a key of which the footer is there."""
     if match["end"]:
         yield match.span("secret")
 
 
 def _kubernetes_secret(document: Match) -> Iterator[Span]:
+    """Yield the data values of a Kubernetes Secret in YAML."""
     text, span = document.string, document.span()
     if regex(r"^[ ]*+kind: Secret$").search(text, *span):
         for data in regex(_DATA_SECTION).finditer(text, *span):
@@ -71,6 +73,7 @@ def _kubernetes_secret(document: Match) -> Iterator[Span]:
 
 
 def _kubernetes_json(data: Match) -> Iterator[Span]:
+    """Yield the data values of a Kubernetes Secret in JSON."""
     for entry in regex(_JSON_VALUE).finditer(data.string, *data.span()):
         if looks.is_literal(entry["secret"]):
             yield entry.span("secret")

@@ -148,4 +148,5 @@ def _is_wordlike(piece: str) -> bool:
 
 
 def _is(pattern: str, value: str) -> bool:
+    """Say whether the pattern matches the whole of the value's sample."""
     return regex(pattern).fullmatch(value, 0, SAMPLE) is not None

@@ -26,6 +26,7 @@ class Signal(IntEnum):
 
 
 def words(listing: str) -> frozenset[str]:
+    """Split a listing into a set of words."""
     return frozenset(listing.split())
 
 
@@ -94,6 +95,7 @@ def split(name: str) -> list[str]:
 
 
 def _noun(before: str, word: str, capitals: bool) -> Signal:
+    """Rate how strongly one word of a name, given the one before it, means a credential."""
     if word.endswith(_STRONG_ENDINGS):
         return Signal.STRONG
     if word == "pin":

@@ -70,6 +70,7 @@ def find(command: str, output: str) -> Iterator[str]:
 
 
 def _asks(command: str) -> bool:
+    """Say whether a command asks for a credential to be printed."""
     if regex(_REVEALING_COMMAND).search(command):
         return True
     if regex(_PRINTS).search(command):

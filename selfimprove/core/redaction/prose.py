@@ -103,6 +103,7 @@ def _nearby(match: Match) -> Iterator[Span]:
 
 
 def _after_user(match: Match) -> Iterator[Span]:
+    """Yield the word after a user's name, if it stands out as a password."""
     value = Value(match.string, match.end())
     if is_secret(value.sample, Signal.FAIR) and _stands_out(value.sample):
         yield value.span()
@@ -116,6 +117,7 @@ def _after_account(match: Match) -> Iterator[Span]:
 
 
 def _stands_out(word: str) -> bool:
+    """Say whether a word is unusual, and no ordinary technical term."""
     return looks.is_unusual(word) and (looks.is_random(word) or not regex(_TERM).fullmatch(word))
 
 

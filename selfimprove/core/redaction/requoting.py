@@ -21,6 +21,7 @@ _LIST_SIGNS = ("'-", '"-', "- -", "set',", 'set",', "AUTH',", 'AUTH",', "auth',"
 
 
 def undo(text: str) -> str:
+    """Turn a quote that was escaped for another shell back into a plain one."""
     return regex(_REQUOTED).sub("'", text) if _may_be_requoted(text) else text
 
 

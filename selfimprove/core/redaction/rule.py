@@ -64,6 +64,7 @@ class Rule:
         self.local = local
 
     def find(self, text: str, stretches: Iterable[Span]) -> Iterator[Span]:
+        """Yield the spans that the rule finds in these stretches of the text."""
         search = regex(self.pattern).search
         position = 0
         for first, last in stretches:
@@ -87,6 +88,7 @@ class Rulebook:
                 self._hints[max(hint, key=_rarity)].add(hint)
 
     def find(self, text: str) -> Iterator[Span]:
+        """Yield the spans found by each rule whose hints the text holds."""
         lowered = text.lower()
         holds = lowered.__contains__
         likely = chain.from_iterable(map(self._hints.__getitem__, filter(holds, self._hints)))
@@ -122,4 +124,5 @@ def _lines_with(text: str, hints: Iterable[str]) -> list[Span]:
 
 
 def _rarity(letter: str) -> int:
+    """Rank a letter by how rare it is."""
     return _COMMONEST_FIRST.index(letter) if letter in _COMMONEST_FIRST else len(_COMMONEST_FIRST)

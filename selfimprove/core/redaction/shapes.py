@@ -18,6 +18,7 @@ def _prefixed(prefixes: str, body: str = r"[\w-]{20,}+") -> Rule:
 
 
 def _exact(hints: str, pattern: str) -> Rule:
+    """Build the rule for a token of a fixed shape at the start of a word."""
     return Rule(hints, rf"{WORD_START}(?:{pattern})")
 
 

@@ -57,6 +57,7 @@ def _cells(line: str) -> list[tuple[int, str]]:
 
 
 def _signal(cell: str) -> Signal:
+    """Rate how strongly a cell, read as a heading, names a credential."""
     if not regex(_HEADING).fullmatch(cell) or cell.count(" ") > 2 or cell == "PASS":
         return Signal.NONE
     if regex(r"(?i)secret[ _]?id").fullmatch(cell):  # Vault's and Consul's are credentials
@@ -65,6 +66,7 @@ def _signal(cell: str) -> Signal:
 
 
 def _holds(cell: str, signal: Signal) -> bool:
+    """Say whether a cell under such a heading holds a secret."""
     sample = cell[: looks.SAMPLE]
     if regex(_NOT_A_VALUE).fullmatch(sample.rstrip("=")) or looks.is_type(sample):
         return False
@@ -72,6 +74,7 @@ def _holds(cell: str, signal: Signal) -> bool:
 
 
 def _inserted(match: Match) -> Iterator[Span]:
+    """Yield the values that an SQL `INSERT` puts in columns named for credentials."""
     signals = [signal_of(name.strip(' \n"`')[:100]) for name in match["names"].split(",")]
     position = match.end()
     while any(signals) and (row := regex(_SQL_ROW).match(match.string, position)):

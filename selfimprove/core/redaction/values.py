@@ -52,6 +52,7 @@ class Value:
         return not between_strings and looks.is_literal(self.sample)
 
     def _bare_end(self, limit: int) -> int:
+        """Find where an unquoted value ends, before any closing bracket or punctuation."""
         bare = regex(_BARE).match(self._text, self.start, limit)
         value = bare[0] if bare else ""
         # Closing punctuation belongs to the text around the value.
@@ -60,7 +61,10 @@ class Value:
 
 
 def is_secret(value: str, signal: Signal) -> bool:
-    """Judge a value. The less its name says, the more it has to look like a secret."""
+    """Say whether a value is a secret, given how strongly its name says so.
+
+    The less its name says, the more it has to look like a secret.
+    """
     if not signal or not looks.is_literal(value) or looks.is_location(value):
         return False
     if signal is Signal.STRONG:

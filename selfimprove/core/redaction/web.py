@@ -41,11 +41,13 @@ _COOKIE_ATTRIBUTES = words("path domain expires max-age samesite priority")
 
 
 def _bare_login(match: Match) -> Iterator[Span]:
+    """Yield the password of a login that has no URL scheme before it."""
     if is_secret(match["secret"], Signal.STRONG if match["driver"] else Signal.FAIR):
         yield match.span("secret")
 
 
 def _authorization(match: Match) -> Iterator[Span]:
+    """Yield the credential in an `Authorization` header."""
     token = match["secret"]
     if match["scheme"]:
         variable = token.isidentifier() and signal_of(token) and not looks.is_unusual(token)

@@ -70,6 +70,7 @@ def find_rejection(evidence: Evidence) -> Rejection | None:
 
 
 def rejected_word(evidence: Evidence) -> Repair | None:
+    """Advise against the word that the program rejected, unless it later worked."""
     if not (rejection := find_rejection(evidence)):
         return None
     worked = evidence.counterpart(rejection.call)
@@ -82,6 +83,7 @@ def rejected_word(evidence: Evidence) -> Repair | None:
 
 
 def escaped_negation(evidence: Evidence) -> Repair | None:
+    """Advise on a `!=` that the agent's shell escaped."""
     if not any(one.part.kind is Kind.ESCAPE for one in evidence.mistakes):
         return None
     return Repair(
@@ -92,6 +94,7 @@ def escaped_negation(evidence: Evidence) -> Repair | None:
 
 
 def ignored_path(evidence: Evidence) -> Repair | None:
+    """Advise on a path that `git add` refused as ignored."""
     listed = evidence.output.partition(_IGNORED)[2].splitlines()[1:2]
     if not (listed and (path := listed[0].strip()) and path in evidence.command):
         return None
@@ -106,7 +109,7 @@ def ignored_path(evidence: Evidence) -> Repair | None:
 
 
 def empty_variable(evidence: Evidence) -> Repair | None:
-    """A program asks for the one argument that it was given as a variable."""
+    """Advise on a variable that was empty, where a program asks for that one argument."""
     line, call = evidence.kind.headline, evidence.failed
     if not (call and line.lower().startswith("usage:") and line.count("<") == 1):
         return None
@@ -124,13 +127,14 @@ def empty_variable(evidence: Evidence) -> Repair | None:
 
 
 def known_cause(evidence: Evidence) -> Repair | None:
+    """Return the fixed advice for an error line whose cause is known."""
     line = evidence.kind.headline
     advice = next((advice for error, advice in _CAUSES if error.search(line)), "")
     return Repair(advice, is_seen=bool(evidence.worked_command)) if advice else None
 
 
 def missing_program(evidence: Evidence) -> Repair | None:
-    """The shell did not find a program that the call names, and no later call did either."""
+    """Advise on a program that the shell did not find, in this call or a later one."""
     name, call = evidence.kind.subject, evidence.failed
     if not (call and call.program == name and evidence.kind.signature == "command not found"):
         return None
@@ -143,6 +147,7 @@ def missing_program(evidence: Evidence) -> Repair | None:
 
 
 def _place(call: Call, word: str) -> str:
+    """Name the subcommand, and any option, in which a word was given."""
     action = call.action.split()
     place = " ".join(action[: action.index(word)] if word in action[1:] else action)
     for option, value in zip(call.arguments, call.arguments[1:], strict=False):

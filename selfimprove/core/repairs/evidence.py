@@ -62,6 +62,7 @@ class Call:
 
     @property
     def only_looks(self) -> bool:
+        """Say whether the call only reads, and changes nothing."""
         return self.name in _LOOKS or not _LOOKING_WORDS.isdisjoint(self.arguments[:2])
 
 
@@ -74,10 +75,12 @@ class Evidence:
 
     @cached_property
     def kind(self) -> Fingerprint:
+        """Return the failure's fingerprint."""
         return fingerprint(self.tool, self.command, self.output)
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
+        """List the parts of the command that its output blames."""
         return blame(guard_calls.shell(self.command, "/"), self.output)
 
     @cached_property
@@ -86,12 +89,15 @@ class Evidence:
 
     @property
     def names_its_tool(self) -> bool:
-        """Over the API, a program's name may stand for the shell that ran it."""
+        """Say whether the tool is named as the program that ran.
+
+        Over the API, a program's name may stand for the shell that ran it.
+        """
         return any(call.name == self.tool for call in self.calls)
 
     @cached_property
     def worked_command(self) -> str:
-        """It is empty if the failure was hidden rather than mended."""
+        """Return the command that worked, or "" if the failure was hidden rather than mended."""
         command = str(self.recovery["command"]) if self.recovery else ""
         return "" if command.count("||") > self.command.count("||") else command
 
@@ -109,6 +115,7 @@ class Evidence:
 
     @cached_property
     def worked(self) -> Call | None:
+        """Return the call that worked in place of the failed one, if there is one."""
         return self.counterpart(self.failed) if self.failed else None
 
     def counterpart(self, failed: Call) -> Call | None:
@@ -132,6 +139,7 @@ class Evidence:
 
     @property
     def has_edits(self) -> bool:
+        """Say whether a step of the recovery used a tool that may have changed files."""
         tools = (step["tool"] for step in self._steps)
         return any(not (_runs_commands(tool) or tool.lower() in _READING_TOOLS) for tool in tools)
 
@@ -156,6 +164,7 @@ class Evidence:
 
 
 def read(line: str) -> list[Call]:
+    """Split a command line into its calls, each with its wrappers, program and arguments."""
     calls = []
     for segment in shell.segments(line)[:_MOST_CALLS]:
         start = shell.layers(segment)[-1]
@@ -177,6 +186,7 @@ def is_quotable(*texts: str) -> bool:
 
 
 def _likeness(old: Call, new: Call) -> float:
+    """Rate from 0 to 1 how alike two calls' arguments are."""
     return SequenceMatcher(None, old.arguments, new.arguments).ratio()
 
 

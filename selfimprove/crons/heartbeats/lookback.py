@@ -37,6 +37,7 @@ def compose(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int, budget: i
 
 
 def _lines(heartbeat: Heartbeat, actor: Actor, repo: str, limit: int) -> list[str]:
+    """Format each of the agent's recent learnings for its reflection."""
     learnings = _recent(heartbeat, actor)[:limit]
     request = trust.RecallRequest(actor, push=True, repo=repo)
     pushable = trust.allowed(request, trust.Moment.BRIEFING).in_bulk([one.pk for one in learnings])

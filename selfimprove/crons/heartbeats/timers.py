@@ -27,6 +27,7 @@ SILENT_AT_LEAST = timedelta(hours=3)
 
 
 def _readable(hours: str) -> str:
+    """Return the active hours unchanged, or raise if they cannot be parsed."""
     if hours:
         timer.ActiveHours.parse(hours)
     return hours
@@ -144,6 +145,7 @@ def top_tags(reflections: QuerySet[Reflection]) -> dict[str, int]:
 
 
 def visible(actor: Actor) -> QuerySet[Heartbeat]:
+    """List the project's timers whose agents have checked in and are not hidden."""
     shown = Heartbeat.objects.filter(member__project=actor.project).exclude(seen_at=None)
     return shown.select_related("member__user").order_by("member__user__username", "agent")
 
@@ -155,6 +157,7 @@ def statuses(actor: Actor, now: datetime) -> list[TimerStatus]:
 
 
 def status_of(heartbeat: Heartbeat, now: datetime) -> TimerStatus:
+    """Work out whether an agent is silent, resting, due or OK, and when it is next due."""
     its_timer = heartbeat.timer
     if now > _silent_from(heartbeat.seen_at or now, its_timer):
         state = State.SILENT
@@ -173,6 +176,7 @@ def hide(heartbeat: Heartbeat, *, by: Actor) -> None:
 
 
 def _silent_from(seen_at: datetime, its_timer: timer.Timer) -> datetime:
+    """Return the time from which an agent that has not checked in counts as silent."""
     patience = max(
         SILENT_AT_LEAST, SILENT_THRESHOLDS * timedelta(minutes=its_timer.threshold_minutes)
     )

@@ -57,6 +57,7 @@ def note_missed(now: datetime) -> None:
 
 
 def finish_reviews(now: datetime) -> None:
+    """Record the outcome of each job whose review has ended."""
     running = TempJob.objects.filter(status=Status.COMPLETED, outcome=Outcome.RUNNING)
     for pk in running.exclude(review__state__in=Review.PENDING).values_list("pk", flat=True):
         with transaction.atomic():
@@ -66,6 +67,7 @@ def finish_reviews(now: datetime) -> None:
 
 
 def give_up_waiting(now: datetime) -> None:
+    """Stop offering old jobs to agents, and fail the tasks that none took."""
     deadline = now - timedelta(days=limits.HANDOVER_DAYS)
     stale = TempJob.objects.filter(awaits_agent=True, fired_at__lt=deadline)
     stale.filter(action=Action.REMINDER).update(awaits_agent=False)
@@ -93,6 +95,7 @@ def _claim(candidate: QuerySet[TempJob]) -> TempJob | None:
 
 
 def _outcome_of(review: Review | None) -> tuple[TempJob.Outcome, str]:
+    """Return a job's outcome and result from how its review ended."""
     if review is None:
         return Outcome.FAILED, "The review was deleted before it ended."
     if review.state == Review.State.FAILED:

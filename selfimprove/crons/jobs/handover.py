@@ -41,15 +41,18 @@ def claim(actor: Actor, slugs: list[str], *, agent: str, session: str, now: date
 
 
 def waiting(actor: Actor, agent: str, repo: str) -> QuerySet[TempJob]:
+    """List the fired jobs that wait for this agent in this repo."""
     return _own(actor).filter(agent__in=["", agent], repo__in=["", repo])
 
 
 def _own(actor: Actor) -> QuerySet[TempJob]:
+    """List this person's fired jobs that wait for an agent, the earliest first."""
     theirs = TempJob.objects.filter(owner__project=actor.project, owner__user=actor.user)
     return theirs.filter(awaits_agent=True).order_by("due_at", "pk")
 
 
 def _block(jobs: list[TempJob]) -> str:
+    """Write the block that hands jobs to an agent, or "" if there are none."""
     return own_text.wrap("\n".join([_HEADING, *map(_line, jobs)])) if jobs else ""
 
 
@@ -68,6 +71,7 @@ def _claim(job: TempJob, agent: str, session: str, now: datetime) -> bool:
 
 
 def _line(job: TempJob) -> str:
+    """Format a job as a list item for the agent, saying who set it."""
     source = "set by an agent, not checked by a person" if job.by_agent else "set by the user"
     # Indented, so that a message's own lines cannot pass for another job with another label.
     text = "\n  ".join((job.message or job.purpose).splitlines())

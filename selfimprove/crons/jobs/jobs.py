@@ -24,6 +24,7 @@ Action, Status = TempJob.Action, TempJob.Status
 
 
 def _whole(message: object) -> object:
+    """Refuse a message that is too long, so that it is never cut."""
     if isinstance(message, str) and len(message.replace("\r\n", "\n")) > limits.JOB_MESSAGE_LENGTH:
         raise ValueError(f"a message holds {limits.JOB_MESSAGE_LENGTH:,} characters at most")
     return message
@@ -54,7 +55,10 @@ def create(new: NewJob, *, by: Actor, now: datetime) -> TempJob:
 
 
 def add(job: TempJob, now: datetime) -> TempJob:
-    """Name, save and arm it. The caller holds the project's lock."""
+    """Give a job its id, save it and schedule it.
+
+    The caller holds the project's lock.
+    """
     job.slug, job.created_at = _unused_id(job), now
     job.save()
     schedules.arm_jobs([job])
@@ -87,7 +91,10 @@ def may_cancel(job: TempJob, actor: Actor) -> bool:
 
 
 def of(actor: Actor) -> QuerySet[TempJob]:
-    """Active jobs first, the next on top. Then the others, the latest on top."""
+    """List the project's jobs: the active ones first, the next on top.
+
+    Then the others, the latest on top.
+    """
     latest = F("closed_at").desc(nulls_first=True)
     found = actor.project.jobs.select_related("owner__user").order_by(latest, "due_at", "pk")
     return found.prefetch_related("notification__digests__channel")

@@ -22,6 +22,7 @@ TEN_O_CLOCK = "0 10 * * *"
 
 
 def plan(now: datetime) -> None:
+    """Set the next morning's report job for each project that needs one."""
     for project in Project.objects.all():
         due_at = schedules.next_time(TEN_O_CLOCK, project.time_zone, now)
         moved = project.jobs.filter(owner=None, status=TempJob.Status.ACTIVE, due_at__gt=now)
@@ -51,12 +52,14 @@ def report(job: TempJob, now: datetime) -> tuple[str, list[Notification]]:
 
 
 def _job(project: Project, due_at: datetime) -> TempJob:
+    """Build an unsaved job for the escalation report."""
     return TempJob(
         project=project, action=TempJob.Action.REPORT, purpose="Escalation report", due_at=due_at
     )
 
 
 def _item(learning: Learning) -> Notification:
+    """Build the report's unsaved notification about one escalation."""
     question = escalations.describe(learning).question
     return Notification(
         learning=learning,

@@ -50,6 +50,7 @@ def in_words(moment: datetime, zone: ZoneInfo) -> str:
 
 
 def _read(words: str, zone: ZoneInfo, now: datetime) -> datetime:
+    """Parse typed words as a moment: now, a wait, or a day and a time."""
     if words == "now":
         return now
     if _WAIT.fullmatch(words):
@@ -76,11 +77,13 @@ def _clock(words: str) -> str:
 
 
 def _span(number: str, unit: str) -> timedelta:
+    """Convert a number and a unit's word into a duration."""
     name = next(name for name, spellings in _UNITS.items() if re.fullmatch(spellings, unit))
     return timedelta(**{name: int(number)})
 
 
 def _day(name: str, today: date) -> date:
+    """Parse a weekday, "today", "tomorrow" or an ISO date."""
     for number, weekday in enumerate(_WEEKDAYS):
         if weekday.startswith(name):
             return today + timedelta(days=(number - today.weekday()) % 7)
@@ -89,6 +92,7 @@ def _day(name: str, today: date) -> date:
 
 
 def _in_zone(wall: datetime, zone: ZoneInfo) -> datetime:
+    """Put a clock time in a zone, refusing one that the clocks skip or repeat."""
     first, second = (wall.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     if first.utcoffset() == second.utcoffset():
         return first

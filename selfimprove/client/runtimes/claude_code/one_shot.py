@@ -14,6 +14,7 @@ _INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_token
 
 
 def arguments(question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
+    """Build the arguments with which Claude Code answers one question as JSON."""
     # `--bare` would do too, but it ignores a subscription's login.
     return [
         *("-p", "--safe-mode", "--no-session-persistence"),
@@ -25,6 +26,7 @@ def arguments(question: Question, scratch: Path, output_of: OutputOf) -> list[st
 
 
 def read(stdout: str, stderr: str) -> Reply:
+    """Read the answer and the tokens used from Claude Code's output."""
     try:
         printed = json.loads(stdout)
     except ValueError:

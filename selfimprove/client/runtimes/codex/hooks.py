@@ -19,6 +19,7 @@ NOT_TYPED = ("<environment_context>", "<heartbeat>", "<subagent_notification>", 
 
 
 def recognises(fields: Fields) -> bool:
+    """Say whether a payload could only be Codex's."""
     transcript = text_field(fields, "transcript_path").rpartition("/")[2]
     has_bare_output = isinstance(fields.get("tool_response"), str) and "is_error" not in fields
     return "turn_id" in fields or transcript.startswith("rollout-") or has_bare_output

@@ -28,6 +28,7 @@ _NO_TOOLS: dict[str, object] = {
 
 
 def arguments(question: Question, scratch: Path, output_of: OutputOf) -> list[str]:
+    """Build the arguments with which Codex answers one question as JSON."""
     config = (path_from("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
     servers = Settings.read(config, TOML).names(("mcp_servers",))
     overrides = [
@@ -59,5 +60,6 @@ def read(stdout: str, stderr: str) -> Reply:
 
 
 def _save(path: Path, text: str) -> str:
+    """Write a text file, and return its path."""
     path.write_text(text, encoding="utf-8")
     return str(path)

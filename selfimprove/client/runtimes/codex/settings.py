@@ -23,6 +23,7 @@ _INSTALLED = (
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:
+    """Describe the hooks, MCP server and skill that go in Codex's settings."""
     user = path_from("CODEX_HOME") or Path.home() / ".codex"
     folder = repo / ".codex" if repo else user
     config = folder / "config.toml"

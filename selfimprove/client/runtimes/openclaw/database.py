@@ -38,6 +38,7 @@ class SessionRows:
         self.stamp = self.checksum(last)
 
     def records(self, offset: int) -> Iterator[tuple[int, Record | Unreadable]]:
+        """Yield the session's records from this offset on, each with its own offset."""
         decompressor = zstandard.ZstdDecompressor()
         for seq, plain, compressed in self._database.execute(self._query, (self.name, offset, -1)):
             try:
@@ -48,5 +49,6 @@ class SessionRows:
                 yield seq, parse(line) if len(line) <= LINE_BYTES else TOO_LONG
 
     def checksum(self, offset: int) -> int:
+        """Return a checksum of the record at this offset."""
         row = self._database.execute(self._query, (self.name, offset, 1)).fetchone()
         return zlib.crc32(row[1] or row[2] or b"") if row else 0

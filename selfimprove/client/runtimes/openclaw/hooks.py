@@ -28,6 +28,7 @@ _LEFT_TO_THE_SCAN = ("tool_call", "process")
 
 
 def recognises(fields: Fields) -> bool:
+    """Say whether a payload could only be OpenClaw's."""
     response = fields.get("tool_response")
     if "is_error" in fields or fields.get("hook_event_name") == "Heartbeat":
         return True
@@ -47,6 +48,7 @@ def parse(fields: Fields) -> Payload:
 
 
 def judge(payload: Payload) -> Verdict:
+    """Judge whether the call in a payload worked or failed, or leave it to the scan."""
     if payload.tool in _LEFT_TO_THE_SCAN:
         return Verdict(Outcome.PENDING)
     response = payload.fields.get("tool_response")

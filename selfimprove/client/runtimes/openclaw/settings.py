@@ -59,6 +59,7 @@ class HeartbeatTask:
         file.text = file.text and _HEARTBEAT_LINE.sub("", file.text)
 
     def advice(self, file: File) -> list[str]:
+        """Return a note for the user if the heartbeat's file has no task."""
         note = (
             f"{self.path} has no task, so an older OpenClaw skips its heartbeats. "
             "To get reflections there, add any task and repeat this install."
@@ -66,11 +67,13 @@ class HeartbeatTask:
         return [note] if self.is_idle(file) else []
 
     def is_idle(self, file: File) -> bool:
+        """Say whether the heartbeat's file exists and holds no task."""
         lines = (file.text or "").removeprefix("\ufeff").splitlines()
         return file.text is not None and all(_NO_TASK.fullmatch(line.strip()) for line in lines)
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:
+    """Describe what an install puts in OpenClaw's settings and workspace."""
     if repo:
         raise ClientError(
             "OpenClaw has one config for all its workspaces, so it cannot be set up for one repo. "
@@ -131,6 +134,7 @@ def _locate_setting(path: Path, *keys: str) -> tuple[Path, Syntax, Keys]:
 
 
 def _workspace(config: Path, user: Path, state: Path) -> Path:
+    """Return OpenClaw's default workspace folder."""
     path, syntax, keys = _locate_setting(config, "agents", "defaults", "workspace")
     with suppress(Unusable):
         if isinstance(named := Settings.read(path, syntax).get(keys), str) and named.strip():
