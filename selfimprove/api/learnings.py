@@ -39,6 +39,7 @@ class Search(Schema):
     trust: Trust | Literal[""] = ""
     area: str = ""
     tag: str = ""
+    churn: bool | None = Field(None, description="Whether it is of the edit-compile-test loop.")
     sort: Sort | Literal[""] = ""
 
 
@@ -119,6 +120,8 @@ def list_learnings(request: Request, search: Query[Search]) -> Iterable[Learning
     learnings = request.auth.project.learnings.prefetch_related(
         "tags", "lesson__scopes", "lesson__subject_set"
     )
+    if search.churn is not None:
+        learnings = learnings.filter(churn=search.churn)
     return LearningFilter(search.model_dump(mode="json"), learnings).results()
 
 

@@ -129,3 +129,12 @@ def test_an_unknown_route_and_an_impossible_id_are_json_too(team):
     assert "docs" in team.api.expect(404, "GET", "/nothing")["detail"]
     assert "method" in team.api.expect(405, "PUT", "/events")["detail"]
     assert team.api.expect(404, "GET", f"/learnings/{10**30}")["detail"]
+
+
+def test_a_list_can_leave_out_the_edit_compile_test_loop(team):
+    mistake = team.agent.send(failure())
+    failed = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n1 failed in 0.02s"
+    loop = team.agent.send(failure(command="pytest", output=failed))
+    assert team.api.found(churn="false") == [mistake]
+    assert team.api.found(churn="true") == [loop]
+    assert team.api.found() == [loop, mistake]

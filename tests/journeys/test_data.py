@@ -2,11 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.support import fake_secrets
-
 
 def test_an_admin_adds_a_term_purges_a_secret_and_deletes_the_project(site, sign_in):
-    api, secret = site.api("admin"), fake_secrets.password()
+    api, secret = site.api("admin"), "walrus-tusk-lantern"  # nothing gives it away
     page = sign_in(java_script_enabled=False)
     page.get_by_role("link", name="Settings").click()
     page.get_by_role("link", name="Data", exact=True).click()

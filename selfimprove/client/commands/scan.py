@@ -105,7 +105,8 @@ def _show_outcome(report: scanning.Report, server: Server) -> None:
             f"Remembered {plural(report.new_facts, 'fact')} from what you typed, "
             "private to you and your agents. See the Memory page."
         )
-    mistakes = server.get("/learnings", type="error", sort="count", limit=MISTAKES_SHOWN)["items"]
+    wanted = {"type": "error", "churn": "false", "sort": "count", "limit": MISTAKES_SHOWN}
+    mistakes = server.get("/learnings", **wanted)["items"]
     if mistakes:
         click.secho("\nMost repeated mistakes", bold=True)
     for mistake in mistakes:
