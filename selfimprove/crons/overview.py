@@ -29,10 +29,12 @@ class Some:
 
     @classmethod
     def of(cls, found: QuerySet[TempJob]) -> "Some":
+        """Take the first few rows of a query, with the number of all."""
         return cls(list(found[:SHOWN]), found.count())
 
     @property
     def more(self) -> int:
+        """Count the rows that are not shown."""
         return self.count - len(self.first)
 
 
@@ -51,6 +53,7 @@ class Overview:
 
 
 def of(actor: Actor, now: datetime) -> Overview:
+    """Gather what the Schedules page shows this person."""
     next_review = schedules.next_review(actor.project, now)
     runs = Run.objects.filter(cron__project=actor.project).exclude(review=None)
     nights = list(runs.select_related("review").order_by("-due_at")[:NIGHTS])
@@ -71,6 +74,7 @@ def of(actor: Actor, now: datetime) -> Overview:
 
 
 def lists(actor: Actor, now: datetime) -> dict[str, QuerySet[TempJob]]:
+    """Sort the project's jobs into those that need attention, active ones and past ones."""
     active = Q(status=TempJob.Status.ACTIVE)
     unsent = Digest.objects.filter(channel__project=actor.project, sent_at=None).exclude(error="")
     went_wrong = (

@@ -18,6 +18,7 @@ RECORD_DAYS = 90
 
 
 def run(project: Project, now: datetime) -> None:
+    """Delete a project's old notifications and run records, and expired sessions."""
     deadline = now - timedelta(days=RECORD_DAYS)
     _prune_notifications(project, deadline, now)
     Run.objects.filter(cron__project=project, started_at__lt=deadline).delete()
@@ -33,7 +34,10 @@ def run(project: Project, now: datetime) -> None:
 
 
 def _prune_notifications(project: Project, deadline: datetime, now: datetime) -> None:
-    """One about something that is still open stays, or the owners would be told of it again."""
+    """Delete old notifications.
+
+    One about something that is still open stays, or the owners would be told of it again.
+    """
     jobs = project.jobs.filter(notification__digests=OuterRef("pk"))
     over = Digest.objects.filter(
         channel__project=project, created_at__lt=deadline, next_try_at=None

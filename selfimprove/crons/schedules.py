@@ -38,18 +38,21 @@ def next_review(project: Project, now: datetime) -> datetime:
 
 
 def next_time(expression: str, time_zone: str, now: datetime) -> datetime:
+    """Return the next time after `now` that a cron expression names, in UTC."""
     times = CronSim(expression, now.astimezone(ZoneInfo(time_zone)))
     # In the hour that the clocks repeat, the first answer can lie in the past.
     return next(utc for time in times if (utc := time.astimezone(UTC)) > now)
 
 
 def arm_jobs(jobs: Iterable[TempJob]) -> None:
+    """Schedule each job to fire once, at its time."""
     Schedule.objects.bulk_create(
         Schedule(name=job.slug, **_once(FIRE_JOB, job.pk, job.due_at)) for job in jobs
     )
 
 
 def disarm(job: TempJob) -> None:
+    """Delete a job's schedule."""
     Schedule.objects.filter(func=FIRE_JOB, args=str(job.pk)).delete()
 
 
@@ -70,6 +73,7 @@ def claim(cron_id: int, now: datetime) -> int | None:
 
 @transaction.atomic
 def sync_review(project: Project, now: datetime) -> None:
+    """Bring the nightly review's cron and schedule in line with the project's settings."""
     lock_project(project)
     wanted = _wanted(project)
     existing = project.crons.select_for_update().filter(job=Cron.Job.REVIEW).first()
@@ -82,6 +86,7 @@ def sync_review(project: Project, now: datetime) -> None:
 
 
 def _wanted(project: Project) -> tuple[str, str]:
+    """Return the cron expression and time zone that the project's settings ask for."""
     return f"{project.review_time.minute} {project.review_time.hour} * * *", project.time_zone
 
 
@@ -98,18 +103,21 @@ def _sync_jobs() -> None:
 
 
 def _advance(cron: Cron, now: datetime) -> None:
+    """Move a cron on to its next time, and schedule that."""
     cron.next_run_at = next_time(cron.expression, cron.time_zone, now)
     cron.save()
     _arm(cron)
 
 
 def _arm(cron: Cron) -> None:
+    """Schedule the cron's next run."""
     Schedule.objects.update_or_create(
         name=_name(cron), defaults=_once(FIRE, cron.pk, cron.next_run_at)
     )
 
 
 def _once(task: str, pk: int, at: datetime) -> dict[str, object]:
+    """Build the fields of a schedule that runs a task once."""
     return {
         "func": task,
         "args": str(pk),

@@ -39,6 +39,7 @@ def _enqueue_next(after: int) -> None:
 
 
 def _review(review_id: int) -> None:
+    """Run a review, then the reports, digests and pruning that follow it."""
     runner.run_review(review_id, timezone.now())
     morning_report.plan(timezone.now())
     firing.finish_reviews(timezone.now())
@@ -48,11 +49,13 @@ def _review(review_id: int) -> None:
 
 
 def fire(cron_id: int) -> None:
+    """Run the nightly review of a cron that is due."""
     if review_id := schedules.claim(cron_id, timezone.now()):
         review(review_id)
 
 
 def fire_job(job_id: int) -> None:
+    """Fire a temp job, then run its review or send what it has to say."""
     job = firing.fire(job_id, timezone.now())
     if job and job.review_id:
         review(job.review_id)
@@ -84,6 +87,7 @@ def review_now(*, by: Actor, now: datetime) -> Review:
 
 
 def enqueue(queued: Review) -> None:
+    """Hand a queued review to the worker."""
     async_task("selfimprove.crons.tasks.review", queued.pk)
 
 

@@ -97,6 +97,7 @@ def hide_heartbeat(request: Request, pk: int) -> HttpResponse:
 
 
 def _done(request: Request, message: str) -> HttpResponse:
+    """Show a message, and go back to the Schedules page."""
     messages.success(request, message)
     return redirect("schedules", request.actor.project.slug)
 

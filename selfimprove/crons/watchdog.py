@@ -20,6 +20,7 @@ SILENCE = timedelta(minutes=3)
 
 
 def start(now: datetime) -> None:
+    """Mark the jobs missed while the worker was down, and schedule the watchdog."""
     firing.note_missed(now)
     # Two workers that start together may each add one. A second tick is harmless.
     if not Schedule.objects.filter(name="watchdog").exists():
@@ -33,6 +34,7 @@ def start(now: datetime) -> None:
 
 
 def tick() -> None:
+    """Record that the worker is alive, close stale work, and queue whatever is due."""
     now = timezone.now()
     Pulse.objects.update_or_create(pk=1, defaults={"at": now})
     schedules.sync(now)
@@ -56,6 +58,7 @@ def tick() -> None:
 
 
 def last_seen() -> datetime | None:
+    """Return when the watchdog last ran, or None if it never has."""
     return Pulse.objects.values_list("at", flat=True).first()
 
 

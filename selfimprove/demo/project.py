@@ -16,7 +16,10 @@ from selfimprove.projects.models import Project, User
 
 @transaction.atomic
 def ensure(*, by: Actor, now: datetime) -> Project:
-    """Each person has one at most. It calls no model, and makes nobody an admin who was not one."""
+    """Return this person's example project, creating it if they have none.
+
+    It calls no model, and makes nobody an admin who was not one.
+    """
     by.require(Permission.RECORD)
     User.objects.select_for_update(no_key=True).order_by("pk").first()  # makers take turns
     if existing := Project.objects.filter(is_demo=True, members__user=by.user).first():

@@ -23,6 +23,7 @@ _RUNTIME = "claude-code"  # in which guards stop calls and rules are said
 
 
 def play(owner: Actor, now: datetime) -> None:
+    """Fill the example project with the history in `example.toml`."""
     example = tomllib.loads(files(__package__).joinpath("example.toml").read_text("utf-8"))
     agent, repo = Actor(owner.project, owner.user, Role.AGENT), example["repo"]
     for fields in example["learnings"]:
@@ -48,6 +49,7 @@ def play(owner: Actor, now: datetime) -> None:
 
 
 def _session(runtime: str, at: datetime) -> str:
+    """Name the example's session for a runtime and a day."""
     return f"{runtime}-{at:%m%d}"
 
 
@@ -100,6 +102,7 @@ def _guard(fields: dict[str, Any], example: dict[str, Any], owner: Actor, now: d
 
 
 def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventIn:
+    """Build one of the example's failures as an incoming event."""
     command = fields["command"].replace("{token}", secrets.token_urlsafe(24))
     where = {"id": name, "call_id": name, "session": _session(fields["runtime"], at), "repo": repo}
     return EventIn.model_validate(
@@ -108,7 +111,7 @@ def _event(fields: dict[str, Any], name: str, repo: str, at: datetime) -> EventI
 
 
 def _fail(event: EventIn, agent: Actor, now: datetime) -> None:
-    """As a hook does: report the failure, and take whatever lesson there is."""
+    """Report a failure and take whatever lesson there is, as a hook does."""
     submit.submit_events([event], by=agent, now=now)
     request = recall.RecallRequest(
         agent, push=True, repo=event.repo, session=event.session, call_id=event.call_id

@@ -12,6 +12,7 @@ ROWS = 1_000
 
 
 def delete(rows: QuerySet[Any], project: Project) -> None:
+    """Delete rows in batches, each in a transaction of its own."""
     while batch := list(rows.order_by().values_list("pk", flat=True)[:ROWS]):
         with transaction.atomic():
             lock_project(project)

@@ -78,6 +78,7 @@ class Outcome:
 
 
 def run(typed: str, *, by: Actor) -> Outcome:
+    """Replace a secret throughout the project, and return what was changed."""
     by.require(Permission.ADMINISTER)
     purge = _Purge(Secret(typed), by.project)
     purge.choose_names()
@@ -93,6 +94,7 @@ def run(typed: str, *, by: Actor) -> Outcome:
 
 
 def columns(model: type[Model]) -> list[Column]:
+    """List the columns of a model that could hold a secret."""
     own = {*_HASHES, *OWN_COLUMNS.get(model.__name__, ())}
     return [
         column
@@ -111,6 +113,7 @@ class _Purge:
     counts: Counter[str] = field(default_factory=Counter)
 
     def choose_names(self) -> None:
+        """Choose a new name for each slug or name that gives the secret away."""
         renamed = {}
         for model, column in _NAMES.items():
             for batch in _read(ownership.rows(model, self.project), columns(model)):
@@ -123,6 +126,7 @@ class _Purge:
         self.renamed = renamed
 
     def replace_in(self, rows: QuerySet[Any]) -> None:
+        """Replace the secret in these rows, a batch at a time."""
         model, wanted = rows.model, columns(rows.model)
         for batch in _read(rows, wanted):
             if hits := [row["pk"] for row in batch if self._changes(model, row, wanted)]:
@@ -144,12 +148,14 @@ class _Purge:
                         self._save(model, row, wanted)
 
     def _is_anothers(self, model: type[Model], row: dict[str, Any]) -> bool:
+        """Say whether a row is an admin log entry about another project."""
         entry = LogEntry.objects.get(pk=row["pk"]) if model is LogEntry else None
         about = entry and entry.content_type and entry.content_type.model_class()
         owner = entry and about and ownership.project_of(about, entry.object_id)
         return owner not in (None, self.project)
 
     def _save(self, model: type[Model], row: dict[str, Any], wanted: list[Column]) -> None:
+        """Save a row without the secret, under a mark of its own if it has to stay unique."""
         stored = model._base_manager.filter(pk=row["pk"])
         try:
             with transaction.atomic():
@@ -161,6 +167,7 @@ class _Purge:
     def _changes(
         self, model: type[Model], row: dict[str, Any], wanted: list[Column], mark: str = MARK
     ) -> dict[str, Any]:
+        """Return the columns of a row that change when the secret is masked."""
         changes = {}
         for column in wanted:
             if old := row[column.name]:
@@ -171,6 +178,7 @@ class _Purge:
         return changes
 
     def _hide(self, value: Any, room: int | None, mark: str, *, with_names: bool) -> Any:
+        """Mask the secret in a text, or in every text of a JSON value."""
         match value:
             case str():
                 may_name = with_names and (self.renamed or _SLUG.search(value))
@@ -185,12 +193,14 @@ class _Purge:
         return value
 
     def _rename(self, match: re.Match[str]) -> str:
+        """Return the new name for a matched slug, or the same one if it is harmless."""
         name = match[0]
         if name not in self.renamed and _SLUG.match(name):  # of a learning that was merged away
             return self.secret.hide_in_name(name, "redacted", quotes_it=False)
         return self.renamed.get(name, name)
 
     def _count(self, found: QuerySet[Any]) -> None:
+        """Count the changed rows for the report, except private and derived ones."""
         model = found.model
         is_derived = model in (SearchEntry, *TOTALS)
         if is_derived or ownership.lookup_to(model, Member) or model in (TempJob, MemoryChange):

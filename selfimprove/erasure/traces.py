@@ -78,12 +78,14 @@ class Secret:
         return re.sub(rf"{mark}(?:-{mark})+", mark, hidden)
 
     def _holds(self, word: str) -> bool:
+        """Say whether a word of a slug could have come from the secret."""
         if len(word) < 3 or (word.isdigit() and len(word) <= 4):  # of a date, or a counter
             return False
         start = self._letters[:SHORTEST_SECRET]
         return word in self._letters or (len(start) == SHORTEST_SECRET and start in word)
 
     def _is_telling(self, word: str) -> bool:
+        """Say whether a word holds the whole secret, or is long and more than letters."""
         return self._letters in word or (len(word) >= _TELLING_WORD and not word.isalpha())
 
     def _beside_cut(self, text: str, start: int, end: int) -> Iterator[Span]:
@@ -100,5 +102,6 @@ class Secret:
 
 
 def _is_random(part: str) -> bool:
+    """Say whether a part is long, and has both letters and digits."""
     has_both = re.search(r"\d", part) and re.search(r"[^\W\d]", part)
     return len(part) >= _PART and bool(has_both)

@@ -81,6 +81,7 @@ def delete_learning(request: Request, pk: int) -> HttpResponse:
 
 
 def _save(request: Request, kind: type[ModelForm[Project]], name: str, done: str) -> HttpResponse:
+    """Save one of the page's forms, or show its errors."""
     form = kind(request.POST, instance=Project.objects.get(pk=request.actor.project.pk))
     if not form.is_valid():
         return _render(request, **{name: form})

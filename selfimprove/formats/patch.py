@@ -67,10 +67,12 @@ def visible(text: str) -> list[str]:
 
 
 def too_long() -> InvalidPatch:
+    """Build the error for a patch that is over the length limit."""
     return InvalidPatch(f"The patch is longer than {limits.DRAFT_LENGTH:,} characters.")
 
 
 def _shown(character: str) -> str:
+    """Return a character, or a visible mark for one that would not show."""
     if character == "\r":
         return "\N{SYMBOL FOR CARRIAGE RETURN}"
     is_unseen = unicodedata.category(character) in ("Cc", "Cf", "Zl", "Zp") and character != "\t"
@@ -78,6 +80,7 @@ def _shown(character: str) -> str:
 
 
 def _change(lines: deque[str]) -> Change:
+    """Consume one file's diff, and return its path and number of changed lines."""
     if not (start := _START.fullmatch(lines.popleft())):
         raise _malformed()
     path = start["path"]
@@ -103,6 +106,7 @@ def _change(lines: deque[str]) -> Change:
 
 
 def _hunk(lines: deque[str]) -> int:
+    """Consume one hunk, and return its number of changed lines."""
     if not (sizes := _HUNK.fullmatch(_next(lines))):
         raise _malformed()
     old, new, changed = int(sizes[1] or 1), int(sizes[2] or 1), 0
@@ -123,4 +127,5 @@ def _next(lines: deque[str]) -> str:
 
 
 def _malformed() -> InvalidPatch:
+    """Build the error for a patch that is not a plain git diff."""
     return InvalidPatch("The patch is not a plain git diff of files with ordinary names.")

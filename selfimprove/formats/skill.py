@@ -79,6 +79,7 @@ def granted(text: str) -> str:
 
 
 def _fields(head: str) -> dict[str, object]:
+    """Parse a skill's front matter, refusing what runtimes would not accept."""
     if "---" in head:
         raise InvalidSkill("Runtimes end the front matter at any `---`, so it cannot hold one.")
     try:

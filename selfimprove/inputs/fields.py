@@ -22,6 +22,8 @@ from selfimprove.inputs import redaction
 
 
 def redacted(limit: int) -> BeforeValidator:
+    """Build a validator that redacts a string and cuts it to the limit."""
+
     def clean(value: object) -> object:
         # Before pydantic looks at it, since pydantic refuses lone surrogates.
         return redaction.clean(value, limit).strip() if isinstance(value, str) else value
@@ -30,6 +32,7 @@ def redacted(limit: int) -> BeforeValidator:
 
 
 def _without_own_text(value: object) -> object:
+    """Remove the blocks that selfimprove itself showed to the agent."""
     return own_text.strip(value) if isinstance(value, str) else value
 
 
@@ -43,6 +46,7 @@ def _identifier(value: object) -> object:
 
 
 def _repo(value: object) -> object:
+    """Normalise and redact a repo's name."""
     if not isinstance(value, str):
         return value
     remote = repos.normalise(scrub(value[: limits.TEXT_LENGTH]))
@@ -50,6 +54,7 @@ def _repo(value: object) -> object:
 
 
 def _whole_lesson(value: object) -> object:
+    """Redact a lesson, and refuse one that is too long rather than cut it."""
     if not isinstance(value, str):
         return value
     if (length := len(value.replace("\r\n", "\n").strip())) > limits.LESSON_LENGTH:

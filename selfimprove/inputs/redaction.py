@@ -59,6 +59,7 @@ def _is_handled_block(text: str, finding: Span, ours: list[Span]) -> bool:
 
 
 def _scan(text: str) -> Iterator[Span]:
+    """Yield the spans of the secrets that the scanner finds."""
     if len(text) < _SHORTEST_FINDING:
         return
     data = text.encode()
@@ -70,6 +71,7 @@ def _scan(text: str) -> Iterator[Span]:
 
 
 def _is_secret(finding: Finding, before: bytes) -> bool:
+    """Say whether a finding of the scanner is really a secret."""
     # An invisible finding is one part of a credential: an id, a host, or its secret half.
     if _PUBLIC_RULE.search(finding.rule_id) or not (finding.visible or "secret" in finding.rule_id):
         return False

@@ -38,6 +38,7 @@ class Lessons:
 
 
 def of(asked: Selection) -> Lessons:
+    """List the lessons that held, were not measured, failed or were missed, and the waits."""
     taught = asked.project.learnings.filter(asked.of_type(), lesson__isnull=False)
     records = proof.records(taught.exclude(status=Status.DISMISSED), asked.since, asked.place)
     lists = [_top(records, weigh) for weigh in (_held, _not_measured, _failed, _missed)]
@@ -50,14 +51,17 @@ def of(asked: Selection) -> Lessons:
 
 
 def _held(it: proof.Record) -> int:
+    """Weigh a lesson for the list of those that held: quiet sessions and praise."""
     return 0 if _failed(it) or not it.measured else it.held + it.helpful
 
 
 def _not_measured(it: proof.Record) -> int:
+    """Weigh a lesson for the list of those whose repeats cannot be seen."""
     return 0 if it.measured else it.sessions + it.helpful
 
 
 def _failed(it: proof.Record) -> int:
+    """Weigh a lesson for the list of those that failed: repeats and complaints."""
     return it.repeated + it.harmful
 
 
@@ -66,6 +70,7 @@ def _missed(it: proof.Record) -> int:
 
 
 def _top(records: dict[int, proof.Record], weigh: Callable[[proof.Record], int]) -> list[int]:
+    """Return the ids of the learnings that weigh most, leaving out those of no weight."""
     weighed = sorted((-weight, pk) for pk, record in records.items() if (weight := weigh(record)))
     return [pk for _, pk in weighed[:LISTED]]
 

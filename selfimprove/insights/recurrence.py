@@ -33,6 +33,7 @@ class Rate:
 
     @property
     def percent(self) -> int:
+        """Return the percentage of failures that were repeats."""
         return round(100 * self.repeats / self.failures) if self.failures else 0
 
     @property
@@ -58,6 +59,7 @@ class Recurrence:
 
 
 def of(asked: Selection) -> Recurrence:
+    """Count failures, repeats and calls: in all, by period and by breakdown."""
     totals = asked.project.totals.filter(asked.of_mistakes())
     mistakes = list(totals.values_list("day", "runtime").annotate(*_SUMS))
     counts = asked.project.call_counts.filter(asked.of_days()).values_list("day", "runtime")
@@ -70,6 +72,7 @@ def of(asked: Selection) -> Recurrence:
     total, periods = Rate("all"), {start: Rate(start) for start in starts.values()}
 
     def rates(day: date) -> tuple[Rate, Rate]:
+        """Return the rates that a day counts in: the total and its period's."""
         return total, periods[starts[min(day, asked.today)]]  # a new zone may leave a later day
 
     for day, runtime, events, firsts, seconds in mistakes:
@@ -83,15 +86,18 @@ def of(asked: Selection) -> Recurrence:
 
 
 def has_lately(project: Project, days: int, now: datetime) -> bool:
+    """Say whether the project has had a mistake in so many days."""
     recent = project.learnings.filter(last_seen__gte=now - timedelta(days=days))
     return recent.filter(type__in=MISTAKES, churn=False).exists()
 
 
 def _start_of(step: str, day: date) -> date:
+    """Return the first day of the day's week or month, or the day itself."""
     return day - timedelta(days={"day": 0, "week": day.weekday(), "month": day.day - 1}[step])
 
 
 def _by(asked: Selection) -> dict[str, list[Rate]]:
+    """Count failures and repeats for each value of each breakdown, the largest first."""
     totals = asked.project.totals.filter(asked.of_mistakes()).values_list(*BREAKDOWNS)
     found: dict[str, dict[str, Rate]] = defaultdict(dict)
     for *names, events, firsts, seconds in totals.annotate(*_SUMS):
@@ -119,6 +125,7 @@ def _recurring(asked: Selection) -> list[Recurring]:
 def _most(
     asked: Selection, learnings: list[int] | QuerySet[Learning]
 ) -> list[tuple[int, int, int, int]]:
+    """List the most repeated of these learnings, with their events, sessions and seconds."""
     totals = LearningTotal.objects.filter(asked.of_mistakes(), learning__in=learnings)
     summed = totals.values_list("learning").annotate(
         times=Sum("events"), begun=Sum("sessions"), lost=Sum("seconds")

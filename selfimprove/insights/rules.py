@@ -31,6 +31,7 @@ class SaidAgain:
 
 
 def of(actor: Actor, asked: Selection) -> SaidAgain:
+    """Count the rules that had to be said again, and list those said most."""
     said = restatements.of_project(asked.project).filter(
         asked.of_times("occurred_at"), asked.of_type("learning__"), asked.place.of_sessions()
     )
@@ -56,6 +57,7 @@ def of(actor: Actor, asked: Selection) -> SaidAgain:
 
 
 def _repeated(asked: Selection) -> QuerySet[Quotation]:
+    """List the quotations of rules from sessions after the one that first stated them."""
     if asked.error_type not in ("", ErrorType.USER_CORRECTION):
         return Quotation.objects.none()
     first = Quotation.objects.filter(rule=OuterRef("rule")).order_by("said_at", "pk")
@@ -73,4 +75,5 @@ def _repeated(asked: Selection) -> QuerySet[Quotation]:
 
 
 def _most(times: dict[int, int]) -> list[int]:
+    """Return the ids with the highest counts."""
     return sorted(times, key=lambda pk: (-times[pk], pk))[:LISTED]

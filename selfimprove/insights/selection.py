@@ -36,9 +36,11 @@ class Selection:
         return Place(self.project.pk, self.repo, self.runtime)
 
     def of_times(self, column: str) -> Q:
+        """Match the rows whose time in this column is within the period."""
         return Q(**{f"{column}__gte": self.since}) if self.since else Q()
 
     def of_type(self, prefix: str = "") -> Q:
+        """Match the rows of the chosen error type, if one was chosen."""
         return Q(**{f"{prefix}error_type": self.error_type}) if self.error_type else Q()
 
     def of_days(self) -> Q:

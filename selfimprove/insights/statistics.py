@@ -22,6 +22,7 @@ class Statistics:
 
 
 def of(project: Project, now: datetime) -> Statistics:
+    """Count a project's learnings by outcome, in all and by type, and its daily events."""
     asked = Activity.objects.filter(learning=OuterRef("pk"), to_status=Status.ESCALATED)
     tally = {
         "captured": Count("pk"),
@@ -32,6 +33,7 @@ def of(project: Project, now: datetime) -> Statistics:
     }
 
     def by(field: str) -> list[dict[str, object]]:
+        """Return the same counts for each value of this field."""
         rows = project.learnings.values(name=F(field)).annotate(**tally)
         return [dict(row) for row in rows.order_by(F("captured").desc(), "name")]
 

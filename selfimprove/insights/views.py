@@ -55,6 +55,7 @@ def show(request: Request) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def unused(request: Request) -> HttpResponse:
+    """Show the unused lessons, or the archived ones."""
     project, is_archive = request.actor.project, "archived" in request.GET
     offered = archive.unused(project, timezone.now())
     rows = (archive.archived(project) if is_archive else offered).select_related("lesson")
@@ -70,6 +71,7 @@ def unused(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def decide(request: Request) -> HttpResponse:
+    """Archive or keep the ticked lessons."""
     project = request.actor.project
     act, verb = (
         (archive.keep, "Kept") if "keep" in request.POST else (archive.archive_lesson, "Archived")

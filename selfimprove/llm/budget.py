@@ -25,6 +25,7 @@ class Usage:
 
 
 def usage(project: Project, now: datetime) -> Usage:
+    """Count the model calls and tokens that the project has used in the last 24 hours."""
     return _total(project, Q(started_at__gt=now - WINDOW), now)
 
 
@@ -52,6 +53,7 @@ def take_call(review: Review, now: datetime) -> None:
 
 
 def charge(review: Review, reply: Reply) -> None:
+    """Add a reply's tokens to the review's use."""
     review.input_tokens += reply.input_tokens
     review.output_tokens += reply.output_tokens
     review.save(update_fields=["input_tokens", "output_tokens"])
@@ -66,6 +68,7 @@ def stop(review: Review, why: str) -> None:
 
 @transaction.atomic
 def take_single_call(project: Project, now: datetime) -> Compression:
+    """Count a call outside a review before it is made, or refuse it if the budget is spent."""
     lock_project(project)
     if why := _spent(project, usage(project, now)):
         raise Unavailable(why)
@@ -79,6 +82,7 @@ def charge_single_call(call: Compression, reply: Reply) -> None:
 
 
 def _spent(project: Project, used: Usage) -> str:
+    """Say which budget is spent, or return "" if neither is."""
     if used.calls >= project.model_calls:
         spent = f"{project.model_calls:,} model calls"
     elif used.tokens >= project.model_tokens:
@@ -89,6 +93,7 @@ def _spent(project: Project, used: Usage) -> str:
 
 
 def _total(project: Project, reviews: Q, now: datetime) -> Usage:
+    """Add up the calls and tokens of these reviews, and of recent single calls."""
     tokens = Sum(F("input_tokens") + F("output_tokens"), default=0)
     nightly = project.reviews.filter(reviews).aggregate(
         calls=Sum("model_calls", default=0), tokens=tokens

@@ -8,17 +8,20 @@ from selfimprove.projects.models import Project
 
 
 def is_on(project: Project) -> bool:
-    """A project opts out with a budget of nothing."""
+    """Say whether a model is configured, and the project uses it.
+
+    A project opts out with a budget of nothing.
+    """
     return bool(settings.MODEL and project.model_calls and project.model_tokens)
 
 
 def configured() -> endpoint.Endpoint:
-    """Raises Unavailable, saying which variable is wrong."""
+    """Return the configured endpoint, or raise `Unavailable` naming the wrong variable."""
     return endpoint.parse(settings.MODEL, settings.MODEL_URL, settings.MODEL_KEY)
 
 
 def ask(question: Question) -> Reply:
-    """Raises Unavailable."""
+    """Put a question to the configured model, or raise `Unavailable`."""
     chosen = configured()
     from selfimprove.llm import wire  # slow to import, and of no use without a model
 

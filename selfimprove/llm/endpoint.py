@@ -27,7 +27,10 @@ class Endpoint:
 
 
 def parse(model: str, url: str, key: str) -> Endpoint:
-    """No message quotes a value, since a key may have been pasted into the wrong variable."""
+    """Build an endpoint from the model's settings, or refuse them.
+
+    No message quotes a value, since a key may have been pasted into the wrong variable.
+    """
     provider, _, name = model.strip().partition(":")
     url, key = url.strip().rstrip("/"), key.strip()
     if provider not in _HOSTED or not re.fullmatch(_WORD, name):

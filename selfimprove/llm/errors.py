@@ -32,6 +32,7 @@ def from_status(status: int, body: object, key: str) -> Unavailable | Unusable:
     """Say what an HTTP error means. One that is not known to be about the question is an outage."""
 
     def says(pattern: str) -> bool:
+        """Say whether a rejected request's error body matches the pattern."""
         return status in (400, 422, 429) and bool(re.search(pattern, str(body), re.IGNORECASE))
 
     if status in (401, 403):  # not quoted, as providers repeat part of the key
@@ -62,6 +63,7 @@ def is_about_schema(status: int, body: object) -> bool:
 
 
 def _quoted(body: object, key: str) -> str:
+    """Quote the message in an error's body without the key, or return ""."""
     match body:
         case {"error": {"message": str(words)}} | {"error": str(words)} | {"message": str(words)}:
             hidden = words.replace(key, MARK) if key else words

@@ -33,7 +33,7 @@ class Reply:
     fault: str = ""
 
     def read(self, kind: type[Answer]) -> Answer:
-        """The last valid object: a model that thinks aloud ends with its answer."""
+        """Return the reply's last valid object, as a model that thinks aloud ends with it."""
         if self.fault:
             raise Unusable(self.fault)
         problems = []
@@ -48,7 +48,10 @@ class Reply:
 
 
 def quote(evidence: object) -> str:
-    """With no `<`, it can write neither our delimiter nor a chat template's, such as <|im_end|>."""
+    """Write data as JSON for a prompt, so that it cannot pass for instructions.
+
+    With no `<`, it can write neither our delimiter nor a chat template's, such as <|im_end|>.
+    """
     return json.dumps(evidence, ensure_ascii=False).replace("<", "\\u003c")
 
 

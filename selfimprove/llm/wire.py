@@ -75,6 +75,7 @@ def ask(endpoint: Endpoint, question: Question) -> Reply:
 
 
 def _options(endpoint: Endpoint) -> _Options:
+    """Return the request options that this endpoint has needed, or the defaults."""
     return _needed.get(endpoint) or _Options(limits.MODEL_ANSWER_TOKENS, limits.MODEL_SECONDS)
 
 
@@ -123,7 +124,10 @@ async def _request(endpoint: Endpoint, question: Question, options: _Options) ->
 
 
 async def _set_headers(request: httpx2.Request, key: str) -> None:
-    """The SDKs add accounts and headers from the environment, and a description of the machine."""
+    """Set a request's headers to our own.
+
+    The SDKs add accounts and headers from the environment, and a description of the machine.
+    """
     for name in set(request.headers) - _HEADERS:
         del request.headers[name]
     if key:
@@ -134,6 +138,7 @@ class _CompatibleModel(OpenAIChatModel):
     """Does without the bookkeeping fields of a reply, which a small server may leave out."""
 
     def validate_completion(self, response: ChatCompletion) -> LenientChatCompletion:
+        """Fill in the fields that a compatible server may leave out of its reply."""
         given = response.model_dump(warnings=False, exclude_none=True)
         choices = [
             {"index": 0} | choice | {"message": {"role": "assistant"} | choice["message"]}
@@ -148,7 +153,10 @@ class _CompatibleModel(OpenAIChatModel):
 def _openai(
     endpoint: Endpoint, question: Question, http: httpx2.AsyncClient
 ) -> tuple[Model, ModelRequestParameters]:
-    """A JSON schema, which local servers enforce even for a model that cannot call tools."""
+    """Set up an OpenAI-compatible model, and how it is to give its answer.
+
+    A JSON schema, which local servers enforce even for a model that cannot call tools.
+    """
     client = AsyncOpenAI(
         api_key=_NO_KEY, base_url=endpoint.url, http_client=http, max_retries=0, timeout=None
     )
@@ -168,7 +176,10 @@ def _openai(
 def _anthropic(
     endpoint: Endpoint, question: Question, http: httpx2.AsyncClient
 ) -> tuple[Model, ModelRequestParameters]:
-    """A tool, since only some of these models take a JSON schema."""
+    """Set up an Anthropic model, and how it is to give its answer.
+
+    A tool, since only some of these models take a JSON schema.
+    """
     client = AsyncAnthropic(
         api_key=_NO_KEY,
         base_url=endpoint.url,
@@ -190,6 +201,7 @@ def _anthropic(
 
 
 def _reply(question: Question, response: ModelResponse) -> Reply:
+    """Convert the model's response into our reply, with its token counts."""
     said = "".join(part.content for part in response.parts if isinstance(part, TextPart))
     texts = (said, *(call.args_as_json_str() for call in response.tool_calls))
     return Reply(
@@ -201,11 +213,13 @@ def _reply(question: Question, response: ModelResponse) -> Reply:
 
 
 def _tokens(reported: int, *texts: str) -> int:
+    """Return the reported token count if it is credible, else estimate it from the texts."""
     is_credible = 0 < reported < 10_000_000
     return reported if is_credible else sum(map(len, texts)) // _CHARACTERS_PER_TOKEN
 
 
 def _describe(error: Exception, options: _Options) -> str:
+    """Say in a sentence why a call to the model failed."""
     if isinstance(error, TimeoutError):
         return f"The model did not answer within {options.seconds} seconds."
     cause: BaseException | None = error

@@ -43,6 +43,7 @@ class ChangeForm(EditFactForm):
 
 
 def _readable(request: HttpRequest) -> QuerySet[MemoryVersion]:
+    """List the memory versions that are shared, or this person's own."""
     shared = Q(is_private=False, entry__is_private=False)
     return MemoryVersion.objects.filter(shared | Q(entry__author=request.user.pk or 0))
 

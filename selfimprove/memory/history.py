@@ -48,6 +48,7 @@ def versions(actor: Actor) -> QuerySet[MemoryVersion]:
 
 
 def changes(actor: Actor) -> QuerySet[MemoryChange]:
+    """List the memory changes that this person sees."""
     return actor.project.memory_changes.filter(pk__in=versions(actor).values("change"))
 
 
@@ -97,6 +98,7 @@ def _is_own(change: MemoryChange, actor: Actor) -> bool:
 
 
 def _is_reworded(entry: Memory) -> bool:
+    """Say whether an entry's latest revision changed its text, repo, privacy or deletion."""
     before = entry.versions.filter(revision=entry.revision - 1).first()
     compared = ("text", "repo", "is_private", "is_deleted")
     return not before or any(getattr(before, name) != getattr(entry, name) for name in compared)

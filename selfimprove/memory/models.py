@@ -31,6 +31,7 @@ class MemoryState(models.Model):
         abstract = True
 
     def state(self) -> dict[str, object]:
+        """Return the fields that a version records, as a dict."""
         return {field.name: getattr(self, field.name) for field in MemoryState._meta.fields}
 
 

@@ -24,6 +24,7 @@ class Joined(BaseModel):
 
 
 def shorten(text: str) -> Question:
+    """Build the question that asks the model to shorten a text."""
     instructions = (
         f"You shorten a note for an AI agent's memory. {_RULES}\n"
         "Answer with one JSON object whose field `text` is the shorter note."
@@ -32,6 +33,7 @@ def shorten(text: str) -> Question:
 
 
 def join(entries: Mapping[int, str]) -> Question:
+    """Build the question that asks the model to join overlapping entries."""
     instructions = (
         f"You join notes from an AI agent's memory that say overlapping things. {_RULES}\n"
         "Answer with one JSON object: `entries` lists the ids of the notes that you joined, and "

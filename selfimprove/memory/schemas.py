@@ -25,18 +25,21 @@ _CATEGORIES = {
 
 
 def too_long(text: str) -> str:
+    """Word the complaint about a text that is too long for an entry."""
     return (
         f"a memory entry holds {limits.MEMORY_LENGTH} characters at most, and this has {len(text)}"
     )
 
 
 def require_fit(text: str, why: str = "") -> None:
+    """Refuse a text that is too long for a memory entry."""
     if len(text) > limits.MEMORY_LENGTH:
         parts = [f"{too_long(text).capitalize()}.", why, "Shorten it, or split it."]
         raise Invalid(" ".join(filter(None, parts)))
 
 
 def _whole(value: object) -> object:
+    """Redact a text without cutting it, and refuse one that is empty or far too long."""
     if not isinstance(value, str):
         return value
     if not value.strip():
@@ -70,6 +73,7 @@ class Fact(Incoming):
 
     @model_validator(mode="after")
     def _file(self) -> Self:
+        """Fill in the tag from the category, or the category from the tag."""
         if "tag" not in self.model_fields_set:
             self.tag = next(tag for tag, usual in _CATEGORIES.items() if usual is self.category)
         elif "category" not in self.model_fields_set:
@@ -107,4 +111,5 @@ class ExtractedFact(Incoming):
         return text
 
     def filed(self) -> Fact:
+        """Convert it to a private fact, tagged by its trigger."""
         return Fact(text=self.text, tag=TAGS[self.trigger], repo=self.repo, private=True)

@@ -12,6 +12,7 @@ from selfimprove.core import search_terms
 
 
 def vocabulary(words: str) -> frozenset[str]:
+    """Split a listing into a set of words."""
     return frozenset(words.split())
 
 
@@ -63,6 +64,7 @@ class Clause:
 
 @lru_cache(maxsize=20_000)
 def read(text: str) -> tuple[Clause, ...]:
+    """Split a text into its normalised clauses."""
     parts = _SHORT_FLAG.split(unicodedata.normalize("NFKC", text))
     text = "".join(part if place % 2 else part.casefold() for place, part in enumerate(parts))
     for pattern, plain in _SPELLINGS:
@@ -74,6 +76,7 @@ def read(text: str) -> tuple[Clause, ...]:
 
 @lru_cache(maxsize=20_000)
 def topics(text: str) -> frozenset[str]:
+    """Return the telling words of all of a text's clauses."""
     return frozenset().union(*(clause.telling for clause in read(text)))
 
 
@@ -86,6 +89,7 @@ def is_cjk(word: str) -> bool:
 
 
 def _clause(text: str) -> Clause:
+    """Read one clause: its words, and whether it denies or reports a change."""
     written = [word for found in _WORD.findall(text) if (word := found.rstrip(".:"))]
     words = [word for word in written if word not in _DENIALS | _FILLERS | _CHANGES]
     says_not = not _DENIALS.isdisjoint(written)
@@ -100,6 +104,7 @@ def _clause(text: str) -> Clause:
 
 
 def _telling(words: list[str]) -> frozenset[str]:
+    """Return the numbers and the search terms among these words."""
     numbers = [word for word in words if is_number(word)]
     prose = "".join(word if is_cjk(word) else f" {word} " for word in words if word not in numbers)
     return frozenset([*numbers, *search_terms.in_order(prose)])

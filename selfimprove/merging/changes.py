@@ -37,6 +37,7 @@ def read(ids: list[int], *, also: State | None = None) -> State:
 
 
 def between(before: State, after: State) -> dict[str, Any]:
+    """List the rows that were deleted, created and changed between two snapshots."""
     changed = {
         name: {field: [old, after[name][field]] for field, old in row.items()}
         for name, row in before.items()
@@ -53,6 +54,7 @@ def between(before: State, after: State) -> dict[str, Any]:
 
 
 def find(name: str) -> Any:
+    """Load the row that a snapshot's name stands for, or None if it is gone."""
     model, pk = _parse(name)
     return model._base_manager.filter(pk=pk).first()
 
@@ -87,6 +89,7 @@ def revert_changed(changed: dict[str, Row]) -> None:
 
 
 def update_if_unique(row: Any, **values: object) -> bool:
+    """Update a row, and return False if that would break a constraint."""
     try:
         with transaction.atomic():
             type(row)._base_manager.filter(pk=row.pk).update(**values)
@@ -96,17 +99,20 @@ def update_if_unique(row: Any, **values: object) -> bool:
 
 
 def _entry(row: Any) -> tuple[str, Row]:
+    """Return a row's name and its fields, as a snapshot holds them."""
     [plain] = serializers.serialize("python", [row])
     fields = json.loads(json.dumps(plain["fields"], default=datetime.isoformat))
     return f"{plain['model']} {row.pk}", fields
 
 
 def _parse(name: str) -> tuple[Any, int]:
+    """Split a row's name into its model and its id."""
     label, pk = name.split()
     return apps.get_model(label), int(pk)
 
 
 def _value(field: Any, stored: object) -> object:
+    """Convert a snapshot's value for a field, dropping a link to a row that is gone."""
     if field.is_relation:
         return stored if field.related_model._base_manager.filter(pk=stored).exists() else None
     return field.to_python(stored)

@@ -66,6 +66,7 @@ def merge(source: Learning, into: Learning, *, by: Actor, now: datetime) -> Merg
 
 
 def _require_served(source: Learning, into: Learning) -> None:
+    """Refuse to merge into an archived learning, or to bury a lesson in a dismissed one."""
     if into.archived_at:
         raise Invalid("That learning is archived. Restore it first, or merge it into this one.")
     if into.status == Status.DISMISSED and _served_lesson(source):
@@ -90,6 +91,7 @@ def _describe_events(source: Learning) -> dict[str, object]:
 
 
 def _take_words(source: Learning, into: Learning) -> None:
+    """Add the source's text, with its authorship, to the learning that it is merged into."""
     known = set(source.passages.values_list("field", "text"))
     captured = authorship.new_passages(source, {}, source.author, by_agent=True)
     source.passages.filter(field="title").delete()

@@ -57,6 +57,7 @@ def split(example: Event, *, whole_kind: bool, by: Actor, now: datetime) -> Lear
 
 
 def _restore_source(merge: Merge, made: dict[str, Any]) -> Learning:
+    """Put the merged learning's rows back, under a new slug if its own was taken."""
     row = made["deleted"][f"learnings.learning {merge.source_id}"]
     is_taken = merge.into.project.learnings.filter(slug=row["slug"]).exists()
     if is_taken:
@@ -95,6 +96,7 @@ def _remove_created(names: list[str]) -> None:
 
 
 def _return_lesson(source: Learning, into: Learning, lesson: int | None, now: datetime) -> None:
+    """Give the source its lesson back, and reopen whichever learning is left without one."""
     if into.lesson and into.lesson.learning_id != into.pk:
         versions.set_current(into, None)
     versions.set_current(source, source.lessons.filter(pk=lesson or 0).first())
@@ -106,6 +108,7 @@ def _return_lesson(source: Learning, into: Learning, lesson: int | None, now: da
 def _return_events(
     source: Learning, into: Learning, made: dict[str, Any], *, is_quiet: bool
 ) -> None:
+    """Move the source's events and keys back to it, and count both learnings again."""
     named = into.events.filter(pk__in=made["events"])
     into.keys.filter(pk__in=named.values("key")).update(learning=source)  # if regrouped since
     into.events.filter(Q(pk__in=made["events"]) | Q(key__learning=source)).update(learning=source)

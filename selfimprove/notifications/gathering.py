@@ -39,7 +39,7 @@ def gather_between_reviews(now: datetime) -> None:
 
 
 def batch(project: Project, notifications: list[Notification], now: datetime) -> None:
-    """Give each channel a digest of those that are for it."""
+    """Give each channel a digest of the notifications that are meant for it."""
     owners = {member.pk for member in areas.candidates(project)}
     for channel in project.channels.select_related("member__user"):
         if theirs := [one for one in notifications if _is_for(channel, one, owners)]:
@@ -47,6 +47,7 @@ def batch(project: Project, notifications: list[Notification], now: datetime) ->
 
 
 def _store(project: Project, now: datetime) -> None:
+    """Save the notifications that are due and have not been stored before."""
     current = news.read(project, now)
     told = project.notifications.filter(key__in=[notification.key for notification in current])
     keys = set(told.values_list("key", flat=True))
@@ -57,6 +58,7 @@ def _store(project: Project, now: datetime) -> None:
 
 
 def _is_for(channel: Channel, notification: Notification, owners: set[int]) -> bool:
+    """Say whether a notification is meant for this channel."""
     member = channel.member
     if notification.is_private:  # whatever their role
         return member is not None and member.pk == notification.member_id and member.user.is_active

@@ -36,12 +36,14 @@ class Message:
         return self._first(shown)
 
     def _first(self, shown: int) -> str:
+        """Join the first items, with a line that counts the rest."""
         left = len(self.items) - shown
         more = [f"and {left} more\n{self.inbox}"] if left else []
         return "\n\n".join(self.items[:shown] + more)
 
 
 def digest(project: Project, notifications: Iterable[Notification]) -> Message:
+    """Build the message for a digest, with its urgent items first."""
     ordered = sorted(notifications, key=lambda one: (not one.is_urgent, one.pk))
     is_urgent = ordered[0].is_urgent
     things = "1 thing needs" if len(ordered) == 1 else f"{len(ordered)} things need"
@@ -54,6 +56,7 @@ def digest(project: Project, notifications: Iterable[Notification]) -> Message:
 
 
 def announcement(project: Project, notifications: Iterable[Notification]) -> Message:
+    """Build the message for what a scheduled job has to say."""
     first, *others = sorted(notifications, key=lambda one: one.pk)
     return Message(
         title=f"From the schedule of {defuse(project.name)}",
@@ -63,6 +66,7 @@ def announcement(project: Project, notifications: Iterable[Notification]) -> Mes
 
 
 def for_test(project: Project) -> Message:
+    """Build the test message for a channel."""
     settings = links.absolute(reverse("settings-notifications", args=[project.slug]))
     return Message(
         title=f"A test from {defuse(project.name)}",

@@ -21,6 +21,7 @@ class Topic(StrEnum):
     ANNOUNCEMENT = "once"
 
     def key(self, *parts: object) -> str:
+        """Build a notification's key from the topic and these parts."""
         return ":".join(map(str, [self, *parts]))
 
     def matching(self, *first_parts: object, through: str = "") -> models.Q:

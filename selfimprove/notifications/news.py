@@ -20,6 +20,7 @@ from selfimprove.projects.models import Member, Project
 
 
 def read(project: Project, now: datetime) -> list[Notification]:
+    """Build an unsaved notification for everything that owners should know of now."""
     return [
         *_escalations(project, now),
         *_patterns(project),
@@ -31,6 +32,7 @@ def read(project: Project, now: datetime) -> list[Notification]:
 
 
 def _escalations(project: Project, now: datetime) -> Iterator[Notification]:
+    """Yield a notification for each escalation that waits."""
     owners = {member.user_id: member for member in areas.candidates(project)}
     waiting = escalations.queue(project, now)
     told = project.notifications.filter(Topic.ESCALATION.matching(), learning__in=waiting)
@@ -54,6 +56,7 @@ def _escalations(project: Project, now: datetime) -> Iterator[Notification]:
 
 
 def _describe(learning: Learning, owner: Member | None) -> str:
+    """Word an escalation's notification."""
     what = "regression" if learning.regressed else "escalation"
     if learning.severity == Severity.CRITICAL:
         what = f"critical {what}"
@@ -62,6 +65,7 @@ def _describe(learning: Learning, owner: Member | None) -> str:
 
 
 def _patterns(project: Project) -> Iterator[Notification]:
+    """Yield a notification for each open pattern."""
     for pattern in project.patterns.filter(closed_at=None):
         yield Notification(
             key=Topic.PATTERN.key(pattern.pk, _stamp(pattern.opened_at)),
@@ -72,6 +76,7 @@ def _patterns(project: Project) -> Iterator[Notification]:
 
 
 def _drafts(project: Project) -> Iterator[Notification]:
+    """Yield a notification for each draft that asks for a decision."""
     for draft in mistakes.drafts_that_ask(project).defer("content"):
         yield Notification(
             key=Topic.DRAFT.key(draft.pk, _stamp(draft.proposed_at)),
@@ -82,6 +87,7 @@ def _drafts(project: Project) -> Iterator[Notification]:
 
 
 def _returned_guards(project: Project) -> Iterator[Notification]:
+    """Yield a notification for each guard that was sent back as mostly overridden."""
     owners = {member.user_id: member for member in areas.candidates(project)}
     returned = project.guards.filter(asks=True, trust=Trust.APPROVED, learning__isnull=False)
     for guard in returned.exclude(LAPSED):
@@ -95,6 +101,7 @@ def _returned_guards(project: Project) -> Iterator[Notification]:
 
 
 def _failed_reviews(project: Project) -> Iterator[Notification]:
+    """Yield a notification for each review that failed."""
     for review in project.reviews.filter(state=Review.State.FAILED):
         yield Notification(
             key=Topic.FAILED_REVIEW.key(review.pk),
@@ -104,6 +111,7 @@ def _failed_reviews(project: Project) -> Iterator[Notification]:
 
 
 def _model_trouble(project: Project) -> Iterator[Notification]:
+    """Yield a notification if a review could not use the model, unless that is known."""
     review = project.reviews.exclude(model_trouble="").first()
     if review and not _is_known_outage(review):
         yield Notification(

@@ -57,11 +57,13 @@ def claim(digest: Digest, now: datetime, *, once: bool = False) -> bool:
 
 
 def _next_try(digest: Digest, now: datetime) -> datetime | None:
+    """Return when to try a digest again, doubling the wait, or None after the last try."""
     is_last = digest.tries + 1 >= limits.DIGEST_TRIES
     return None if is_last else now + FIRST_WAIT * 2**digest.tries
 
 
 def _record(digest: Digest, once: bool, error: str, now: datetime) -> None:
+    """Save how sending a digest went."""
     unsent = Digest.objects.filter(pk=digest.pk, sent_at=None)
     if not error:
         unsent.update(error="", sent_at=now, next_try_at=None)

@@ -61,6 +61,7 @@ def send(address: str, message: Message) -> str:
 
 
 def _open(address: str, *, is_urgent: bool) -> NotifyBase:
+    """Build Apprise's sender for an address, refusing kinds and options that are not allowed."""
     options = _parse(address)
     if options["schema"] not in SCHEMES:
         raise Invalid("Messages cannot be sent to this kind of address. Use one of those listed.")

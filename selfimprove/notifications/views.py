@@ -68,6 +68,7 @@ def remove_channel(request: Request, pk: int) -> HttpResponse:
 
 
 def _done(request: Request, message: str, level: int = messages.SUCCESS) -> HttpResponse:
+    """Show a message, and go back to the notification settings."""
     messages.add_message(request, level, message)
     return redirect("settings-notifications", request.actor.project.slug)
 

@@ -41,5 +41,6 @@ def assign(name: str, to: Member, *, by: Actor) -> Area:
 
 
 def remove(area: Area, *, by: Actor) -> None:
+    """Take an area's own owner away."""
     by.require(Permission.ADMINISTER)
     area.delete()

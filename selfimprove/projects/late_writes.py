@@ -73,6 +73,7 @@ def _on_own_connection(write: Callable[[], Result]) -> Result:
 
 
 def _forget(future: Future[Any]) -> None:
+    """Stop counting a finished write as pending."""
     with _counting:
         del _pending[future]
 

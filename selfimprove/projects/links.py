@@ -37,6 +37,7 @@ def absolute(path: str, request: HttpRequest | None = None) -> str:
 
 
 def sign_in_path(user: User, now: datetime) -> str:
+    """Create a sign-in link that works once, and return its path."""
     secret = bearer.generate()
     SignInLink.objects.create(
         user=user,
@@ -47,6 +48,7 @@ def sign_in_path(user: User, now: datetime) -> str:
 
 
 def use_sign_in(secret: str, now: datetime) -> User:
+    """Use up a sign-in link and return its user, or raise `Spent`."""
     links = SignInLink.objects.filter(secret_hash=bearer.secret_hash(secret), user__is_active=True)
     if not usable(links, now).update(used_at=now):
         raise Spent
@@ -54,6 +56,7 @@ def use_sign_in(secret: str, now: datetime) -> User:
 
 
 def invitation_path(role: Role, *, by: Actor, now: datetime) -> str:
+    """Create an invitation with this role, and return its link's path."""
     by.require(Permission.ADMINISTER)
     secret = bearer.generate()
     Invitation.objects.create(
@@ -90,4 +93,5 @@ def delete_expired(now: datetime) -> None:
 
 
 def usable(links: QuerySet[Link], now: datetime) -> QuerySet[Link]:
+    """Keep the links that are neither used nor expired."""
     return links.filter(used_at=None, expires_at__gt=now)

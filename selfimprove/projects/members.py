@@ -22,7 +22,10 @@ def create_project(slug: str, admin: User, **settings: str) -> Project:
 
 
 def may_create_projects(user: User) -> bool:
-    """Whether they run the server or a real project. Anyone can be admin of an example."""
+    """Say whether a user may create projects: they run the server or a real project.
+
+    Anyone can be admin of an example.
+    """
     administered = user.memberships.filter(role=Role.ADMIN, project__is_demo=False)
     return user.is_superuser or administered.exists()
 
@@ -96,6 +99,7 @@ def require_another_admin(member: Member) -> None:
 
 
 def _step_down(member: Member) -> None:
+    """Refuse to demote the only admin, and delete the member's unused invitations."""
     require_another_admin(member)
     # Or they could let themselves back in with a link that they made earlier.
     Invitation.objects.filter(project=member.project, invited_by=member.user, used_at=None).delete()

@@ -98,7 +98,10 @@ class Project(models.Model):
 
     @property
     def install_option(self) -> str:
-        """What makes `selfimprove install` feed this project. The example is soon deleted."""
+        """Return the option that makes `selfimprove install` feed this project.
+
+        The example is soon deleted.
+        """
         return "" if self.is_demo else f" --project {self.slug}"
 
     @property

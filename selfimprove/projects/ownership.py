@@ -9,10 +9,12 @@ from selfimprove.projects.models import Project
 
 
 def owned_models() -> list[type[Model]]:
+    """List the models whose rows belong to a project."""
     return [model for model in apps.get_models() if lookup_to(model, Project)]
 
 
 def rows(model: type[Model], project: Project) -> QuerySet[Any]:
+    """List a model's rows that belong to this project."""
     return model._base_manager.filter(**{lookup_to(model, Project): project.pk})
 
 

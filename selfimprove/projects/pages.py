@@ -33,7 +33,10 @@ class Request(HttpRequest):
 
 
 def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
-    """Admit members who have the permission. To anyone else the project does not exist."""
+    """Make a view a project's page, open only to members who have the permission.
+
+    To anyone else the project does not exist.
+    """
 
     def decorate(view: View) -> View:
         checked_view = require_http_methods(methods)(view)
@@ -41,6 +44,7 @@ def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
         @wraps(view)
         @vary_on_headers("HX-Request")  # or Back could show a cached fragment as the page
         def gate(request: Request, project: str, **arguments: Any) -> HttpResponse:
+            """Check sign-in, membership and permission, call the view, and show any refusal."""
             if not request.user.is_authenticated:
                 if request.htmx:  # or the sign-in form would be swapped into the page
                     return HttpResponseClientRefresh()
@@ -73,7 +77,7 @@ def page(permission: Permission, methods: list[str]) -> Callable[[View], View]:
 
 
 def _refuse(request: Request, refusal: Refusal) -> HttpResponse:
-    """Say why, lead on, and give back what was typed."""
+    """Show a refusal, with a way on and whatever was typed."""
     unsaved = "\n\n".join(filter(None, map(request.POST.get, _TEXT_FIELDS)))
     successor = refusal.successor if isinstance(refusal, Gone) else ""
     if request.method != "POST" and (successor or (request.htmx and isinstance(refusal, Gone))):

@@ -13,6 +13,7 @@ _SALT = "password link"
 
 
 def reset_path(member: Member, *, by: Actor) -> str:
+    """Make the path of a link with which a member chooses a new password."""
     _require_right(member, by)
     name = Signer(salt=_SALT).sign_object([member.pk, by.user.pk])
     return reverse("password-reset", args=[name, default_token_generator.make_token(member.user)])

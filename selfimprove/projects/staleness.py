@@ -27,10 +27,12 @@ class StaleCheck(forms.BaseForm):
         return {name: self[name].initial for name in self.fields}
 
     def what_was_read(self) -> SafeString:
+        """Render the hidden input that holds a hash of each field as it was shown."""
         read = json.dumps({name: _hash(text) for name, text in self._stored_texts().items()})
         return format_html('<input type="hidden" name="read" value="{}">', read)
 
     def full_clean(self) -> None:
+        """Validate the form, and add an error for each field that somebody else also changed."""
         self._read_before = self._stored_texts()  # cleaning a model form changes its instance
         conflicts = self._take_their_changes() if self.is_bound else {}
         super().full_clean()

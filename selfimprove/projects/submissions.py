@@ -89,12 +89,14 @@ def _claim(key_hash: str) -> Submission:
 
 
 def _describe(request: HttpRequest, response: HttpResponse) -> dict[str, Any]:
+    """Record a response and its messages, so that a repeated submission can be given them."""
     storage: Any = messages.get_messages(request)
     told = [(one.level, str(one.message), one.extra_tags) for one in storage._queued_messages]
     return {"location": response.get("Location"), "page": response.text, "messages": told}
 
 
 def _repeat(request: HttpRequest, submission: Submission, key: str, home: str) -> HttpResponse:
+    """Answer a repeated submission as the first was answered, or say that it was a repeat."""
     is_recent = submission.at > timezone.now() - _ANSWER_KEPT
     if not (is_recent and (answer := sealing.unseal(submission.answer, key))):
         messages.warning(request, "You had sent that already, so it was not done again.")

@@ -23,6 +23,7 @@ _whose: ContextVar[Callable[[], Project | None] | None] = ContextVar("whose term
 
 
 def applied(project: Project | None) -> AbstractContextManager[None]:
+    """Put the project's redaction terms in force for a block."""
     return applied_lazily(lambda: project)
 
 

@@ -13,7 +13,10 @@ def empty_on_commit() -> None:
 
 
 def empty() -> bool:
-    """Say whether it is empty now. A reader that outlasts the wait keeps it from that."""
+    """Empty the write-ahead log, and say whether that worked.
+
+    A reader that outlasts the wait keeps it from that.
+    """
     usual = 1_000 * settings.DATABASES["default"]["OPTIONS"]["timeout"]
     with connection.cursor() as cursor:
         cursor.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_MILLISECONDS}")

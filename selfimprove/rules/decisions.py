@@ -43,6 +43,7 @@ def keep(rule: Rule, *, revision: int, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def drop(rule: Rule, *, revision: int, by: Actor, now: datetime) -> None:
+    """Stop giving a rule to this person's agents."""
     _claim(rule, revision, by, State.WAITING, State.ACTIVE)
     states.move(rule, State.DROPPED, now)
 
@@ -56,7 +57,7 @@ def reword(rule: Rule, text: str, *, revision: int, by: Actor, now: datetime) ->
 
 @transaction.atomic
 def share(rule: Rule, *, revision: int, by: Actor, now: datetime) -> Learning:
-    """Make it the project's lesson, with its guard and without its quotations.
+    """Make a rule the project's lesson, with its guard and without its quotations.
 
     An owner's is approved. A viewer's waits for an owner, and meanwhile stays with their agents.
     """
@@ -83,6 +84,7 @@ def erase_dropped(project: Project, now: datetime) -> None:
 
 
 def _publish(rule: Rule, by: Actor, now: datetime) -> Learning:
+    """Write a rule as the project's lesson, and return its learning."""
     if rule.learning and by.may_decide:
         for guard in rule.learning.guards.filter(follows_lesson=True):  # they check the old rule
             guard_decisions.switch_off(guard, by=by, now=now)
@@ -96,6 +98,7 @@ def _publish(rule: Rule, by: Actor, now: datetime) -> Learning:
 
 
 def _claim(rule: Rule, revision: int, by: Actor, *allowed: State) -> None:
+    """Check that the rule is this person's and unchanged, then lock and reload it."""
     if by.is_agent or rule.author_id != by.user.pk:
         raise Forbidden("Only a rule's own person decides on it, and not with an agent token.")
     lock_project(by.project)

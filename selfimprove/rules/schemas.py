@@ -40,6 +40,7 @@ class FindingIn(Incoming):
 
     @property
     def scope(self) -> str:
+        """Return the repo that the finding applies in, or "" for everywhere."""
         return "" if self.everywhere else self.repo
 
     @property

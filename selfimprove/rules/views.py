@@ -58,6 +58,7 @@ def index(request: Request) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Carry out the chosen action on one of this person's rules."""
     rule = get_object_or_404(listing.own(request.actor), pk=pk)
     revision = request.POST.get("revision", "")
     if request.POST.get("action") not in _ACTIONS or not revision.isdecimal() or len(revision) > 9:

@@ -71,6 +71,7 @@ def _prepare(url: str) -> str:
 
 
 def _join(url: str) -> str:
+    """Return the greeting for a second dashboard on the same data."""
     from selfimprove.server import greeting
 
     return greeting.of_a_second_dashboard(url)
@@ -105,6 +106,7 @@ def _serve_requests(listener: socket.socket) -> None:
 
 
 def _work(patience: int) -> None:
+    """Run the worker cluster, waiting out any database outage."""
     startup.load()
     from django.db import connections
 

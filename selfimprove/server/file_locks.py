@@ -48,6 +48,7 @@ def turnstile() -> Iterator[None]:
 
 
 def _takes(lock: int) -> bool:
+    """Try to take a lock without waiting, and say whether that worked."""
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

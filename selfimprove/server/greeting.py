@@ -9,6 +9,7 @@ from selfimprove.server import first_run
 
 
 def of_the_dashboard() -> str:
+    """Write the dashboard's greeting: its address, its data and how to sign in."""
     admin = first_run.first_admin()
     if admin.has_usable_password():
         way_in = f"Sign in as {admin}, or get a link with `selfimprove login-link`."
@@ -31,6 +32,7 @@ def of_a_second_dashboard(url: str) -> str:
 
 
 def of_a_worker() -> str:
+    """Write the greeting of a worker that runs without a dashboard."""
     greeting = "selfimprove's worker is running. Ctrl-C stops it."
     if settings.PUBLIC_URL or settings.ADDRESS_FILE.exists():
         return greeting

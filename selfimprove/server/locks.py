@@ -19,6 +19,7 @@ _STOP_IT = "Nothing was changed. Stop `selfimprove serve` everywhere, and try ag
 
 @contextmanager
 def alone() -> Iterator[None]:
+    """Hold off every other start during a block, also on other machines."""
     with file_locks.starting():
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:

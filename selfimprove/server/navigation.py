@@ -19,6 +19,7 @@ from selfimprove.projects.models import Project
 
 
 def context(request: HttpRequest) -> dict[str, object]:
+    """Give templates the actor, their projects and the navigation's counts."""
     actor: Actor | None = getattr(request, "actor", None)
     if actor is None:
         return {}

@@ -25,6 +25,7 @@ class SchemaState:
 
 
 def inspect(connection: BaseDatabaseWrapper) -> SchemaState:
+    """Find which migrations a database has had, lacks, or has from a newer version."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
     done = set(loader.applied_migrations)

@@ -32,10 +32,12 @@ def serve(host: str, port: int, patience: int, *, with_worker: bool) -> None:
 
 
 def work(patience: int) -> None:
+    """Run the worker without a dashboard."""
     _run([Child("worker", str(patience))], "", patience, is_ready=lambda: True)
 
 
 def _run(children: list[Child], url: str, patience: int, is_ready: Callable[[], bool]) -> None:
+    """Lock and prepare the data, then supervise the child processes."""
     _check_model()
     with ExitStack() as held:
         try:
@@ -78,6 +80,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _in_url(address: str) -> str:
+    """Put an IPv6 address in brackets, as a URL needs."""
     return f"[{address}]" if ":" in address else address
 
 
@@ -88,6 +91,7 @@ def _allow_hosts(*names: str) -> None:
 
 
 def _answers(host: str, port: int) -> bool:
+    """Say whether the web process answers its health check."""
     with closing(http.client.HTTPConnection(host, port, timeout=1)) as web:
         try:
             web.request("GET", "/healthz")

@@ -25,6 +25,7 @@ def configure() -> None:
 
 
 def load() -> None:
+    """Configure and load Django."""
     configure()
     gc.disable()  # what is imported stays, so looking through it for garbage is wasted
     django.setup()
@@ -57,6 +58,7 @@ def prepare() -> None:
 
 
 def manage(arguments: list[str]) -> None:
+    """Run a Django management command, holding off any restore."""
     configure()
     with file_locks.in_use():
         execute_from_command_line(arguments)

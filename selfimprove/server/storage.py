@@ -19,6 +19,7 @@ class Storage:
 
 
 def measure() -> Storage:
+    """Measure the database, its backups and the free disk space."""
     release = ".".join(map(str, connection.get_database_version()))
     name = f"{connection.display_name} {release}"
     copies = sum(path.stat().st_size for path in settings.DATA_DIR.glob(f"{making.FOLDER}/*.db"))

@@ -57,7 +57,10 @@ class Child:
             )
 
     def run_once(self) -> bytes:
-        """Give what it prints. If it fails, it has said why, and this process ends too."""
+        """Run the child to its end, and return what it printed.
+
+        If it fails, it has said why, and this process ends too.
+        """
         self.start(subprocess.PIPE)
         with self._line:
             printed, _ = self._process.communicate()
@@ -66,7 +69,10 @@ class Child:
         return printed
 
     def revive(self, patience: int) -> None:
-        """Called once a poll. Polls are counted, so a machine that was asleep has no hang."""
+        """Restart the child if it has ended or hangs.
+
+        Called once a poll. Polls are counted, so a machine that was asleep has no hang.
+        """
         self._silence += POLL_SECONDS
         with suppress(OSError):
             if self._line.recv(1024, socket.MSG_DONTWAIT):

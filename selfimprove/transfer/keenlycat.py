@@ -49,6 +49,7 @@ def latest(project: Project, query: str, *, tag: str, kind: str, limit: int) -> 
 
 
 def summary(project: Project, since: datetime, *, tag: str) -> Summary:
+    """Sum up recent learnings: counts by type, key lessons and top tags."""
     recent = _tagged(project, tag).filter(last_seen__gte=since)
     counts = dict(recent.values_list("type").annotate(Count("pk")))
     taught = _with_lessons(recent).exclude(lesson=None).filter(archived_at=None)
@@ -64,12 +65,14 @@ def summary(project: Project, since: datetime, *, tag: str) -> Summary:
 
 
 def _tagged(project: Project, part: str) -> QuerySet[Learning]:
+    """List the learnings that are not dismissed, and have this text in a tag if it is given."""
     learnings = project.learnings.exclude(status=Status.DISMISSED)
     tags = Tag.objects.filter(learning=OuterRef("pk"), name__icontains=part)
     return learnings.filter(Exists(tags)) if part else learnings
 
 
 def _containing(learnings: QuerySet[Learning], query: str) -> QuerySet[Learning, int]:
+    """Return the ids of the learnings whose text holds every word of the query."""
     for word in query.split()[: limits.QUERY_WORDS]:
         places = ((f"{field}__icontains", word) for field in _SEARCHED)
         learnings = learnings.filter(Q(*places, _connector=Q.OR))

@@ -56,6 +56,7 @@ def at_turn_end(payload: Payload) -> None:
     with sessions.changing(payload.session) as state:
 
         def is_owed(live: LiveGuard) -> bool:
+            """Say whether the guard is owed, also for the edits since the last send-back."""
             since = state.sent_back.get(live.name, 0)
             views = GuardsView(machine, live, since), GuardsView(machine, live)
             return all(matching.is_owed(live.guard, view) for view in views)

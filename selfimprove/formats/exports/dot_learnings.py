@@ -79,11 +79,13 @@ _BASE_36 = digits + ascii_uppercase
 
 
 def files(of_types: Callable[[Iterable[LearningType]], Iterable[Learned]]) -> Iterator[File]:
+    """Yield the path and text of each file in `.learnings/`."""
     for layout in LAYOUTS:
         yield f".learnings/{layout.path}", _file(layout, of_types(layout.types))
 
 
 def _file(layout: Layout, learnings: Iterable[Learned]) -> Iterator[str]:
+    """Write one file: its heading, then an entry for each learning."""
     yield f"# {layout.heading}\n\nExported from selfimprove, oldest first.\n\n---\n"
     ids = _Ids(layout.prefix)
     for learning in learnings:
@@ -92,6 +94,7 @@ def _file(layout: Layout, learnings: Iterable[Learned]) -> Iterator[str]:
 
 def _entry(learning: Learned, layout: Layout, entry_id: str) -> str:
     def kept(names: set[str]) -> list[tuple[str, str]]:
+        """List the learning's imported extras with these names that fit on a line."""
         return [pair for pair in learning.extras if pair[0] in names and markdown.fits(pair[1])]
 
     header = [

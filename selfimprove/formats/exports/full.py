@@ -26,6 +26,7 @@ class Unreadable(ValueError):
 
 
 def write(head: Mapping[str, object], tables: Mapping[str, Iterable[object]]) -> Iterator[str]:
+    """Write a full export's text, in parts."""
     yield from document({"format": FORMAT, "version": VERSION, **head}, tables, under="tables")
 
 
@@ -67,6 +68,7 @@ class Reader:
             raise Unreadable(f"The file stops being JSON in UTF-8 {self._place}.") from error
 
     def _document(self) -> Iterator[tuple[str, Any]]:
+        """Read the top-level object, keeping its head and yielding the tables' rows."""
         has_tables = False
         self._expect("start_map")
         for name in self._keys():
@@ -81,6 +83,7 @@ class Reader:
             raise _foreign()
 
     def _tables(self) -> Iterator[tuple[str, Any]]:
+        """Yield each table's name with each of its rows."""
         self._expect("start_map")
         total = 0
         for table in self._keys():
@@ -103,6 +106,7 @@ class Reader:
             )
 
     def _value(self, first: tuple[str, Any], depth: int = 0) -> Any:
+        """Build a JSON value from the parser's events."""
         event, value = first
         if depth > _DEPTH:
             raise _foreign()
@@ -119,6 +123,7 @@ class Reader:
             yield self._value(found, depth)
 
     def _expect(self, event: str) -> None:
+        """Take the parser's next event, and refuse the file if it is another."""
         if next(self._events)[0] != event:
             raise _foreign()
 
@@ -135,6 +140,7 @@ class _Source:
         self.has_ended = False
 
     def read(self, size: int) -> bytes:
+        """Read a chunk, and refuse a row or a file that is too large."""
         chunk = self._file.read(size)
         self.has_ended = bool(size) and not chunk
         if not self._total:
@@ -149,6 +155,7 @@ class _Source:
 
 
 def too_large(limit: int, state: str = "unpacked") -> Unreadable:
+    """Build the error for an upload that is over the limit."""
     return Unreadable(
         f"An upload holds {limit:,} bytes at most, {state}. Load a larger export on the server's "
         "machine: selfimprove manage load_export PROJECT FILE"
@@ -156,6 +163,7 @@ def too_large(limit: int, state: str = "unpacked") -> Unreadable:
 
 
 def _foreign() -> Unreadable:
+    """Build the error for a file that is not a full export."""
     return Unreadable("This is not a full export. `selfimprove export --format json` writes one.")
 
 

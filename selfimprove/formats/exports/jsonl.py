@@ -12,6 +12,7 @@ _LINE_ENDS = {ord(character): f"\\u{ord(character):04x}" for character in "\u202
 
 
 def files(learnings: Iterable[Learned], tags: TagStyle) -> Iterator[File]:
+    """Yield the path and lines of `learnings.jsonl`."""
     yield "learnings.jsonl", (_line(learning, tags) for learning in learnings)
 
 

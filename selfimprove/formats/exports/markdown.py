@@ -12,6 +12,7 @@ Pairs = Iterable[tuple[str, str]]
 
 
 def blocks(*parts: str) -> str:
+    """Join the non-empty parts with blank lines."""
     return "\n\n".join(part for part in parts if part)
 
 
@@ -20,6 +21,7 @@ def section(heading: str, body: str) -> str:
 
 
 def sections(mark: str, texts: Pairs) -> str:
+    """Write a section for each named text that is not empty."""
     return blocks(*(section(f"{mark} {name}", protect(text)) for name, text in texts))
 
 
@@ -29,6 +31,7 @@ def fields(template: str, values: Pairs) -> str:
 
 
 def spilled(values: Pairs) -> Pairs:
+    """List the values that do not fit on a line, and so need a section."""
     return [(name, text) for name, text in values if text and not fits(text)]
 
 
@@ -39,6 +42,7 @@ def fits(text: str) -> bool:
 
 
 def extras(mark: str, pairs: Pairs) -> str:
+    """Write an "Extra" section for each name and text."""
     return blocks(*(f"{mark} Extra: {one_line(name)}\n{protect(text)}" for name, text in pairs))
 
 
@@ -47,6 +51,7 @@ def one_line(text: str) -> str:
 
 
 def moment(at: datetime) -> str:
+    """Format a time as ISO 8601 in UTC."""
     return at.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 

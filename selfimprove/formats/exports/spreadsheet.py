@@ -20,6 +20,7 @@ _LATER_PART = re.compile(r"(?<=[;\t\n])[^;\t\n]+")
 
 
 def files(learnings: Iterable[Learned]) -> Iterator[File]:
+    """Yield the path and lines of `learnings.csv`."""
     yield "learnings.csv", _lines(learnings)
 
 
@@ -36,6 +37,7 @@ def _line(cells: Iterable[str]) -> str:
 
 
 def _cell(value: object) -> str:
+    """Format a value as a cell that no spreadsheet runs as a formula."""
     if isinstance(value, datetime):
         return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
     text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)

@@ -61,6 +61,7 @@ class NoteBuilder:
     calendar: dates.Calendar
 
     def add(self, place: Place, fields: Sequence[Field]) -> Note | None:
+        """Build a redacted note from an entry's fields and add it, unless it is a template."""
         # Before a title is cut from a text, or a field's name is parted from its value.
         place = replace(place, title=redact(place.title), tags=tuple(map(redact, place.tags)))
         fields = list(map(_redacted, fields))
@@ -90,6 +91,7 @@ class NoteBuilder:
         return note
 
     def _date(self, note: Note, place: Place, by_role: ByRole) -> set[Field]:
+        """Set a note's first and last dates, and return the fields that were used for them."""
         logged = [one for one in by_role[Role.DATE] if not dates.is_clock(one.text)]
         clock = next((one for one in by_role[Role.DATE] if dates.is_clock(one.text)), None)
         heading = Field("", f"{place.date} {clock.text}" if clock else place.date, place.line)
@@ -141,6 +143,7 @@ def _redacted(one: Field) -> Field:
 
 
 def _is_unfilled(place: Place, fields: Sequence[Field]) -> bool:
+    """Say whether an entry is a template that nobody has filled in."""
     said = [one.text for one in fields if one.role in CONTENT or not one.role]
     if any(one.role is Role.DATE and boilerplate.is_template(one.text) for one in fields):
         return True
@@ -177,6 +180,7 @@ def _classify(note: Note, by_role: ByRole, is_ours: bool) -> set[Field]:
 
 
 def _set_texts(note: Note, place: Place, by_role: ByRole, is_ours: bool) -> set[Field]:
+    """Set a note's texts from its fields, and return the fields that were used."""
     by_role[Role.CORRECTION] += [one for one in by_role[Role.RESOLUTION] if one.text]
     text = {role: _joined(by_role[role]) for role in CONTENT}
     used = {one for role in CONTENT - {Role.INSIGHT} for one in by_role[role]}
@@ -242,4 +246,5 @@ def _stated(title: str, prose: str) -> str:
 
 
 def _joined(fields: list[Field]) -> str:
+    """Join the fields' distinct texts as paragraphs."""
     return "\n\n".join(dict.fromkeys(one.text for one in fields if one.text))

@@ -33,6 +33,7 @@ _SUMMARIES = re.compile(r"#\W*+(?:nightly )?(?:review.log|improvement.journal)",
 
 
 def recognises(path: PurePosixPath, text: str) -> bool:
+    """Say whether a file is one of cyber-bye's entries, memories or crons."""
     is_placed = path.name.lower() == "entry.md" and not _FOLDERS.isdisjoint(path.parts[-4:])
     has_meta = _META.search(text) and re.search(
         r"^#\s(?:\d{4}-\d\d-\d\d-\S+ *$|Pattern:)", text, re.MULTILINE
@@ -42,11 +43,13 @@ def recognises(path: PurePosixPath, text: str) -> bool:
 
 
 def is_summary(path: PurePosixPath, text: str) -> bool:
+    """Say whether a file is one of cyber-bye's summary pages, or its index."""
     names = ("review_log.md", "improvement_journal.md", "stats.md", "soul.md", "index.json")
     return path.name.lower() in names or _SUMMARIES.match(text) is not None
 
 
 def read(root: Section, text: str, builder: NoteBuilder) -> None:
+    """Read a file's errors, fixes, memory entries or cron."""
     path = PurePosixPath(builder.reading.path)
     if _is_cron(text):
         _read_cron(root, text, builder)
@@ -113,15 +116,18 @@ def _read_entry(entry: Section, path: PurePosixPath, builder: NoteBuilder) -> No
 
 
 def _counted(one: Field) -> Field:
+    """Take a "Frequency" field for the note's count."""
     return replace(one, role=Role.COUNT) if labels.key(one.name) == "frequency" else one
 
 
 def _link(note: Note) -> str:
+    """Return the slug of the error that a fix or improvement names, or ""."""
     slugs = (text for name, text in note.extras if labels.key(name) in _LINKS)
     return next(filter(_SLUG.fullmatch, slugs), "")
 
 
 def _absorb(error: Note, part: Note) -> None:
+    """Merge a fix or an improvement into its error's note."""
     if error.lesson == error.correction and part.lesson:  # it only stood in for a lesson
         error.lesson = ""
     for name in ("context", "issue", "cause", "correction", "lesson"):

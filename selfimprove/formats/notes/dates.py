@@ -75,6 +75,7 @@ class Calendar:
             raise Unreadable(f"'{match[0]}' is not a date: {error}. Correct it.") from error
 
     def _month_and_day(self, match: re.Match[str]) -> tuple[int, int]:
+        """Read the month and day of a matched date, refusing an order that is in doubt."""
         if "first" not in match.re.groupindex:
             month = match["month"].lower()
             return int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1, int(
@@ -107,11 +108,13 @@ def is_clock(text: str) -> bool:
 
 
 def _first(text: str) -> re.Match[str] | None:
+    """Find the first date in the start of a text, in any known spelling."""
     matches = (spelling.search(text[:500]) for spelling in _SPELLINGS)
     return min(filter(None, matches), key=re.Match.start, default=None)
 
 
 def _at(day: datetime, time: re.Match[str]) -> datetime:
+    """Give a day the matched time and zone, if there is a time."""
     if not time["hour"]:
         return day
     hour = int(time["hour"])

@@ -49,6 +49,7 @@ def of_entry(entry: Section) -> list[Field]:
 
 
 def of_part(part: Section) -> list[Field]:
+    """List the fields of one subsection of an entry."""
     name, role = part.heading.strip("*:： "), labels.role_of(part.heading)
     whole = Field(name, quoting.restore(outline.text_of(part.all_lines())), part.number, role)
     if extra := _EXTRA.match(part.heading):
@@ -74,6 +75,7 @@ def value(run: Sequence[Line]) -> str:
 
 
 def roles(found: Sequence[Field]) -> set[Role]:
+    """Return the roles of the fields that hold content."""
     return {one.role for one in found if one.role in CONTENT}
 
 
@@ -89,6 +91,7 @@ def groups(found: Sequence[Field]) -> list[list[Field]]:
 
 
 def _label(line: Line, any_name: bool) -> Field | None:
+    """Read a line's opening label as a field, or return None if it has none."""
     if line.is_code or not (match := _LABEL.match(line.text)):
         return None
     name = (match["bold"] or match["plain"] or match["alone"]).strip()
@@ -100,6 +103,7 @@ def _label(line: Line, any_name: bool) -> Field | None:
 
 
 def _one_label_each(lines: Sequence[Line]) -> Iterator[Line]:
+    """Split the lines that hold several bold labels."""
     for line in lines:
         if line.is_code or not line.text.startswith("**"):
             yield line
@@ -114,6 +118,7 @@ def _is_complete(label: Field, run: list[Line], following: Line) -> bool:
 
 
 def _in_resolution(one: Field) -> Field:
+    """Give a field its role within a "Resolution" section."""
     if labels.key(one.name) in ("", "notes", "note") or one.role is Role.CORRECTION:
         return replace(one, role=Role.CORRECTION)
     return one if one.role in (Role.LESSON, Role.CAUSE) else replace(one, role=None)

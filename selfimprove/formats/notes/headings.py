@@ -38,6 +38,7 @@ class Heading:
 
 
 def parse(text: str) -> Heading:
+    """Split a heading into its title, id, type, date and time."""
     source_id, kind = "", None
     before, date, after = dates.split(text)
     if date and not before.strip(f"{_JOINTS}[(") and _ID.match(after.lstrip(f"{_JOINTS}])")):
@@ -71,6 +72,7 @@ def take_start(text: str) -> tuple[Heading, str]:
 
 
 def tidy(text: str) -> str:
+    """Strip bold marks and separators from a title, or return "" if no word is left."""
     title = text.replace("**", "").strip(_JOINTS)
     return title if any(map(str.isalnum, title)) else ""
 

@@ -34,6 +34,7 @@ def is_notes(text: str) -> bool:
 
 
 def read(text: str, builder: NoteBuilder) -> None:
+    """Add a note for each record, and report the lines that cannot be read."""
     for line, source in _sources(text):
         if (record := _parse(source)) is None:
             if not source.startswith(("#", "//")):
@@ -84,6 +85,7 @@ def _whole_records(line: str) -> list[str]:
 
 
 def _gap_end(line: str, at: int) -> int:
+    """Return the position after the gap between two records."""
     gap = _GAP.match(line, at)
     return gap.end() if gap else at
 
@@ -99,6 +101,7 @@ def _begins_another(line: str, held: list[str]) -> bool:
 
 
 def _whole(source: str) -> dict[str, object] | None:
+    """Parse a text as one JSON object, or return None if it is not one."""
     with suppress(ValueError, RecursionError):
         record, end = _decoder.raw_decode(source := source.strip())
         if isinstance(record, dict) and not source[end:].strip(" \n,]"):
@@ -107,11 +110,15 @@ def _whole(source: str) -> dict[str, object] | None:
 
 
 def _parse(source: str) -> dict[str, object] | None:
+    """Parse a record, rescuing it if it is broken."""
     return record if (record := _whole(source)) is not None else _rescue(source)
 
 
 def _rescue(source: str) -> dict[str, object] | None:
-    """Cut it at its keys. One that breaks off is not rescued: half a lesson can mislead."""
+    """Read a broken record by cutting it at its keys.
+
+    One that breaks off is not rescued: half a lesson can mislead.
+    """
     keys: dict[str, re.Match[str]] = {}
     # keenlycat's script escapes nothing, but it writes the same keys in the same order.
     expected = _KEENLYCAT if _OPENS_RECORD.match(source) else None
@@ -130,6 +137,7 @@ def _rescue(source: str) -> dict[str, object] | None:
 
 
 def _fields(record: dict[str, object], line: int) -> list[Field]:
+    """Turn a record's members into labelled fields."""
     found = []
     for name, value in record.items():
         if name == "extras" and (pairs := _pairs(value)) is not None:
@@ -140,6 +148,7 @@ def _fields(record: dict[str, object], line: int) -> list[Field]:
 
 
 def _pairs(value: object) -> list[tuple[str, str]] | None:
+    """Return a list of name and text pairs, or None if the value is not one."""
     if isinstance(value, list) and all(isinstance(one, list) and len(one) == 2 for one in value):
         return [(_text(name), _text(text)) for name, text in value]
     return None

@@ -52,6 +52,7 @@ class _Finder:
         return self.headings[section.number] if section.level else Heading("")
 
     def visit(self, section: Section, above: Place) -> None:
+        """Read a section as one entry or as a group of entries, or skip it as boilerplate."""
         heading = self.heading(section)
         date = f"{heading.date or above.date} {heading.clock}".strip()
         place = replace(
@@ -75,6 +76,7 @@ class _Finder:
         return boilerplate.is_instructions(section.heading) and not self._is_marked(section)
 
     def _is_marked(self, section: Section) -> bool:
+        """Say whether a section's heading has an id or a date."""
         heading = self.heading(section)
         return bool(heading.source_id or heading.date)
 
@@ -103,6 +105,7 @@ class _Finder:
         return bool(heading.title) and not parts and not _is_list_of_entries(section)
 
     def _only_groups(self, section: Section) -> bool:
+        """Say whether a section has no fields of its own, only subsections that are entries."""
         parts = section.children
         return (
             bool(parts)
@@ -115,6 +118,7 @@ class _Finder:
         )
 
     def _entry(self, section: Section, place: Place, above: Place) -> None:
+        """Add a section as an entry, then visit the subsections that have ids of their own."""
         others = [part for part in section.children if self.heading(part).source_id]
         parts = [part for part in section.children if not self.heading(part).source_id]
         found = fields.of_entry(replace(section, children=parts))
@@ -134,6 +138,7 @@ class _Finder:
             self.builder.add(place, found)
 
     def _group(self, section: Section, place: Place) -> None:
+        """Read the entries in a section's subsections, and among its own lines."""
         records = self.builder.reading.records
         before = len(records)
         for child in self._with_their_parts(section.children):
@@ -186,6 +191,7 @@ class _Finder:
 
 
 def _is_collection(heading: str) -> bool:
+    """Say whether a heading has a word that names a collection of entries."""
     return not _COLLECTIONS.isdisjoint(labels.words(heading))
 
 

@@ -31,6 +31,7 @@ _POINTER = re.compile(r"(?:[^\[\n]{1,62}: )?\**\[[^\]]++\]\((?:\./)?((?:[\w. -]|
 
 
 def read(root: Section, reading: Reading) -> None:
+    """Add a fact for each statement in a memory file."""
     _visit(root, None, reading)
 
 
@@ -66,6 +67,7 @@ def add(fact: Fact, reading: Reading, topic: str = "") -> None:
 
 
 def _visit(section: Section, above: Category | None, reading: Reading) -> None:
+    """Add the facts in a section and its subsections, in the category that headings give."""
     if section.level > 1 and boilerplate.is_instructions(section.heading) and _is_aside(section):
         reading.skip(section.number, INSTRUCTIONS)
         return
@@ -110,6 +112,7 @@ def _statements(lines: list[Line]) -> Iterator[tuple[int, str, bool]]:
 
 
 def _pieces(text: str, room: int) -> list[str]:
+    """Cut a text between sentences into pieces that fit the room."""
     pieces = [""]
     for sentence in filter(None, map(str.strip, _SENTENCE_END.split(text))):
         if pieces[-1] and len(pieces[-1]) + len(sentence) >= room:

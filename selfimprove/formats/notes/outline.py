@@ -24,6 +24,7 @@ class Line(NamedTuple):
 
     @property
     def is_rule(self) -> bool:
+        """Say whether the line is a horizontal rule."""
         return not self.is_code and _RULE.fullmatch(self.text) is not None
 
 
@@ -50,6 +51,7 @@ class Section:
 
 
 def parse(text: str) -> Section:
+    """Parse Markdown into a tree of sections, and return its root."""
     exact = text.split("\n")
     # A pasted no-break space would hide a heading or a list item.
     texts = [line.replace("\xa0", " ") if _PASTED.match(line) else line for line in exact]
@@ -115,6 +117,7 @@ def paragraphs(lines: Sequence[Line]) -> list[list[Line]]:
 
 
 def _continues(line: Line, after_blank: bool) -> bool:
+    """Say whether a line belongs to the list item above it."""
     return line.is_code or not line.text or line.text[0].isspace() or not after_blank
 
 
@@ -160,6 +163,7 @@ def _closed_comment(state: StateBlock, line: int, end: int, silent: bool) -> boo
 
 
 def _is_closed(state: StateBlock, line: int, opening: str, closing: str) -> bool:
+    """Say whether a line opens a fence or comment that is closed later on."""
     start = state.bMarks[line] + state.tShift[line]
     if not state.src.startswith(opening, start):
         return False

@@ -32,10 +32,12 @@ class Outcome:
 
 
 def entries(readings: Iterable[Reading]) -> Parcel:
+    """Convert every record that was read to what the import API takes."""
     return [as_json(record, reading.path) for reading in readings for record in reading.records]
 
 
 def pack(many: Parcel) -> Iterator[Parcel]:
+    """Split entries into parcels that are small enough for one request."""
     parcel: Parcel = []
     weight = size = 0
     for entry in many:

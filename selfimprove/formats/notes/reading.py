@@ -109,14 +109,17 @@ def together(readings: list[Reading]) -> list[Reading]:
 
 
 def unread(path: str, line: int, reason: str) -> Reading:
+    """Build the result for a file that could not be read, with the reason."""
     return Reading(path, skipped=[Skipped(path, line, reason)])
 
 
 def too_large(size: int) -> str:
+    """Word the reason for skipping a file that is over the size limit."""
     return f"It has {size:,} bytes, and the limit is {limits.IMPORT_FILE_BYTES:,}. Split it."
 
 
 def _kind(path: str, root: outline.Section) -> LearningType | None:
+    """Guess the type of a file's entries from its name or its title."""
     names = [PurePosixPath(path).name, *(one.heading for one in root.children if one.level == 1)]
     kinds = (
         kind

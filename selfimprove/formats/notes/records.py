@@ -114,6 +114,7 @@ class Allowance:
     entries: float = math.inf
 
     def spend(self, *, lines: int = 0, list_items: int = 0, entries: int = 0) -> None:
+        """Count against what an import may still read, and raise `TooMuch` past the limit."""
         self.lines -= lines
         self.list_items -= list_items
         self.entries -= entries

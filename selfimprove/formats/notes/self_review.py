@@ -24,7 +24,10 @@ _EVENTS, _ADVICE = ("miss", "hit"), ("fix", "keep")
 
 
 def recognises(text: str) -> bool:
-    """Check for a self-review. A file of lessons in which one entry has a miss is none."""
+    """Say whether a text is a self-review log.
+
+    A file of lessons in which one entry has a miss is none.
+    """
     if not _MISS.search(text):
         return False
     sections = list(outline.parse(text).walk())
@@ -34,6 +37,7 @@ def recognises(text: str) -> bool:
 
 
 def read(root: Section, builder: NoteBuilder) -> None:
+    """Add a note for each miss and its fix."""
     place = Place(1)
     for section in root.walk():
         heading = headings.parse(section.heading)

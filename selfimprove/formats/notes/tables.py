@@ -36,6 +36,7 @@ def is_row(line: Line) -> bool:
 
 
 def _row(names: list[str], line: Line) -> list[Field]:
+    """Turn a table row's cells into fields, named by their columns."""
     return [
         Field(name.strip("*"), text, line.number, labels.likely_role(name))
         for name, text in zip_longest(names, cells(line), fillvalue="")

@@ -16,6 +16,7 @@ _RULE = "feedback"
 
 
 def recognises(text: str) -> bool:
+    """Say whether a file has the front matter of a memory topic."""
     head = _head(text)
     return head.get("type", "").lower() in (_RULE, *_CATEGORIES) and (
         "name" in head or "description" in head
@@ -23,6 +24,7 @@ def recognises(text: str) -> bool:
 
 
 def read(root: Section, text: str, reading: Reading) -> None:
+    """Add a topic file's rule as a lesson, or its text as facts."""
     head = _head(text)
     kind, description = head["type"].lower(), head.get("description", "")
     lines = [line for line in root.all_lines() if line.text or line.is_code]

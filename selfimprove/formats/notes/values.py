@@ -15,6 +15,7 @@ Word = TypeVar("Word", bound=StrEnum)
 
 
 def _spellings(words: type[Word], others: Mapping[Word, str]) -> dict[str, Word]:
+    """Map each of our words, and each other spelling of it, to that word."""
     theirs = {name: word for word, names in others.items() for name in names.split()}
     return {labels.key(name): word for name, word in (theirs | {w: w for w in words}).items()}
 
@@ -57,6 +58,7 @@ _MOST_SIGHTINGS = 10**9
 
 
 def name(text: str) -> str | None:
+    """Return the text, or None if it is empty."""
     return text or None
 
 
@@ -77,6 +79,7 @@ def status(text: str) -> Status | None:
 
 
 def count(text: str) -> int | None:
+    """Read the number that a text begins with, kept within bounds."""
     digits = re.match(r"\d{1,3}(?:,\d{3}){1,3}|\d{1,12}", text)
     return min(max(1, int(digits[0].replace(",", ""))), _MOST_SIGHTINGS) if digits else None
 

@@ -34,6 +34,7 @@ class ResetPassword(PasswordResetConfirmView):
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
+    """Redirect to the person's first project, or say that they have none."""
     assert isinstance(request.user, User)
     projects = Project.objects.filter(members__user=request.user).order_by("is_demo", "members__pk")
     if project := projects.first():
@@ -54,6 +55,7 @@ def sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 @never_cache
 def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    """Show an invitation's page, or say that its link is spent."""
     try:
         return _join(request, links.find_invitation(secret, timezone.now()))
     except links.Spent:
@@ -61,6 +63,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    """Accept an invitation for the signed-in user, or show the form for a new account."""
     form = JoinForm(posted(request))
     if request.method == "POST" and isinstance(request.user, User):
         links.accept(invitation, request.user, timezone.now())
@@ -74,6 +77,7 @@ def _join(request: HttpRequest, invitation: Invitation) -> HttpResponse:
 
 @login_required
 def password(request: HttpRequest) -> HttpResponse:
+    """Show and save the form for changing one's own password."""
     assert isinstance(request.user, User)
     ask_for_old = request.user.has_usable_password() and not request.session.get(CAME_BY_LINK)
     form_class = PasswordChangeForm if ask_for_old else SetPasswordForm

@@ -123,6 +123,7 @@ def revoke_token(request: Request, pk: int) -> HttpResponse:
 
 
 def _done(request: Request, message: str) -> HttpResponse:
+    """Show a message, and go back to the settings."""
     messages.success(request, message)
     return redirect("settings", request.actor.project.slug)
 

@@ -42,6 +42,7 @@ def put_in_place(draft: Path, path: Path) -> None:
 
 @contextmanager
 def opened(draft: Path) -> Iterator[BaseDatabaseWrapper]:
+    """Open a draft file as a Django database connection."""
     description = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": draft,
@@ -53,7 +54,10 @@ def opened(draft: Path) -> Iterator[BaseDatabaseWrapper]:
 
 @contextmanager
 def as_the_database(draft: Path) -> Iterator[BaseDatabaseWrapper]:
-    """Stand in for the default database. Under a second alias, data migrations would miss it."""
+    """Make a file stand in for the default database during a block.
+
+    Under a second alias, data migrations would miss it.
+    """
     usual = connections[DEFAULT_DB_ALIAS]
     with opened(draft) as file:
         connections[DEFAULT_DB_ALIAS] = file
@@ -64,6 +68,7 @@ def as_the_database(draft: Path) -> Iterator[BaseDatabaseWrapper]:
 
 
 def seal(path: Path) -> None:
+    """Mark an SQLite file as a backup, and store its checksum in its header."""
     with closing(sqlite3.connect(path)) as database:
         database.execute(f"PRAGMA application_id={int.from_bytes(_MARK)}")
         database.execute(f"PRAGMA user_version={_checksum(path)}")
@@ -95,6 +100,7 @@ def unpack(source: Path, draft: Path) -> None:
 
 
 def find_flaw(database: sqlite3.Connection) -> str | None:
+    """Run SQLite's integrity check, and return its first complaint or None."""
     try:
         [verdict] = database.execute("PRAGMA integrity_check(1)").fetchone()
     except sqlite3.DatabaseError as error:
@@ -103,6 +109,7 @@ def find_flaw(database: sqlite3.Connection) -> str | None:
 
 
 def _damaged(path: Path, flaw: str) -> CommandError:
+    """Build the error for a damaged backup."""
     return CommandError(f"{path} is damaged: {flaw}. Nothing was changed. Try another backup.")
 
 
@@ -121,6 +128,7 @@ def _checksum(path: Path) -> int:
 
 
 def _sync(path: Path) -> None:
+    """Flush a file or folder to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

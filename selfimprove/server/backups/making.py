@@ -61,6 +61,7 @@ def before_migrating(schema_state: schema.SchemaState) -> Path:
 
 
 def write(path: Path) -> None:
+    """Copy the database to a checked and sealed file at this path."""
     with files.draft_of(path) as draft:
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:

@@ -34,6 +34,7 @@ def restore(source: Path, now: datetime) -> Path | None:
 
 
 def _into_sqlite(source: Path, kept: Path, now: datetime) -> None:
+    """Replace the SQLite database with a backup, after keeping a copy of it."""
     live = Path(connection.settings_dict["NAME"]).resolve()
     known = revocations.read() if live.exists() else revocations.Known()
     connection.close()
@@ -47,6 +48,7 @@ def _into_sqlite(source: Path, kept: Path, now: datetime) -> None:
 
 
 def _keep(live: Path, kept: Path) -> None:
+    """Back up the live database, or copy its files as they are if it is damaged."""
     try:
         making.write(kept)
     except (DatabaseError, sqlite3.Error):  # a damaged database is kept byte for byte
@@ -60,6 +62,7 @@ def _keep(live: Path, kept: Path) -> None:
 
 
 def _into_postgresql(source: Path, kept: Path, now: datetime) -> None:
+    """Replace PostgreSQL's data with a backup, after keeping a copy of it."""
     postgresql = connections[DEFAULT_DB_ALIAS]
     schema_state = schema.inspect(postgresql)
     if schema_state.unknown:

@@ -22,7 +22,7 @@ class Known:
 
 
 def read() -> Known:
-    """Read it from the live database, which may be new, of an earlier version or damaged."""
+    """Read what the live database knows of tokens, even if it is new, old or damaged."""
     try:
         if Token._meta.db_table not in connection.introspection.table_names():
             return Known()
@@ -46,6 +46,6 @@ def apply(known: Known, now: datetime) -> None:
 
 
 def _was_had(token: Token, known: Known) -> bool:
-    """Whether the replaced database once held it, and is not just another's or an older one."""
+    """Say whether the replaced database once held this token."""
     is_older = known.backed_up_at is not None and token.created_at <= known.backed_up_at
     return is_older and token.member.project.created_at in known.projects

@@ -78,13 +78,17 @@ def _read(database: Database, model: type[Model]) -> Iterator[list[tuple[Any, ..
 
 
 def _for_sqlite(value: object, field: Any, file: Database) -> Any:
-    """JSON arrives as text, and stays so."""
+    """Convert a PostgreSQL value for SQLite.
+
+    JSON arrives as text, and stays so.
+    """
     if value is None or isinstance(value, str | int):
         return value
     return field.get_db_prep_save(value, file)
 
 
 def _target(model: type[Model]) -> str:
+    """Write a model's table and columns for an SQL statement."""
     return f'"{model._meta.db_table}" ({_columns(model)})'
 
 
@@ -93,6 +97,7 @@ def _columns(model: type[Model]) -> str:
 
 
 def _counters(apps: Apps) -> Iterator[tuple[str, str]]:
+    """Yield the table and column of each auto-incrementing key."""
     for model in _tables(apps):
         if field := model._meta.auto_field:
             yield model._meta.db_table, str(field.column)

@@ -53,7 +53,10 @@ def download(
     tags: TagStyle = TagStyle.ARRAY,
     zipped: bool = False,
 ) -> Download:
-    """Written to disk first, so that a slow reader keeps no snapshot open."""
+    """Build an export as a file to download.
+
+    Written to disk first, so that a slow reader keeps no snapshot open.
+    """
     with ExitStack() as on_failure, _snapshot():
         target, written = on_failure.enter_context(TemporaryFile()), files(format_, by, now, tags)
         if zipped or format_ not in _CONTENT_TYPES:
@@ -70,6 +73,7 @@ def download(
 def files(
     format_: Format, by: Actor, now: datetime, tags: TagStyle = TagStyle.ARRAY
 ) -> Iterator[File]:
+    """Yield the path and text of each file of an export in this format."""
     match format_:
         case Format.JSON:
             return dumping.files(by, now)

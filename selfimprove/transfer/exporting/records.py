@@ -46,7 +46,7 @@ _COPIED = (
 
 
 def learnings(project: Project, types: Iterable[LearningType] = LearningType) -> Iterator[Learned]:
-    """Oldest first."""
+    """Yield the project's learnings as the writers' records, oldest first."""
     latest = Event.objects.filter(learning=OuterRef("pk")).order_by("-occurred_at")
     origin = Origin.objects.filter(learning=OuterRef("pk"))
     rows = project.learnings.filter(type__in=list(types)).annotate(
@@ -65,6 +65,7 @@ def learnings(project: Project, types: Iterable[LearningType] = LearningType) ->
 
 
 def workspace(actor: Actor, now: datetime) -> Workspace:
+    """Gather all that the cyber-bye export needs of a project."""
     project = actor.project
     figures: Any = statistics.of(project, now)
     by_type = {row["name"]: row for row in figures.by_error_type}
@@ -82,6 +83,7 @@ def workspace(actor: Actor, now: datetime) -> Workspace:
 
 
 def _learned(learning: Any, guards: list[counts.Counted]) -> Learned:
+    """Convert a learning into the writers' record."""
     lesson, attempt = learning.lesson, getattr(learning, "attempt", None)
     is_self_fixed = bool(attempt and attempt.fixed)
     # A captured failure has no words of its own, so its latest event speaks for it.
@@ -145,6 +147,7 @@ def _jobs(actor: Actor) -> Iterator[Scheduled]:
 
 
 def _recurring(pattern: Pattern) -> Recurring:
+    """Convert a pattern into the writers' record."""
     is_area = pattern.kind == Pattern.Kind.AREA
     typed = pattern.learnings.exclude(error_type="").values_list("error_type", flat=True)
     commonest = typed.annotate(uses=Count("pk")).order_by("-uses", "error_type")
@@ -163,6 +166,7 @@ def _recurring(pattern: Pattern) -> Recurring:
 
 
 def _nights(project: Project) -> Iterator[Night]:
+    """Yield a record of each review that has ended, oldest first."""
     ended = project.reviews.exclude(state__in=Review.PENDING).annotate(found=Count("patterns"))
     for review in ended.order_by("queued_at", "pk").iterator(CHUNK):
         promoted = f"{review.promoted} promoted" if review.promoted else ""

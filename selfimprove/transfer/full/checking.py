@@ -34,6 +34,7 @@ def _slug(slug: str) -> str:
 
 
 def _by_validators(column: Column, value: object) -> object:
+    """Check a value with its column's own validators."""
     try:
         column.run_validators(value)
     except ValidationError as error:
@@ -58,6 +59,7 @@ def _guard_fields(fields: dict[str, str]) -> dict[str, str]:
 
 
 def _wall_clock(moment: time) -> time:
+    """Drop a time's zone."""
     return moment.replace(tzinfo=None)
 
 
@@ -137,6 +139,7 @@ class Checker:
         return create_model(table.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     def _type(self, column: Column) -> Any:
+        """Return the pydantic type that checks one column."""
         rule = _RULES.get(f"{column.model.__name__}.{column.name}", _RULES_BY_NAME.get(column.name))
         if column.related_model in PEOPLE:
             return Annotated[self.person, AfterValidator(self._noted)]
@@ -157,7 +160,10 @@ class Checker:
         return _TYPES[type(column)]
 
     def _text(self, limit: int) -> Any:
-        """Unlike new text, it is neither cut nor trimmed: it has been stored before."""
+        """Build the type that redacts a text column and checks its length.
+
+        Unlike new text, it is neither cut nor trimmed: it has been stored before.
+        """
 
         def clean(value: object) -> object:
             if not isinstance(value, str):
@@ -169,5 +175,6 @@ class Checker:
         return Annotated[str, BeforeValidator(clean)]
 
     def _noted(self, name: str) -> str:
+        """Remember that the file names this person, and return the name."""
         self.names.add(name)
         return name

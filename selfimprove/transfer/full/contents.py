@@ -44,6 +44,7 @@ class Checked:
 
 @contextmanager
 def read(file: IO[bytes], limit: int | None) -> Iterator[Raw]:
+    """Read a full export's head, and spool its rows to disk unchecked."""
     with _spools() as tables:
         unknown = None
         try:
@@ -63,6 +64,7 @@ def read(file: IO[bytes], limit: int | None) -> Iterator[Raw]:
 
 @contextmanager
 def check(raw: Raw) -> Iterator[Checked]:
+    """Validate and redact every row, and yield the result, spooled on disk."""
     checker = Checker()
     version = raw.head["version"]
     settings = upgrade_row(SETTINGS.name, raw.head.get("settings"), version)
@@ -79,6 +81,7 @@ def check(raw: Raw) -> Iterator[Checked]:
 
 
 def _head(checker: Checker) -> type[BaseModel]:
+    """Build the pydantic model for an export's head."""
     return create_model(
         "Head",
         __config__=ConfigDict(extra="ignore"),
@@ -88,6 +91,7 @@ def _head(checker: Checker) -> type[BaseModel]:
 
 
 def _valid(shape: type[BaseModel], row: object, place: str) -> dict[str, Any]:
+    """Validate a row, or refuse the file and say where it is wrong."""
     try:
         return shape.model_validate(row).model_dump(mode="json")
     except ValidationError as error:
@@ -96,6 +100,7 @@ def _valid(shape: type[BaseModel], row: object, place: str) -> dict[str, Any]:
 
 
 def _prepared(table: Table, row: Any) -> Any:
+    """Remove the secrets that an event's command and output give away in each other."""
     match row:
         case {"command": str(command), "output": str(output)} if table.model is Event:
             return row | without_event_secrets(command, output)
@@ -103,6 +108,7 @@ def _prepared(table: Table, row: Any) -> Any:
 
 
 def _complete(table: Table, row: dict[str, Any], raw: dict[str, Any], notes: list[str]) -> None:
+    """Fill in what a checked row still needs, and withdraw a draft that is not valid."""
     if table.model is Lesson:
         row["text_hash"] = versions.text_hash(row["text"])
     if table.model in (Draft, DraftStep) and _is_patch(raw["content"]):
@@ -114,6 +120,7 @@ def _complete(table: Table, row: dict[str, Any], raw: dict[str, Any], notes: lis
 
 
 def _passes_gate(draft: dict[str, Any], content: str) -> bool:
+    """Say whether a draft's content is valid for its kind."""
     if draft["kind"] == Draft.Kind.PATCH:
         return bool(draft["cycle"]) and _is_patch(content)
     if draft["kind"] != Draft.Kind.SKILL:
@@ -134,5 +141,6 @@ def _is_patch(text: str) -> bool:
 
 @contextmanager
 def _spools() -> Iterator[dict[str, DiskList]]:
+    """Open a list on disk for each table."""
     with ExitStack() as stack:
         yield {table.name: stack.enter_context(closing(DiskList())) for table in TABLES}

@@ -19,6 +19,7 @@ CHUNK = 500
 
 
 def files(actor: Actor, now: datetime) -> Iterator[File]:
+    """Yield the full export's file: its name, and its text in parts."""
     project, dump = actor.project, _Dump(actor)
     head = {
         "exported_at": plain(now),
@@ -49,6 +50,7 @@ class _Dump:
         }
 
     def rows(self, table: Table) -> Iterator[dict[str, Any]]:
+        """Yield a table's rows as the file holds them."""
         columns = [column.attname for column in table.columns]
         found = self._rows[table.model].values_list("pk", *columns).iterator(CHUNK)
         while chunk := list(islice(found, CHUNK)):
@@ -65,6 +67,7 @@ class _Dump:
                 yield row | {name: sorted(targets[pk]) for name, targets in links.items()}
 
     def _links(self, link: Any, keys: list[int]) -> dict[int, list[Any]]:
+        """Map each row's id to the file's references for its many-to-many targets."""
         source, target = link.m2m_field_name(), link.m2m_reverse_field_name()
         pairs = link.remote_field.through.objects.filter(**{f"{source}__in": keys})
         targets = defaultdict(list)

@@ -21,6 +21,7 @@ class Inserter:
         self._later: dict[Any, list[tuple[int, Any]]] = defaultdict(list)
 
     def add(self, table: Table, rows: Iterable[dict[str, Any]]) -> None:
+        """Insert a table's rows, leaving for later the links to tables that are not in yet."""
         keys: dict[int, int] = {}
         waiting = [one for one in table.columns if not self._is_ready(one.related_model)]
         remaining = iter(rows)
@@ -37,6 +38,7 @@ class Inserter:
         self._keys[table.model] = keys
 
     def finish(self) -> None:
+        """Set the links that had to wait until every table was in."""
         for column, pointers in self._later.items():
             if column.many_to_many:
                 self._link(column, pointers)
@@ -48,6 +50,7 @@ class Inserter:
             column.model.objects.bulk_update(rows, [column.name], batch_size=CHUNK)
 
     def _build(self, table: Table, row: dict[str, Any], waiting: list[Any]) -> Any:
+        """Build an unsaved row, with its references turned into new keys."""
         values = {name: value for name, value in row.items() if name in table.without}
         if table.project == "project":
             values["project"] = self._project
@@ -59,6 +62,7 @@ class Inserter:
         return table.model(**values)
 
     def _link(self, link: Any, pointers: list[tuple[int, Any]]) -> None:
+        """Insert the pairs of a many-to-many field."""
         through = link.remote_field.through
         source, target = link.m2m_column_name(), link.m2m_reverse_name()
         pairs = (
@@ -70,6 +74,7 @@ class Inserter:
             through.objects.bulk_create(chunk, ignore_conflicts=True)
 
     def _is_ready(self, target: Any) -> bool:
+        """Say whether references to this model can be resolved yet."""
         return target is None or target in PEOPLE or target in self._keys
 
     def _pk(self, column: Any, reference: Any) -> int:

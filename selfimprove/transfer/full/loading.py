@@ -60,6 +60,7 @@ def load(
 
 
 def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | None:
+    """Check and insert the rows in one transaction, or return None if they are there already."""
     try:
         with contents.check(raw) as checked, transaction.atomic():
             lock_project(by.project)
@@ -81,6 +82,7 @@ def _store(raw: Raw, by: Actor, now: datetime, dry_run: bool) -> list[str] | Non
 
 
 def _is_new(raw: Raw, project: Project) -> bool:
+    """Say whether the export is new to the project, refusing a project that is not empty."""
     known = [table for table in TABLES if table.known_by and raw.tables[table.name]]
     if known and all(_holds(project, table, raw) for table in known):
         return False
@@ -94,6 +96,7 @@ def _is_new(raw: Raw, project: Project) -> bool:
 
 
 def _holds(project: Project, table: Table, raw: Raw) -> bool:
+    """Say whether the project already has every row of this table."""
     values = table.rows(project).values_list(table.known_by, flat=True)
     ours = {plain(value) for value in values.iterator()}
     return all(
@@ -102,6 +105,7 @@ def _holds(project: Project, table: Table, raw: Raw) -> bool:
 
 
 def _insert(checked: Checked, by: Actor, now: datetime) -> None:
+    """Insert every table's checked rows into the project."""
     project, people = by.project, People(checked.names, checked.exporter, by)
     inserter = Inserter(project, people)
     for table in TABLES:
@@ -143,6 +147,7 @@ def _safe_jobs(checked: Checked, people: People, by: Actor, now: datetime) -> It
 
 
 def _configure(checked: Checked, by: Actor) -> None:
+    """Apply the file's settings if the actor is an admin, or else note that they are left out."""
     project = Project.objects.filter(pk=by.project.pk)
     if by.may_administer:
         project.update(**checked.settings)

@@ -21,6 +21,7 @@ class Names:
         self.of = cache(self._of)
 
     def _of(self, model: Any, pk: int) -> str:
+        """Return the name under which a user or member is exported."""
         person = model.objects.get(pk=pk)
         name: str = (person.user if model is Member else person).username
         return name if name.removesuffix(SUFFIX) in self._taken else name.removesuffix(SUFFIX)
@@ -42,11 +43,13 @@ class People:
         return self._users.get(name or "") == user
 
     def _pk(self, model: Any, name: str) -> int:
+        """Return the id of the user or member for an exported name, or of a stand-in."""
         user = self._users.get(name) or _stand_in(name)
         return members.admit(self._project, user, Role.VIEWER).pk if model is Member else user.pk
 
 
 def _stand_in(name: str) -> User:
+    """Find or create the inactive account that stands for an exported name."""
     username = name.removesuffix(SUFFIX)[: NAME_LENGTH - len(SUFFIX)] + SUFFIX
     unusable = {"is_active": False, "password": "!"}
     return User.objects.get_or_create(username=username, defaults=unusable)[0]

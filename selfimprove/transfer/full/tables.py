@@ -61,7 +61,10 @@ class Table:
 
 
 def _visible_origins(actor: Actor) -> Q:
-    """One that holds a waiting update or job is not part of the project yet."""
+    """Match the import origins that this person's export may hold.
+
+    One that holds a waiting update or job is not part of the project yet.
+    """
     is_decided = Q(correction__event__isnull=True, correction__report__isnull=True)
     return (
         is_decided & Q(pending__isnull=True) & (Q(memory=None) | Q(memory__in=access.known(actor)))
@@ -69,6 +72,7 @@ def _visible_origins(actor: Actor) -> Q:
 
 
 def _of_visible_guards(actor: Actor) -> Q:
+    """Match the rows of the guards that this person may see."""
     return Q(guard__in=guards.visible(actor))
 
 

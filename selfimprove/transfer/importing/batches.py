@@ -31,7 +31,7 @@ def of(actor: Actor) -> QuerySet[Batch]:
 
 
 def waiting(actor: Actor) -> QuerySet[Batch]:
-    """Those that wait for approval, or for this person's consent."""
+    """List the imports that wait for approval, or for this person's consent."""
     own_held = Origin.objects.filter(
         correction__member__user=actor.user, correction__report__isnull=False
     )
@@ -39,12 +39,16 @@ def waiting(actor: Actor) -> QuerySet[Batch]:
 
 
 def visible(batch: Batch, actor: Actor) -> QuerySet[Origin]:
+    """List the entries of an import that this person may read."""
     origins = batch.origins.select_related("learning__lesson", "memory", "job", "correction")
     return origins.filter(_is_readable(actor))
 
 
 def _is_readable(actor: Actor, path: str = "") -> Q:
-    """A held correction and a private fact are their person's alone."""
+    """Match the entries of an import that this person may read.
+
+    A held correction and a private fact are their person's alone.
+    """
 
     def where(lookup: str, value: object) -> Q:
         return Q(**{path + lookup: value})
@@ -57,7 +61,7 @@ def _is_readable(actor: Actor, path: str = "") -> Q:
 
 
 def held(batch: Batch) -> QuerySet[Origin]:
-    """Its corrections that wait for the consent of the person whose agent sent them."""
+    """List an import's corrections that wait for their person's consent."""
     return batch.origins.filter(correction__report__isnull=False)
 
 
@@ -80,7 +84,10 @@ def approve(batch: Batch, entries: int, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def keep_corrections(batch: Batch, *, by: Actor, now: datetime) -> None:
-    """Let the team see them. They then wait for approval, like the rest of the import."""
+    """Consent to an import's held corrections, so that the team sees them.
+
+    They then wait for approval, like the rest of the import.
+    """
     if batch.by_id != by.user.pk or by.is_agent:
         raise Forbidden("Only the person whose agent imported a correction can keep it.")
     lock_project(by.project)
@@ -92,7 +99,10 @@ def keep_corrections(batch: Batch, *, by: Actor, now: datetime) -> None:
 
 @transaction.atomic
 def undo(batch: Batch, *, by: Actor, now: datetime) -> int:
-    """Says how many learnings stay, because they have recurred or been worked on since."""
+    """Take back what an import added.
+
+    Says how many learnings stay, because they have recurred or been worked on since.
+    """
     by.require(Permission.DECIDE)
     lock_project(by.project)
     _decide(batch, [State.WAITING, State.APPROVED], State.UNDONE, by, now)
@@ -124,6 +134,7 @@ def _is_in_use() -> Q:
 def _decide(
     batch: Batch, states: list[Batch.State], to: Batch.State, by: Actor, now: datetime
 ) -> None:
+    """Move an import to a new state, unless it has been decided already."""
     undecided = Batch.objects.filter(pk=batch.pk, state__in=states)
     was_open = undecided.update(state=to, decided_by=by.user, decided_at=now)
     batch.refresh_from_db()
@@ -132,12 +143,14 @@ def _decide(
 
 
 def _in_parcels(origins: QuerySet[Origin]) -> Iterator[list[Origin]]:
+    """Yield an import's origins in batches."""
     ids = iter(list(origins.values_list("pk", flat=True)))
     while some := list(islice(ids, limits.BATCH_EVENTS)):
         yield list(Origin.objects.filter(pk__in=some).select_related("correction"))
 
 
 def _release(batch: Batch, by: Actor, now: datetime) -> None:
+    """Turn an import's held corrections into learnings."""
     for origins in _in_parcels(held(batch)):
         waiting = [(one.correction, one) for one in origins if one.correction]
         arrivals = [(NoteIn.model_validate(correction.report), one) for correction, one in waiting]
@@ -149,7 +162,10 @@ def _release(batch: Batch, by: Actor, now: datetime) -> None:
 
 
 def _approve_learnings(origins: list[Origin], by: Actor, now: datetime) -> None:
-    """A lesson that an agent has added or reworded since waits in the inbox, like any other."""
+    """Approve the lessons that an import brought.
+
+    A lesson that an agent has added or reworded since waits in the inbox, like any other.
+    """
     said = {origin.learning_id: origin.status for origin in origins}
     learnings = list(Learning.objects.select_for_update(no_key=True).filter(pk__in=list(said)))
     as_imported = Lesson.objects.filter(current_for__in=learnings, imported=True)
@@ -171,6 +187,7 @@ def _approve_learnings(origins: list[Origin], by: Actor, now: datetime) -> None:
 
 
 def _carry_out(origin: Origin, by: Actor, now: datetime) -> None:
+    """Apply an imported update or job that waited for approval."""
     if origin.learning:
         updates.apply(NoteIn.model_validate(origin.pending), origin, by=by, now=now)
     elif origin.kind == Kind.JOB and (

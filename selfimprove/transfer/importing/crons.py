@@ -12,6 +12,7 @@ from selfimprove.transfer.importing.entries import JobIn
 
 
 def is_known(job: JobIn, project: Project) -> bool:
+    """Say whether the project has a job with this purpose in the same minute."""
     that_minute = job.due_at.replace(second=0, microsecond=0)
     same = project.jobs.filter(purpose=job.purpose, due_at__gte=that_minute)
     return same.filter(due_at__lte=that_minute.replace(second=59, microsecond=999_999)).exists()

@@ -101,11 +101,12 @@ class NoteIn(Placed, Details):
 
     @property
     def lost_its_lesson(self) -> bool:
+        """Say whether the lesson was too long, and was kept as an extra instead."""
         return not self.lesson and any(name == "The whole lesson" for name, _ in self.extras)
 
     @property
     def identity(self) -> str:
-        """The same after it gains a status, a resolution, a count or another section."""
+        """Return a hash that stays the same when the note gains a status, count or section."""
         return self._identity("" if self.lesson == self.correction else self.lesson)
 
     @property
@@ -113,6 +114,7 @@ class NoteIn(Placed, Details):
         return self._identity("")
 
     def _identity(self, own_lesson: str) -> str:
+        """Hash the note's id or date, its title and its account, with this lesson."""
         when = "" if self.source_id else str(self.first_seen)
         return _hash([self.source_id, when, self.title, self.context, self.issue, own_lesson])
 

@@ -35,6 +35,7 @@ def mark(note: NoteIn) -> Mark:
 
 
 def _is_bare(note: NoteIn) -> bool:
+    """Say whether a note has no slug, id, extras or status."""
     return not (note.slug or note.source_id or note.extras or note.status)
 
 

@@ -17,6 +17,7 @@ def add(fact: FactIn, origin: Origin, *, by: Actor, now: datetime) -> bool:
 
 
 def approve(batch: Batch, *, by: Actor, now: datetime) -> None:
+    """Approve the shared memory entries that an import brought, if unchanged since."""
     waiting = [
         entry for entry, _ in _unchanged(batch) if not (entry.is_approved or entry.is_private)
     ]

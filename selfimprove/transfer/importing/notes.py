@@ -26,7 +26,10 @@ Arrival = tuple[NoteIn, Origin]
 
 
 def create(arrivals: Sequence[Arrival], *, by: Actor, now: datetime) -> None:
-    """Point each origin at its new learning. The caller holds the project's lock."""
+    """Create a learning for each note, and point its origin at it.
+
+    The caller holds the project's lock.
+    """
     learnings = [_learning(note, origin, by, now) for note, origin in arrivals]
     _name(learnings, by)
     Learning.objects.bulk_create(learnings)
@@ -63,11 +66,15 @@ def create(arrivals: Sequence[Arrival], *, by: Actor, now: datetime) -> None:
 
 
 def settle(learning: Learning, said: str, now: datetime) -> None:
-    """Give it the status that its file's status means here. The caller saves it."""
+    """Give a learning the status that its file's status means here.
+
+    The caller saves it.
+    """
     _set_status(learning, _status(learning, said, learning.lesson_id is not None, now))
 
 
 def _status(learning: Learning, said: str, has_lesson: bool, now: datetime) -> Status:
+    """Work out a learning's status here from the one that its file gave."""
     is_mistake = learning.type in (LearningType.ERROR, LearningType.CORRECTION)
     match said:
         case Status.DISMISSED:
@@ -86,6 +93,7 @@ def _set_status(learning: Learning, status: Status) -> None:
 
 
 def _learning(note: NoteIn, origin: Origin, by: Actor, now: datetime) -> Learning:
+    """Build an unsaved learning from a note."""
     first_seen = note.first_seen or note.last_seen or now
     words = {"type", "severity", "area", "task_slug", "context", "issue", "cause", "correction"}
     learning = Learning(
@@ -115,7 +123,10 @@ def _learning(note: NoteIn, origin: Origin, by: Actor, now: datetime) -> Learnin
 
 
 def _name(learnings: list[Learning], by: Actor) -> None:
-    """Each keeps the slug that it came with, if that is free."""
+    """Give each new learning a slug.
+
+    Each keeps the slug that it came with, if that is free.
+    """
     wanted = [learning.slug or slugs.stem(learning) for learning in learnings]
     taken = set(by.project.learnings.filter(slug__in=wanted).values_list("slug", flat=True))
     for learning, slug in zip(learnings, wanted, strict=True):
@@ -124,6 +135,7 @@ def _name(learnings: list[Learning], by: Actor) -> None:
 
 
 def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> None:
+    """Write the first lesson of each of these new learnings."""
     written = Lesson.objects.bulk_create(
         Lesson(
             learning=learning,
@@ -153,6 +165,7 @@ def _teach(taught: list[tuple[NoteIn, Learning]], by: Actor, now: datetime) -> N
 
 
 def _event(note: NoteIn, learning: Learning, now: datetime) -> Event:
+    """Build the unsaved event that stands for an imported note."""
     return Event(
         project=learning.project,
         uid=f"import:{uuid4()}",

@@ -22,6 +22,7 @@ class Preview:
 
 
 def of(readings: list[Reading], *, by: Actor, now: datetime) -> Preview:
+    """Preview an import by a dry run, with a sample of its entries."""
     entries = parcels.entries(readings)
     outcome = files.store(entries, by=by, now=now, dry_run=True)
     outcome.skipped[:0] = [skipped for one in readings for skipped in one.skipped]

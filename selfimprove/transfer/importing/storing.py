@@ -31,7 +31,7 @@ _LONG_LESSON = (
 
 
 def check(sent: dict[str, Any]) -> EntryIn | Skipped:
-    """A bad entry spoils no other."""
+    """Validate one entry, or return why it is skipped, so that a bad one spoils no other."""
     try:
         return ENTRY.validate_python(sent)
     except ValidationError as error:
@@ -47,7 +47,10 @@ def store(
     batch: int | None = None,
     dry_run: bool = False,
 ) -> Outcome:
-    """Add to that import, or begin one. A dry run does it all, and then takes it back."""
+    """Store a parcel of entries in the given import, or in a new one.
+
+    A dry run does it all, and then takes it back.
+    """
     by.require(Permission.RECORD)
     parcel = _Parcel(by, now, batch)
     arrivals = []
@@ -72,6 +75,7 @@ class _Arrival(NamedTuple):
 
     @classmethod
     def of(cls, entry: EntryIn, by: Actor) -> Self:
+        """Pair an entry with its unsaved origin, and the identities that it may be known by."""
         place = entry.model_dump(include={"path", "line", "source_id"})
         origin = Origin(project=by.project, key=entry.key, identity=entry.identity, **place)
         former = [entry.identity_before_its_lesson] if isinstance(entry, NoteIn) else []
@@ -122,7 +126,10 @@ class _Parcel:
             self.outcome.new = len(kept) - self.outcome.updated
 
     def _point_to_waiting(self, origins: QuerySet[Origin], arrivals: list[_Arrival]) -> None:
-        """Or an owner would take for approved what an agent had brought before."""
+        """Point the outcome to a waiting import that already holds these entries.
+
+        Or an owner would take for approved what an agent had brought before.
+        """
         if self.by.is_agent:
             return
         waiting = origins.filter(batch__state=Batch.State.WAITING, correction=None)
@@ -133,6 +140,7 @@ class _Parcel:
                 batches = {key: other for key, other in batches.items() if other != batch}
 
     def _remark(self, entry: EntryIn, text: str) -> None:
+        """Add a remark about an entry to the list of what was skipped."""
         self.outcome.skipped.append(Skipped(entry.path, entry.line, text))
 
     def _take(self, entry: EntryIn, origin: Origin, earlier: Origin | None) -> bool:
@@ -168,6 +176,7 @@ class _Parcel:
         return True
 
     def _take_update(self, note: NoteIn, origin: Origin, earlier: Origin) -> bool:
+        """Apply a grown note to its learning, or hold it for approval if an agent sent it."""
         if earlier.learning is None:  # an owner deleted it
             return False
         origin.kind, origin.learning = Origin.Kind.UPDATE, earlier.learning
@@ -179,6 +188,7 @@ class _Parcel:
         return True
 
     def _take_job(self, job: JobIn, origin: Origin) -> bool:
+        """Add a job that is new, or hold it for approval if an agent sent it."""
         if crons.is_known(job, self.by.project):
             return False
         origin.kind = Origin.Kind.JOB
@@ -190,10 +200,14 @@ class _Parcel:
 
     @cached_property
     def _must_ask(self) -> bool:
+        """Say whether corrections must wait for their person's consent."""
         return self.by.is_agent and not self.by.member.keeps_corrections
 
     def _batch(self) -> Batch:
-        """Nothing is added to an import that somebody has decided meanwhile."""
+        """Return the import to add to, or begin one.
+
+        Nothing is added to an import that somebody has decided meanwhile.
+        """
         state = Batch.State.WAITING if self.by.is_agent else Batch.State.APPROVED
         own = {"by": self.by.user, "by_agent": self.by.is_agent, "state": state}
         begun = self.by.project.imports.filter(pk=self.batch_id or 0, **own).first()

@@ -20,7 +20,10 @@ _COLUMNS = ("count", "last_seen", "cause", "correction", "area", "status", "prom
 
 
 def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
-    """Note on the origin what was replaced. The caller saves it."""
+    """Add a grown note to its learning, and keep on the origin what was replaced.
+
+    The caller saves it.
+    """
     learning = origin.learning
     assert learning
     lock_learning(learning)
@@ -69,7 +72,10 @@ def apply(note: NoteIn, origin: Origin, *, by: Actor, now: datetime) -> None:
 
 
 def _scope(note: NoteIn, had: Lesson | None) -> Scope:
-    """A second repo adds to the first."""
+    """Work out the scope of the updated lesson.
+
+    A second repo adds to the first.
+    """
     named = Scope(repos=frozenset(filter(None, [note.repo])))
     if not had:
         return named
@@ -102,5 +108,6 @@ def revert(origin: Origin, *, by: Actor, now: datetime) -> None:
 
 
 def _state(learning: Learning) -> dict[str, object]:
+    """Return the learning's fields that an update may change."""
     state = {name: getattr(learning, name) for name in _COLUMNS}
     return state | {"last_seen": learning.last_seen.isoformat()}

@@ -60,6 +60,7 @@ def load(request: Request) -> HttpResponse:
 
 
 def _outcome(loaded: loading.Loaded, dry_run: bool) -> str:
+    """Word what loading a file did, or would do."""
     if loaded.is_repeat:
         return "This project has all of that export already. Nothing was changed."
     learnings, events = loaded.rows["learnings"], loaded.rows["events"]

@@ -41,6 +41,7 @@ def show_preview(request: Request) -> HttpResponse:
 
 @page(Permission.DECIDE, POST)
 def confirm(request: Request) -> HttpResponse:
+    """Import the entries that the preview showed."""
     try:
         entries = signing.loads(request.POST.get("entries", ""), salt=_SALT)
     except signing.BadSignature:
@@ -106,6 +107,7 @@ def _index(request: Request, refusal: Invalid | None = None) -> HttpResponse:
 
 
 def _own(request: Request, pk: int) -> Batch:
+    """Find an import of this project, or answer 404."""
     return get_object_or_404(batches.of(request.actor), pk=pk)
 
 

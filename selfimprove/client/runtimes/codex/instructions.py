@@ -6,6 +6,7 @@ _OVERRIDE = "AGENTS.override.md"
 
 
 def _files(read: Read) -> list[str]:
+    """List the file that Codex loads: the override if it exists, else the shared one."""
     return [SHARED_FILE if read(_OVERRIDE) is None else _OVERRIDE]
 
 

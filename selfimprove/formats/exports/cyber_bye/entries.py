@@ -21,6 +21,7 @@ _FOLDERS = {Status.RAW: "raw", Status.ESCALATED: "escalated"}
 
 
 def of_learning(learning: Learned) -> Iterator[File]:
+    """Yield a learning's files: its error, fix and improvement entries, as they apply."""
     if words.is_error(learning):
         yield _error(learning)
     if words.is_fixed(learning):
@@ -30,6 +31,7 @@ def of_learning(learning: Learned) -> Iterator[File]:
 
 
 def pattern(found: Recurring) -> str:
+    """Write a pattern's entry."""
     meta = [
         ("Error type", found.error_type or words.UNTYPED),
         ("Context area", markdown.one_line(found.area)),
@@ -44,6 +46,7 @@ def pattern(found: Recurring) -> str:
 
 
 def memory(fact: Remembered, number: int) -> File:
+    """Return the path and text of a memory entry's file."""
     start = re.findall(r"[a-z0-9]{1,24}", fact.text.lower())[:3]
     slug = "-".join([f"{number:04}", *start])
     content = f" {fact.text}" if markdown.fits(fact.text) else f"\n{protect(fact.text)}"
@@ -57,6 +60,7 @@ def memory(fact: Remembered, number: int) -> File:
 
 
 def cron(job: Scheduled) -> File:
+    """Return the path and text of a temp job's file."""
     due = job.due_at.astimezone(IST)
     head = {
         "name": job.source_id,
@@ -99,6 +103,7 @@ def nightly_review(workspace: Workspace) -> File:
 
 
 def _error(learning: Learned) -> File:
+    """Return the path and text of a learning's error entry."""
     meta = [
         ("Type", words.error_type(learning)),
         ("Status", words.status(learning)),
@@ -110,6 +115,7 @@ def _error(learning: Learned) -> File:
 
 
 def _fix(learning: Learned) -> str:
+    """Write a learning's fix entry."""
     meta = [
         ("Error slug", learning.slug),
         ("Fix type", words.fix_type(learning)),
@@ -127,6 +133,7 @@ def _fix(learning: Learned) -> str:
 
 
 def _improvement(learning: Learned) -> str:
+    """Write a learning's improvement entry."""
     category = ("Category", words.category(learning))
     if not words.is_error(learning):
         return _whole(learning, [category, ("Created", ist(learning.first_seen))])
@@ -166,6 +173,7 @@ def _whole(learning: Learned, meta: Pairs) -> str:
 
 
 def _entry(heading: str, meta: Pairs, texts: Pairs, rest: str = "") -> str:
+    """Lay out an entry: its heading, its Meta list and its sections."""
     listed = section("## Meta", fields("- {}: {}", meta))
     return (
         blocks(f"# {heading}", listed, sections("##", [*texts, *markdown.spilled(meta)]), rest)

@@ -67,6 +67,7 @@ class Index:
         )
 
     def document(self, workspace: Workspace, patterns: list[Recurring]) -> Iterator[str]:
+        """Write the whole index as JSON, with its patterns and statistics."""
         for pattern in patterns:
             self._add(
                 "patterns",
@@ -97,6 +98,7 @@ class Index:
             spool.close()
 
     def _add(self, name: str, /, **members: object) -> None:
+        """Append an item to one of the index's lists, without its empty members."""
         self._lists[name].append({key: value for key, value in members.items() if value != ""})
 
 

@@ -13,6 +13,7 @@ _LASTING = (Category.BOND, Category.RULES, Category.BEHAVIORS)
 
 
 def review_log(nights: Iterable[Night]) -> Iterator[str]:
+    """Write the review log, with a section for each night."""
     yield "# Review Log\n"
     for night in nights:
         yield (
@@ -24,11 +25,13 @@ def review_log(nights: Iterable[Night]) -> Iterator[str]:
 
 
 def journal(entries: Iterable[str]) -> Iterator[str]:
+    """Write the improvement journal from its entries."""
     yield "# Improvement Journal\n"
     yield from entries
 
 
 def journal_entry(learning: Learned) -> str:
+    """Write a learning's journal entry, or "" if it is not promoted."""
     if learning.status != Status.PROMOTED:
         return ""
     head = (
@@ -48,16 +51,19 @@ def soul(lines: Iterable[str]) -> Iterator[str]:
 
 
 def soul_fact(fact: Remembered) -> str:
+    """Format an approved, lasting memory entry as an item of SOUL.md, or return ""."""
     is_lasting = fact.is_approved and fact.category in _LASTING
     return _item(fact.text, fact.repo) if is_lasting else ""
 
 
 def soul_lesson(learning: Learned) -> str:
+    """Format an approved, served lesson as an item of SOUL.md, or return ""."""
     is_approved = learning.is_served and learning.trust == Trust.APPROVED
     return _item(learning.lesson, learning.repo) if is_approved else ""
 
 
 def stats(figures: Figures, patterns: list[Recurring]) -> Iterator[str]:
+    """Write the statistics page."""
     totals = figures.totals
     yield (
         "# Stats\n\n## Totals\n"

@@ -24,6 +24,7 @@ _CATEGORIES: dict[ErrorType | None, str] = {
 
 
 def ist(moment: datetime) -> str:
+    """Format a time in Indian Standard Time, as cyber-bye's files do."""
     return f"{moment.astimezone(IST):%Y-%m-%d %H:%M} IST"
 
 
@@ -47,14 +48,17 @@ def error_type(learning: Learned) -> str:
 
 
 def status(learning: Learned) -> str:
+    """Return a learning's status in cyber-bye's words, which have no "dismissed"."""
     return Status.RESOLVED if learning.status == Status.DISMISSED else learning.status
 
 
 def category(learning: Learned) -> str:
+    """Return cyber-bye's improvement category for a learning's error type."""
     return _CATEGORIES.get(learning.error_type, "process")
 
 
 def fix_type(learning: Learned) -> str:
+    """Say whether the agent or an owner fixed it, in cyber-bye's words."""
     return "self-fix" if learning.is_self_fixed else "owner-fix"
 
 
@@ -67,6 +71,7 @@ def improvement_path(learning: Learned) -> str:
 
 
 def trend(figures: Figures) -> str:
+    """Say whether events are improving, stable or worsening, by comparing two half periods."""
     counts = [count for _, count in figures.daily_events]
     half = len(counts) // 2
     earlier, later = sum(counts[:half]), sum(counts[half:])
