@@ -7,6 +7,7 @@ from django.urls import resolve
 
 from tests.support.admitted import PAGES
 from tests.support.evolution import begin, finish
+from tests.support.scripted_agent import found
 from tests.support.team import failure, recovery
 
 NO_PAGES = (
@@ -53,6 +54,7 @@ def furnish(owner, agent, text):
     agent.post("/learnings", type="success", context=text, lesson=f"Again: {text}")
     agent.post("/drafts", kind="rule", content=text)
     agent.post("/memory", text=text, repo=text)
+    agent.post("/reviewer/findings", findings=[found(f"Never do this: {text}", words=text)])
     agent.post("/crons", purpose=text[:60], message=text, at="in 1 hour")
     agent.post("/heartbeat", agent=text[:40])
     agent.post("/imports", entries=[{"kind": "note", "path": text, "context": f"Noted: {text}"}])
