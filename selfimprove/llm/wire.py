@@ -155,7 +155,7 @@ def _openai(
 ) -> tuple[Model, ModelRequestParameters]:
     """Set up an OpenAI-compatible model, and how it is to give its answer.
 
-    A JSON schema, which local servers enforce even for a model that cannot call tools.
+    It gets a JSON schema, which local servers enforce even for a model that cannot call tools.
     """
     client = AsyncOpenAI(
         api_key=_NO_KEY, base_url=endpoint.url, http_client=http, max_retries=0, timeout=None
@@ -178,7 +178,7 @@ def _anthropic(
 ) -> tuple[Model, ModelRequestParameters]:
     """Set up an Anthropic model, and how it is to give its answer.
 
-    A tool, since only some of these models take a JSON schema.
+    It answers with a tool, since only some of these models take a JSON schema.
     """
     client = AsyncAnthropic(
         api_key=_NO_KEY,

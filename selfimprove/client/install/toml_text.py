@@ -70,6 +70,6 @@ def _parent(document: Any, keys: Keys) -> Any:
 def _filled(document: dict[str, Any]) -> dict[str, Any]:
     """Copy a value without its empty tables.
 
-    Without its empty tables: one that has no header of its own vanishes with its last child.
+    A table that has no header of its own vanishes with its last child.
     """
     return {key: value for key, value in document.items() if value != {}}

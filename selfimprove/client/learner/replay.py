@@ -169,7 +169,7 @@ class _Repo:
 
 class _Place(Facts):
     def top(self, path: str) -> str | None:
-        """Return the repo's top for a path that is in it.
+        """Return the repo's top, or None for a path in a folder beside it.
 
         Leave a guard out of a neighbouring folder, which is most likely another repo.
         """

@@ -20,7 +20,7 @@ Folder = Annotated[str | None, Field(description="The folder you work in, as an 
 
 @contextmanager
 def connected(cwd: str | None) -> Iterator[Server]:
-    """Return the server that a tool call goes to.
+    """Yield the server for a tool call, and turn a client error into the tool's.
 
     Looked up for each call, so that `selfimprove connect` needs no restart of the agent.
     """

@@ -134,7 +134,7 @@ def known_cause(evidence: Evidence) -> Repair | None:
 
 
 def missing_program(evidence: Evidence) -> Repair | None:
-    """Advise on a program that the shell did not find, in this call or a later one."""
+    """Advise on a program that the shell did not find, unless it ran in the recovery."""
     name, call = evidence.kind.subject, evidence.failed
     if not (call and call.program == name and evidence.kind.signature == "command not found"):
         return None

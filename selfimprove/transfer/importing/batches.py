@@ -101,7 +101,7 @@ def keep_corrections(batch: Batch, *, by: Actor, now: datetime) -> None:
 def undo(batch: Batch, *, by: Actor, now: datetime) -> int:
     """Take back what an import added.
 
-    Says how many learnings stay, because they have recurred or been worked on since.
+    Return how many learnings stay, because they have recurred or been worked on since.
     """
     by.require(Permission.DECIDE)
     lock_project(by.project)

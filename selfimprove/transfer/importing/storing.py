@@ -126,9 +126,9 @@ class _Parcel:
             self.outcome.new = len(kept) - self.outcome.updated
 
     def _point_to_waiting(self, origins: QuerySet[Origin], arrivals: list[_Arrival]) -> None:
-        """Point the outcome to a waiting import that already holds these entries.
+        """Tell a person which entries came earlier with an import that waits for approval.
 
-        Or an owner would take for approved what an agent had brought before.
+        Otherwise an owner would take for approved what an agent had brought before.
         """
         if self.by.is_agent:
             return
