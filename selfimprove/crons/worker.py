@@ -19,7 +19,7 @@ LOOK_SECONDS = 1
 
 
 def run() -> None:
-    """Work until SIGTERM."""
+    """Run the worker cluster until SIGTERM."""
     watchdog.start(timezone.now())
     watchdog.tick()
     reverse("home")  # loads every view now, and not while a job's transaction holds up others

@@ -130,7 +130,10 @@ def _take_lessons(source: Learning, into: Learning, now: datetime) -> None:
 
 
 def _take_drafts(source: Learning, into: Learning) -> None:
-    """Move the drafts. A learning has one of each kind, so a second goes on by itself."""
+    """Move the source's drafts to the learning that it is merged into.
+
+    A learning has one of each kind, so a second goes on by itself.
+    """
     for draft in source.drafts.all():
         if into.drafts.filter(kind=draft.kind).exists():
             draft.learning = draft.lesson = None

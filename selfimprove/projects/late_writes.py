@@ -60,7 +60,7 @@ def run(write: Callable[[], Result], project: int) -> Result | None:
 
 
 def run_or_refuse(write: Callable[[], Result], project: int) -> Result:
-    """Like `run`, for a write that a hook sends again if it is told that the database is busy."""
+    """Make a write as `run` does, but raise `Busy` if the hook cannot wait for it."""
     if (result := run(write, project)) is None:
         raise Busy("The database is busy. Send this again later.")
     return result

@@ -62,7 +62,10 @@ class Settings:
         return list(found)
 
     def merge(self, keys: Keys, value: object) -> None:
-        """Set a value. In an object, whatever else the user put there stays."""
+        """Set the value at these keys.
+
+        In an object, whatever else the user put there stays.
+        """
         found = self.get(keys)
         if isinstance(value, dict) and isinstance(found, dict):
             for key, inner in value.items():

@@ -53,7 +53,10 @@ class Workspace:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Lock the folder. Two syncs at once would each take the other's files for a person's."""
+        """Hold a lock on the workspace's folder during a block.
+
+        Two syncs at once would each take the other's files for a person's.
+        """
         descriptor = os.open(self.root, os.O_RDONLY)
         try:
             with suppress(OSError):  # some network file systems cannot lock a folder

@@ -26,7 +26,10 @@ _BY_MAGIC: dict[bytes, Callable[[BinaryIO], Any]] = {
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """Open a file. As readers seek, a compressed one is first unpacked to a nameless file."""
+    """Open a transcript's file, decompressing it if need be.
+
+    As readers seek, a compressed one is first unpacked to a nameless file.
+    """
     with path.open("rb", buffering=_BUFFER_BYTES) as file:
         head = file.read(max(map(len, _BY_MAGIC)))
         file.seek(0)

@@ -141,6 +141,7 @@ class _Ids:
         self._counts: Counter[str] = Counter()
 
     def of(self, learning: Learned) -> str:
+        """Return an unused id for a learning: its imported one if that fits, else a new one."""
         day = f"{self._prefix}-{learning.first_seen.astimezone(UTC):%Y%m%d}"
         chosen = learning.source_id
         while chosen in self._taken or not re.fullmatch(

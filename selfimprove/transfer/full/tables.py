@@ -52,7 +52,7 @@ class Table:
 
     @cached_property
     def links(self) -> list[Any]:
-        """Its many-to-many fields, each of which is a list in a row."""
+        """List the table's many-to-many fields, each of which is a list in a row."""
         return list(self.model._meta.many_to_many)
 
     def rows(self, project: Project) -> QuerySet[Any]:
