@@ -123,8 +123,10 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
     )
     receipt = {"receipt": answer.receipt} if failure.confirms else {}
     reply = {"result": result, "lessons": answer.lessons, "text": answer.text, **receipt}
-    if not answer.lessons and (
-        earlier := recall.unrecovered(event, result["learning"], request.auth)
+    if (
+        stored
+        and not answer.lessons
+        and (earlier := recall.unrecovered(event, result["learning"], request.auth))
     ):
         reply["unrecovered"] = earlier
     return reply

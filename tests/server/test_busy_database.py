@@ -41,3 +41,12 @@ def test_more_hooks_than_web_threads_are_answered_while_the_database_is_locked(s
         with pytest.raises(Unreachable, match="503"):  # so its spool keeps the event
             hook.post("/events", {"events": [failure(0, repo="")]})
     wait_until(lambda: counts(site) == [13])
+
+
+def test_a_failure_with_no_lesson_is_answered_too(site):
+    hook = Server(site.url, site.token("agent"), timeout=10)
+    hook.hook = "codex"
+    with locked(site):
+        answer = hook.post("/failures", {"event": failure(0)})
+    assert (answer["lessons"], answer["result"]["late"]) == ([], True)
+    wait_until(lambda: counts(site) == [1])

@@ -38,9 +38,6 @@ def test_a_review_killed_at_any_write_loses_nothing_and_doubles_nothing(tmp_path
             assert left["drafts"] == [["skill", 1]]
         told = Counter(key.partition(":")[0] for key in left["notices"])
         escalated = sum(one["status"] == "escalated" for one in left["learnings"])
-        assert (told["escalation"], told["pattern"], told["draft"]) == (
-            escalated,
-            1,
-            len(left["drafts"]),
-        )
+        # Only the agent's own draft asks for a decision: the others go with their lessons.
+        assert (told["escalation"], told["pattern"], told["draft"]) == (escalated, 1, 1)
         assert set(left["notices"].values()) == {1}

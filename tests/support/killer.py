@@ -20,6 +20,7 @@ def new_project(name):
     owner.agent.send(*failure.build_batch(3, recovery=worked, severity="critical"))
     owner.agent.record("Unexplained")
     owner.agent.record("Went well", type="success", lesson="Do it again.")
+    owner.agent.post("/drafts", kind="rule", content="- Be kind.")
     project = owner.actor.project
     # Nothing is ever sent: no worker runs on this database.
     project.channels.create(name="Chat", address="json://127.0.0.1:9", created_at=timezone.now())
@@ -70,7 +71,10 @@ def after_another_review(project):
             for one in project.learnings.order_by("pk")
         ],
         "patterns": project.patterns.count(),
-        "drafts": [(one.kind, one.steps.count()) for one in project.drafts.order_by("-kind")],
+        "drafts": [
+            (one.kind, one.steps.count())
+            for one in project.drafts.exclude(learning=None).order_by("-kind")
+        ],
         "notices": {one.key: one.digests.count() for one in project.notifications.all()},
     }
 
