@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -16,6 +16,7 @@ from reviews.drafts import quoted, skills
 from reviews.inbox import approvals, escalations
 from reviews.models import Attempt, Draft, RepoQuestion
 from selfimprove.core import limits, safety
+from selfimprove.core.repairs import folders
 from selfimprove.core.vocabulary import Status, Trust
 from selfimprove.projects import members
 from selfimprove.projects.access import Actor
@@ -161,16 +162,17 @@ def _offer(
     seen_in: list[str],
 ) -> Offer:
     """Build a learning's offer from its escalation, guards and drafts."""
-    learning, guards = escalation.learning, _distinct(guards)[: limits.OFFERED_GUARDS]
+    learning, guards = escalation.learning, _distinct(guards)
     kind = _kind(learning, guards, other_repos)
     proposal = _proposal(escalation, guards)
+    guards = [one for one in guards if _belongs(one.guard, proposal)][: limits.OFFERED_GUARDS]
     lesson, repos = learning.lesson, seen_in
     if lesson and (lesson.trust == Trust.APPROVED or kind == Kind.LESSON):
         repos = lesson.repos and lesson.repos + (other_repos if kind == Kind.OTHER_REPO else [])
     is_unread = kind == Kind.LESSON or proposal != escalation.proposal
     return Offer(
         kind=kind,
-        escalation=escalation,
+        escalation=replace(escalation, title=_title(escalation, proposal, guards)),
         question=_question(kind, escalation, guards),
         proposal=proposal,
         warning=safety.objection(proposal) if is_unread and proposal else escalation.flag,
@@ -201,6 +203,30 @@ def _proposal(escalation: escalations.Escalation, guards: list[counts.Counted]) 
         if not escalation.proposal or (is_unconfirmed and guard.is_said_by(escalation.proposal)):
             return guard.reason
     return escalation.proposal
+
+
+def _missing_path(guard: Guard) -> str:
+    """Give the path that a learned guard is about. All missing paths share one learning."""
+    is_one = guard.source == Guard.Source.LEARNED and guard.matcher.unless_exists
+    return guard.matcher.reads.lstrip("/") if is_one else ""
+
+
+def _belongs(guard: Guard, proposal: str) -> bool:
+    """Tell whether a guard is part of this decision, and not about some other missing path."""
+    if guard.asks or not proposal or not (path := _missing_path(guard)):
+        return True
+    is_same_advice = folders.is_advice(guard.reason) and folders.is_advice(proposal)
+    return is_same_advice or guard.reason == proposal or f"`{path}`" in proposal
+
+
+def _title(escalation: escalations.Escalation, proposal: str, guards: list[counts.Counted]) -> str:
+    """Name the mistake that is being decided, where the first failure was about another path."""
+    if escalation.title != escalation.learning.title:  # the reviewer's
+        return escalation.title
+    if folders.is_advice(proposal):
+        return folders.TITLE
+    paths = (_missing_path(one.guard) for one in guards if one.guard.reason == proposal)
+    return next((f"No such file: {path}" for path in paths if path), escalation.title)
 
 
 def _distinct(guards: list[counts.Counted]) -> list[counts.Counted]:

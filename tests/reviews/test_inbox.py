@@ -10,6 +10,7 @@ from django.utils import timezone
 from learnings.models import Guard
 from reviews.models import Draft
 from selfimprove.core import limits
+from selfimprove.core.repairs import folders
 from tests.support.guards import ADVICE, OTHER_REPO, PNPM, REPO, learn, no_python, obeyed, report
 from tests.support.team import failure, recovery
 
@@ -257,3 +258,23 @@ def test_accepting_needs_the_revision_that_was_read_and_a_lesson(team):
     answer(team, "accept", 422)
     answer(team, "accept", lesson="Words.")
     assert team.teammate.agent.pushed(failure()) == ["Words."]
+
+
+def missing(api, path, lesson, **fields):
+    output = f"cat: {path}: No such file or directory"
+    event = failure(command=f"cat {path}", output=output, repo=REPO, **fields)
+    guard = {"reads": f"/{path}", "unless_exists": f"/{path}", "command": ""}
+    return learn(api, key=path, lesson=lesson, event=event, **guard)["learning"]
+
+
+def test_the_wrong_folder_is_named_and_offered_without_other_missing_paths(team):
+    reminder = folders.REMINDER.format(wrong="web", name="docs")
+    pk = missing(team.agent, "notes/a.md", "`notes/a.md` does not exist.")
+    worked = recovery("cat /repo/docs/b.md")
+    assert missing(team.agent, "docs/b.md", reminder, recovery=worked) == pk
+    team.review()
+
+    [item] = inbox(team.api)
+
+    assert (item["title"], item["proposal"]) == (folders.TITLE, folders.ADVICE)
+    assert [reminder in part["text"] for part in item["parts"]] == [True]

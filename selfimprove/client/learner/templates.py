@@ -8,6 +8,7 @@ from selfimprove.core import mistakes
 from selfimprove.core.guards import paths
 from selfimprove.core.guards.fields import ELSEWHERE, Guard
 from selfimprove.core.mistakes import Kind
+from selfimprove.core.repairs import folders
 
 _LESSONS = {
     Kind.PROGRAM: "There is no `{text}` command here.",
@@ -28,10 +29,6 @@ _LESSONS = {
     Kind.SIZE: "`{text}` is too large to read whole. Search it, or read a range of lines.",
     Kind.FOLDER: "`{owner}` does not work in {folder}{lack}.",
 }
-_WRONG_FOLDER = (
-    "The shell is in `{wrong}`, but a path that starts with `{name}` works only from the repo's "
-    "top. Change to that folder first."
-)
 _IMPORTS = ("*import {}*", "*import *, {}*", "*import *,{}*", "*from {}*")
 _NEW_BRANCH = {"git checkout": ["-b", "-B"], "git switch": ["-c", "-C", "--create"]}
 _SPECIAL = {
@@ -48,7 +45,8 @@ _SPECIAL = {
 def lesson(suspect: Suspect) -> str:
     part = suspect.part
     if suspect.wrong_folder:
-        return _WRONG_FOLDER.format(wrong=suspect.wrong_folder, name=posixpath.basename(part.text))
+        name = posixpath.basename(part.text)
+        return folders.REMINDER.format(wrong=suspect.wrong_folder, name=name)
     text = _LESSONS[part.kind].format(
         text=part.text,
         owner=" ".join(part.owner),

@@ -5,7 +5,7 @@ import re
 from difflib import SequenceMatcher, get_close_matches
 
 from selfimprove.core import search_terms, shell
-from selfimprove.core.repairs import diagnoses
+from selfimprove.core.repairs import diagnoses, folders
 from selfimprove.core.repairs.evidence import MOST_WORDS, Call, Evidence, Repair, holds, is_quotable
 
 _RUNNER = re.compile(r"\w+ (?:run|exec|dlx)|npx|bunx|uvx|python[\d.]* -m")
@@ -113,10 +113,7 @@ def other_folder(evidence: Evidence) -> Repair | None:
     relative = [path for path in named if not path.startswith(("/", "~", "$"))]
     went_back = moves and moves[-1].startswith("/") and set(relative) & set(worked.arguments)
     if went_back or any(_is_absolute(path, worked) for path in relative):
-        return Repair(
-            "The shell stays in the folder of the last `cd`, where paths from the repo's top do "
-            "not work. Use absolute paths, or `cd` back to the top first."
-        )
+        return Repair(folders.ADVICE)
     if not moves or failed.arguments != worked.arguments or len(moves) < len(evidence.steps):
         return None
     folder = posixpath.normpath(moves[-1])
