@@ -1,4 +1,3 @@
-from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 
 from django.utils import timezone
@@ -134,17 +133,9 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:
     now = timezone.now()
-    good = [_on_our_clock(one.event, request, now) for one in sent if one.event]
+    good = [clock.on_our_clock(one.event, request, now) for one in sent if one.event]
     receipts = iter(submit.submit_events(good, by=request.auth, now=now))
     return [
         {"id": one.id} | (vars(next(receipts)) if one.event else {"error": one.error})
         for one in sent
     ]
-
-
-def _on_our_clock(event: EventIn, request: Request, now: datetime) -> EventIn:
-    """Correct its time. `chosen_at` defaults to that time, but stays on the sender's clock."""
-    corrected = clock.on_our_clock(event, request, now)
-    if corrected is not event:
-        corrected.chosen_at = event.chosen_at or event.occurred_at
-    return corrected

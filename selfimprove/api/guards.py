@@ -21,6 +21,7 @@ from selfimprove.api.schemas import Inline
 from selfimprove.core import limits
 from selfimprove.core.guards.fields import Action
 from selfimprove.core.vocabulary import Trust
+from selfimprove.inputs import clock
 from selfimprove.inputs.fields import Incoming
 from selfimprove.projects import late_writes, links
 
@@ -127,7 +128,9 @@ def store_learned(request: Request, sent: LearnedGuard) -> dict[str, Any]:
 @router.post("/guards/records", response=RecordReceipts, auth=auth.RECORD)
 def store_records(request: Request, sent: Records) -> dict[str, Any]:
     """Count stops, overrides and allowances."""
-    store = partial(records.store, sent.records, by=request.auth, now=timezone.now())
+    now = timezone.now()
+    dated = [clock.on_our_clock(record, request, now) for record in sent.records]
+    store = partial(records.store, dated, by=request.auth, now=now)
     stored = late_writes.run_or_refuse(store, request.auth.project.pk)
     results = [
         {

@@ -16,8 +16,6 @@ Dated = TypeVar("Dated", bound=BaseModel)
 
 # A `Date` header has whole seconds, and clocks that are kept in step differ by less than this.
 _IN_STEP_SECONDS = 2
-# Compared only with the times of deliveries, which the same clock gives.
-_SENDERS_OWN = {"chosen_at"}
 # A clock that is further off was not running that way when older transcripts were written.
 _SENSELESS_SECONDS = 2 * 24 * 3600
 
@@ -40,9 +38,5 @@ def not_after(sent: Dated, now: datetime) -> Dated:
 
 def _with_times(sent: Dated, change: Callable[[datetime], datetime]) -> Dated:
     times = ((name, value) for name, value in vars(sent).items() if isinstance(value, datetime))
-    changed = {
-        name: new
-        for name, time in times
-        if name not in _SENDERS_OWN and (new := change(time)) != time
-    }
+    changed = {name: new for name, time in times if (new := change(time)) != time}
     return sent.model_copy(update=changed) if changed else sent

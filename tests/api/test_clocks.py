@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from django.utils.http import http_date
 
 from learnings.models import Learning
+from tests.support.guards import PNPM, report
 from tests.support.team import failure
 
 FAST = timedelta(minutes=10)
@@ -45,9 +47,23 @@ def test_a_senseless_date_header_loses_no_event(team):
     assert team.project.events.filter(occurred_at__year=2026).count() == 3
 
 
-def test_the_time_that_is_compared_with_a_machines_own_deliveries_stays(team):
-    later = timezone.now() + FAST
-    team.agent.client.defaults["HTTP_DATE"] = http_date(later.timestamp())
-    team.agent.send(failure(occurred_at=later.isoformat()))
-    event = team.project.events.get()
-    assert (event.chosen_at, event.occurred_at <= timezone.now()) == (later, True)
+@pytest.mark.parametrize("kind", ["failure", "stop"])
+def test_on_a_fast_clock_only_what_follows_a_lesson_repeats_it(team, kind):
+    pk = team.agent.send(failure())
+    team.api.teach(pk, PNPM["lesson"])
+    guard = team.api.post("/guards", **PNPM, learning=pk)
+    receipt = team.agent.post("/briefing", session="s", confirms=True)["receipt"]
+
+    def repeats_after(minutes_ago):
+        when = (ahead - timedelta(minutes=minutes_ago)).isoformat()
+        if kind == "failure":
+            team.agent.send(failure(session="s", occurred_at=when, chosen_at=when))
+        else:
+            report(team.agent, guard["id"], "stop", session="s", occurred_at=when)
+        return team.api.learning(pk)["deliveries"]["repeated"]
+
+    ahead = timezone.now() + FAST
+    team.agent.client.defaults["HTTP_DATE"] = http_date(ahead.timestamp())
+    given = {"session": "s", "at": (ahead - timedelta(minutes=2)).isoformat()}
+    team.agent.post("/deliveries", deliveries=[receipt | given])
+    assert [repeats_after(3), repeats_after(1)] == [0, 1]
