@@ -74,6 +74,23 @@ def confirm(given: Confirmation, *, by: Actor, now: datetime) -> None:
         regressions.find_repeats(theirs.filter(chosen_at__gt=given.at), by.project, now)
 
 
+def record_hidden_repeat(
+    given: Confirmation, chosen_at: datetime | None, *, by: Actor, now: datetime
+) -> None:
+    """Count a failure that leaves no event as a repeat, if the agent had its lesson already.
+
+    With no time, an earlier failure's lesson may have come for a call of the same reply.
+    """
+    at = chosen_at or given.at
+    held = _given(by, given.session, given.context).filter(lesson__in=given.lessons, at__lt=at)
+    if not chosen_at:
+        held = held.exclude(moment=Delivery.Moment.FAILURE)
+    with turn(by.project):
+        for learning in by.project.learnings.filter(pk__in=held.values("lesson__learning")):
+            where = {"session": given.session, "context": given.context}
+            regressions.record_breach(learning, **where, at=at, now=now)
+
+
 def _given(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
     return Delivery.objects.filter(
         session=session, context=context, user=actor.user, lesson__learning__project=actor.project

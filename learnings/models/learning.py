@@ -93,10 +93,15 @@ class Learning(models.Model):
     def quotes(self, headline: str, subject: str) -> bool:
         """Say whether this was reported by hand, and is about the failure with that error line."""
         subjects = self.lesson.subjects if self.lesson and subject else []
-        if self.reported and subject and not subjects:  # an owner widened it to anything missing
-            is_alike = quoting.quotes_same_kind(self.written, headline)
-            return is_alike and self.events.exclude(subject="").exists()
+        if self.reported and subject and not subjects:
+            return quoting.quotes_same_kind(self.written, headline) and self.is_widened
         return self.reported and quoting.quotes_failure(self.written, subjects, headline, subject)
+
+    @property
+    def is_widened(self) -> bool:
+        """Whether it reports something missing, and its lesson is for anything of that kind."""
+        is_open = self.reported and not (self.lesson and self.lesson.subjects)
+        return is_open and self.events.exclude(subject="").exists()
 
 
 class Tag(models.Model):

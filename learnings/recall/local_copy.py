@@ -17,6 +17,7 @@ class CopiedLesson:
     repos: list[str]
     subjects: list[str]
     written: str  # of a report, which is matched by its words
+    is_widened: bool  # a report about one missing thing, whose lesson is for any
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def of(actor: Actor) -> LocalCopy:
             lesson.repos,
             lesson.subjects,
             learning.written if learning.reported else "",
+            learning.is_widened,
         )
         for learning in learnings[: limits.COPIED_LESSONS]
         if (lesson := learning.lesson)

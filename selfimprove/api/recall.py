@@ -21,7 +21,7 @@ from selfimprove.core.text import scrub
 from selfimprove.core.vocabulary import Trust
 from selfimprove.crons.jobs import handover
 from selfimprove.inputs import clock
-from selfimprove.inputs.fields import Id, Incoming, Name, Repo, Tags
+from selfimprove.inputs.fields import Id, Incoming, Moment, Name, Repo, Tags
 from selfimprove.projects import late_writes
 from selfimprove.projects.access import Actor
 from selfimprove.rules import listing as rules
@@ -111,6 +111,8 @@ class Recalled(Schema):
 class Given(deliveries.Confirmation):
     agent: Name = ""
     jobs: list[Id] = Field([], max_length=limits.HANDOVER_JOBS)
+    hidden: bool = Field(False, description="Given for a failure that a pipe kept from capture.")
+    chosen_at: Moment | None = Field(None, description="When the agent chose that call, if known.")
 
 
 class AllGiven(Incoming):
@@ -165,6 +167,8 @@ def confirm_deliveries(request: Request, given: AllGiven) -> dict[str, str]:
         for one in given.deliveries:
             dated = clock.not_after(clock.on_our_clock(one, request, now), now)
             deliveries.confirm(dated, by=request.auth, now=now)
+            if dated.hidden:
+                deliveries.record_hidden_repeat(dated, dated.chosen_at, by=request.auth, now=now)
 
     late_writes.run(confirm, request.auth.project.pk)
     for one in given.deliveries:

@@ -8,6 +8,7 @@ from selfimprove.client import runtimes
 from selfimprove.client.api import DeadlineClient, Server
 from selfimprove.client.capture import failures, secrets, spool, tasks
 from selfimprove.client.capture.events import Event
+from selfimprove.client.capture.outcomes import hides_exit
 from selfimprove.client.config import short_hash
 from selfimprove.client.errors import ClientError, Refused, Unreachable
 from selfimprove.client.git import repos
@@ -70,6 +71,7 @@ class Reply:
 
     def add_for_failure(self, event: Event, *, captures: bool) -> None:
         """Add a failure's lesson. Unless it `captures` the event, that is left to the scan."""
+        call = self._payload
 
         def recall() -> Answer:
             failure = {name: event[name] for name in ("tool", "command", "output")}
@@ -88,7 +90,10 @@ class Reply:
             return answer
 
         answer = self._fetch(ask, lambda: local_copy.on_failure(self._server.token, event))
-        self._add(answer, repo=event["repo"], call_id=event["call_id"])
+        details = {"repo": event["repo"], "call_id": event["call_id"]}
+        if answer.get("text") and not captures and call.is_shell and hides_exit(call.command):
+            details |= {"hidden": True, "chosen_at": call.chosen_at() or None}
+        self._add(answer, **details)
 
     def add_answered(self, text: str) -> None:
         """Add a text that the caller has fetched from the server."""

@@ -62,6 +62,11 @@ def on_failure(token: str, event: Event) -> Answer:
                 kind.headline,
                 kind.subject,
             )
+            or (
+                kind.subject
+                and lesson.get("is_widened")
+                and quoting.quotes_same_kind(lesson["written"], kind.headline)
+            )
         )
     ]
     given: list[Answer] = []

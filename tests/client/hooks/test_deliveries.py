@@ -198,3 +198,18 @@ def test_a_rule_is_not_measured_until_a_guard_can_see_its_breach(site):
     stop = {"id": "r1", "guard": guard, "kind": "stop", "session": "s1"}
     site.api("agent").post("/guards/records", {"records": [stop]})
     assert record(site, learning) == (1, 1)
+
+
+def test_a_failure_behind_a_pipe_repeats_only_a_lesson_from_before_its_reply(site, tmp_path):
+    learning, path = teach(site), tmp_path / "s1.jsonl"
+    command = "python migrate.py 2>&1 | tail -5"
+
+    def repeats_after(call_id, chosen):
+        ClaudeSession(start=chosen).bash(command, LOCKED, 0, call_id).write(path)
+        sent = succeeded(command, LOCKED) | {"tool_use_id": call_id, "transcript_path": str(path)}
+        assert LESSON in hook(site, sent)
+        return record(site, learning)[1]
+
+    before = datetime.now(UTC) - timedelta(minutes=1)
+    assert [repeats_after("toolu_1", before), repeats_after("toolu_2", before)] == [0, 0]
+    assert repeats_after("toolu_3", datetime.now(UTC)) == 1
