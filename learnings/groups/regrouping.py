@@ -8,6 +8,7 @@ from django.db.models import F, Max, Min, Q
 
 from learnings import lifecycle, retention, search, timeline, totals
 from learnings.groups import grouping, slugs
+from learnings.guards import moving as guards
 from learnings.lessons import versions
 from learnings.lessons.scope import Scope
 from learnings.locks import lock_learning
@@ -44,6 +45,7 @@ def split(example: Event, *, by: Actor | None, now: datetime, whole_kind: bool =
     timeline.add(source, f"Split off {learning.slug}.", by=by, now=now)
     timeline.add(learning, f"Split from {source.slug}.", by=by, now=now)
     _share_lesson(source, learning, now)
+    guards.follow_split(source, learning, Scope.seen(learning).subjects)
     is_misnamed = source.title in (learning.title, example.headline)
     if is_misnamed and (left := source.events.exclude(key=None).first()):
         Learning.objects.filter(pk=source.pk).update(title=grouping.fingerprint_of(left).title)

@@ -1,4 +1,6 @@
-"""What becomes of guards when their learning is merged, or their person is erased."""
+"""What becomes of guards when their learning is merged or split, or their person is erased."""
+
+from collections.abc import Set
 
 from learnings.models import Guard, GuardRecord, GuardTest, Learning
 from selfimprove.core.vocabulary import Trust
@@ -20,6 +22,18 @@ def hand_over(source: Learning, into: Learning) -> None:
         guard.learning, guard.before_decision = into, None
         guard.revision += 1
         guard.save()
+
+
+def follow_split(source: Learning, split_off: Learning, subjects: Set[str]) -> None:
+    """Move the guards that name a subject that was split off, and those whose lesson has gone."""
+    for guard in source.guards.all():
+        named = {word for value in guard.fields.values() for word in str(value).split()}
+        if guard.is_approved and not split_off.lesson:  # it would lapse there
+            continue
+        if named & subjects or (guard.is_approved and not source.lesson):
+            guard.learning, guard.before_decision = split_off, None
+            guard.revision += 1
+            guard.save()
 
 
 def erase_person(person: User, project: Project) -> None:

@@ -117,6 +117,7 @@ def _is_shared(learning: Learning, person: User) -> bool:
         or learning.timeline.filter(is_comment=True).exclude(by=person).exists()
         or learning.lessons.filter(trust=Trust.APPROVED, current_for=learning).exists()
         or learning.lessons.exclude(author=None).exclude(author=person).exists()
+        or learning.guards.exclude(author=None).exclude(author=person).exists()
         or Feedback.objects.filter(lesson__learning=learning)
         .exclude(Q(user=person) | Q(note=""))
         .exists()
