@@ -11,6 +11,8 @@ _PASSAGE = (
     r"(?m)^(?:[-*+]|\d{1,4}[.)]) (?P<item>.*+(?:\n++  .*+)*+)"
     r"|^(?P<paragraph>[^\s#<].*+(?:\n(?![-*+] |\d{1,4}[.)] |[#<]).++)*+)"
 )
+# Of a path that sync may rewrite. One from the repo's top, or a branch's name, stays whole.
+_FOLDERS = r"(?<![\w./\\~-])(?:~|\.|[A-Za-z]:)?[/\\](?!/)(?:.*[/\\])?"
 _HEADINGS = 4
 
 
@@ -21,7 +23,7 @@ def without_block(text: str) -> str:
 
 def lesson_key(text: str) -> str:
     """Name a lesson by its words, alike before and after sync has made its paths portable."""
-    words = [re.split(r"[/\\]", word.rstrip("/\\"))[-1] for word in text.replace("`", "").split()]
+    words = [re.sub(_FOLDERS, "", word.rstrip("/\\")) for word in text.replace("`", "").split()]
     plain = " ".join(words).removeprefix("- ").casefold()
     return f"{zlib.crc32(plain.encode(errors='replace')):08x}"
 

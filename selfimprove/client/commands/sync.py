@@ -8,7 +8,7 @@ from selfimprove.client.api import Server
 from selfimprove.client.commands import consent
 from selfimprove.client.commands.output import json_option, plural, print_json
 from selfimprove.client.git.commits import Patch
-from selfimprove.client.sync import places
+from selfimprove.client.sync import listing, places
 from selfimprove.client.sync.workspace import Action, Result
 from selfimprove.core.text import scrub
 
@@ -108,6 +108,11 @@ def _show(report: syncing.Report, dry_run: bool) -> None:
     elif not news:
         files = f"{plural(len(report.results), 'file')} up" if report.results else "Up"
         click.echo(f"{files} to date. Nothing was changed.")
+    if report.rules_over_budget:
+        click.echo(
+            f"The block has no room for {plural(report.rules_over_budget, 'rule')}, so it points "
+            f"agents to {listing.PAGE}. Shorten or withdraw rules to have them all loaded."
+        )
     if report.left_out:
         click.echo(
             f"Left out {plural(report.left_out, 'item')} approved only for repos other than "

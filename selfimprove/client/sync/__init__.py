@@ -16,6 +16,7 @@ class Report:
     results: list[Result]
     patches: list[patches.Result]
     left_out: int  # approved, but for other repos
+    rules_over_budget: int  # on the page, as the block is full
     was_current: bool  # no file had to change, and every block could be checked
 
 
@@ -55,9 +56,10 @@ def sync(
             pages.sync_block(workspace, Path(name), block, limit)
         for name, body in where.others.items():
             pages.replace_block(workspace, Path(name), body)
-        pages.sync_page(workspace, listing.for_page(of("lesson"), repo, workspace.root))
+        pages.sync_page(workspace, listing.for_page(of("rule"), of("lesson"), repo, workspace.root))
     was_current = all(
         action is Action.UNCHANGED or (action is Action.SKIPPED and path not in where.blocks)
         for path, action, _ in workspace.results
     )
-    return Report(repo, workspace.results, applied, len(everything) - len(items), was_current)
+    left_out, over = len(everything) - len(items), len(listing.divide_rules(of("rule"))[1])
+    return Report(repo, workspace.results, applied, left_out, over, was_current)

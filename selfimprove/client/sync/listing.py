@@ -29,20 +29,20 @@ class Listing(NamedTuple):
 def for_block(
     rules: list[Item], lessons: list[Item], repo: str, root: Path, own_text: str
 ) -> Listing:
-    """List every rule, and the lessons that fit in what is left of the budget.
+    """List the rules that fit in the budget, and the lessons that fit in what is left of it.
 
     This repo's lessons come first, the newest first. No count or date has a say, so the block
     changes only with an approval. The catalogue's lessons arrive without one, and are left out.
     So are those that the file's `own_text` states, as it does after an import.
     """
-    texts = list(dict.fromkeys(scrub(rule.text).strip() for rule in rules))
-    said = set(map(synced.lesson_key, texts))
+    texts, over = divide_rules(rules)
+    said = set(map(_plain, texts))
     stated = synced.lesson_keys(own_text)
     room = limits.SYNC_BLOCK_LENGTH - sum(map(len, texts))
     listed, left_out = [], False
     newest_first = lessons[::-1]
     for one in sorted(newest_first, key=lambda it: (not it.applies_in(repo), not it.repos)):
-        key = synced.lesson_key(one.text)
+        key = _plain(one.text)
         if one.from_catalogue or key in said or synced.is_among(one.text, stated):
             continue
         said.add(key)
@@ -51,17 +51,34 @@ def for_block(
             room -= len(item) + 1
         else:
             left_out = True
-    gap = "\n" if all(text.startswith("- ") for text in texts) else "\n\n"
     sections = [
-        *(["## Approved rules", gap.join(texts)] if texts else []),
+        *(["## Approved rules", _joined(texts)] if texts else []),
+        *([f"More rules are in `{PAGE}`. Read them before you start."] if over else []),
         *(["## Lessons from earlier mistakes", "\n".join(listed)] if listed else []),
         *([f"More lessons are in `{PAGE}`. Search it when something fails."] if left_out else []),
     ]
     return _listing(sections, repo, root)
 
 
-def for_page(lessons: list[Item], repo: str, root: Path) -> Listing:
-    """List every lesson by its scope. No heading names a repo: that name came from an agent."""
+def divide_rules(rules: list[Item]) -> tuple[list[str], list[str]]:
+    """Give the texts that fit in the block, and the rest. A new rule pushes no older one out."""
+    fitting: list[str] = []
+    over: list[str] = []
+    room = limits.SYNC_BLOCK_LENGTH
+    for text in dict.fromkeys(scrub(rule.text).strip() for rule in rules):
+        if len(text) <= room:
+            fitting.append(text)
+            room -= len(text) + 2
+        else:
+            over.append(text)
+    return fitting, over
+
+
+def for_page(rules: list[Item], lessons: list[Item], repo: str, root: Path) -> Listing:
+    """List the rules that the block has no room for, and every lesson by its scope.
+
+    No heading names a repo: that name came from an agent.
+    """
     groups = {
         "In this repo": [one for one in lessons if repo in one.repos],
         "In every repo": [one for one in lessons if not one.repos],
@@ -72,6 +89,8 @@ def for_page(lessons: list[Item], repo: str, root: Path) -> Listing:
         for heading, group in groups.items()
         if group
     ]
+    if over := divide_rules(rules)[1]:
+        sections.insert(0, f"## More approved rules\n\n{_joined(over)}")
     return _listing(["# Lessons learned", *sections] if sections else [], repo, root)
 
 
@@ -93,6 +112,14 @@ def _portable(text: str, repo: str, root: Path) -> str:
         pattern = rf"{_PATH_START}(?:{'|'.join(checkouts)})(?:(/)(?=[\w.])|/?(?![\w-]|\.\w))"
         text = re.sub(pattern, lambda it: "./" if it[1] else ".", text)
     return re.sub(_HOME, "~", text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace("`", "").split()).removeprefix("- ").casefold()
+
+
+def _joined(rules: list[str]) -> str:
+    return ("\n" if all(text.startswith("- ") for text in rules) else "\n\n").join(rules)
 
 
 def _list_item(text: str) -> str:

@@ -107,6 +107,23 @@ def test_the_block_keeps_its_budget_and_puts_this_repos_lessons_first(root):
     assert "Lesson 0 " in (root / LESSONS).read_text()
 
 
+def test_rules_past_the_budget_go_to_the_page_that_the_block_points_to(root):
+    texts = [f"- Rule {number} says " + "much " * 20 + "more." for number in range(100)]
+    sync(root, *map(rule, texts))
+    block, page = ((root / name).read_text() for name in ("AGENTS.md", LESSONS))
+    assert len(block) < limits.SYNC_BLOCK_LENGTH + 400
+    assert texts[0] in block
+    assert f"More rules are in `{LESSONS}`" in block
+    assert [(block + page).count(text) for text in texts] == [1] * 100
+
+
+def test_lessons_that_differ_only_in_a_folder_are_each_listed(root):
+    (root / "AGENTS.md").write_text("- Never push to origin/main.\n")
+    texts = ["Never push to upstream/main.", "Keep ./api/index.ts.", "Keep ./web/index.ts."]
+    sync(root, *map(lesson, texts))
+    assert [text in (root / "AGENTS.md").read_text() for text in texts] == [True] * 3
+
+
 def test_the_block_leaves_out_repeats_the_catalogue_and_other_repos(tmp_path):
     others = lesson("Read it first.", source="catalogue"), lesson("Theirs.", repos=["a.com/b/c"])
     sync(tmp_path, rule("- Use pnpm."), lesson("Use pnpm."), *others)
