@@ -13,6 +13,7 @@ from selfimprove.client.transcripts.database import is_database
 from selfimprove.client.transcripts.findings import Call, Origin
 from selfimprove.client.transcripts.readers import Reader, folder_from
 from selfimprove.client.transcripts.records import Record, blocks, mapping, string
+from selfimprove.client.transcripts.steps import seconds
 
 PI = "pi"  # until the file's place or one of its records shows OpenClaw
 OPENCLAW = "openclaw"
@@ -41,16 +42,24 @@ def recognises(record: Record) -> bool:
 
 def read(record: Record, conversation: Conversation) -> None:
     match record.get("type"):
-        case "message":
+        case "message" if not _is_copy(conversation):
             _read_message(mapping(record.get("message")), string(record.get("id")), conversation)
         case "session":
             conversation.locate(session=record.get("id"), cwd=record.get("cwd"))
+            if record.get("parentSession"):
+                conversation.origin = replace(conversation.origin, forked_at=conversation.time)
             if record.get("version") == 4 or ".openclaw" in conversation.origin.cwd:
                 _note_openclaw(conversation)
         case "compaction":
             conversation.compacted()
         case "custom" if string(record.get("customType")).startswith(_OPENCLAW_RECORDS):
             _note_openclaw(conversation)
+
+
+def _is_copy(conversation: Conversation) -> bool:
+    """Check for a message that a fork took over from its parent, where it is counted."""
+    forked_at = conversation.origin.forked_at
+    return bool(forked_at and conversation.time) and seconds(conversation.time) < seconds(forked_at)
 
 
 def _note_openclaw(conversation: Conversation) -> None:

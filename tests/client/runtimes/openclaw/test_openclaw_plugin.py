@@ -110,6 +110,24 @@ def test_the_briefing_is_fetched_once_and_given_on_every_turn(site):
     assert routes(tap) == ["/briefing", "/recall", "/heartbeat"]
 
 
+def test_after_compaction_the_briefing_is_fetched_again(site):
+    teach(site)
+    steps = [prompt("hello"), step("after_compaction", {}), prompt("go on")]
+    with bad_servers.tap(site) as tap:
+        *_, reply = gateway(site, *steps, env=tap.env)
+    assert reply["appendSystemContext"].count(LESSON) == 1
+    assert routes(tap).count("/briefing") == 2
+
+
+def test_a_subagent_gets_the_lessons_and_no_private_memory(site):
+    teach(site)
+    site.api("agent").post("/memory", {"text": "Ada is moving house.", "category": "bond"})
+    child = {"sessionId": "s2", "sessionKey": "agent:main:subagent:7"}
+    replies = gateway(site, prompt("hello"), prompt("[Subagent Context] Look", **child))
+    told = [(LESSON in str(reply), "moving house" in str(reply)) for reply in replies]
+    assert told == [(True, True), (True, False)]
+
+
 def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
     site.api().post("/guards", {"lesson": "Test.", "command": "git push", "unless_ran": "make"})
     site.api().post("/guards", {"lesson": "Lint.", "when": "turn-end", "unless_ran": "lint"})

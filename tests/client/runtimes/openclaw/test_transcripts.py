@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -180,3 +181,13 @@ def test_a_call_that_a_plugin_blocked_is_no_failure(path):
     details = {"status": "blocked", "deniedReason": "plugin-before-tool-call"}
     session = OpenClawSession().call("exec", {"command": "git merge"}, "No.", True, details=details)
     assert scanned(session.write(path)) == []
+
+
+def test_a_fork_counts_only_what_happened_after_it(path):
+    parent = OpenClawSession().bash("make", "broken", 2, "c1")
+    fork = OpenClawSession("s2", start=parent.start + timedelta(hours=1))
+    fork.records[0]["parentSession"] = "s1"
+    fork.records += parent.records[1:]
+    fork.bash("make", "broken", 2, "c2").write(path)
+
+    assert found(path, "id") == ["openclaw:s2:c2"]
