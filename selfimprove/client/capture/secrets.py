@@ -18,7 +18,10 @@ from selfimprove.core.redaction import find_by_rule, looks, remove
 from selfimprove.core.redaction.names import Signal, signal_of
 from selfimprove.core.redaction.values import is_secret
 
-_ENV_FILE = r"\.envrc|\.dev\.vars|\.env(?:\.(?!.*(?:example|sample|template|dist))[\w.-]+)?"
+_ENV_FILE = (
+    r"(?!.*(?:example|sample|template|dist))(?:\.envrc|\.dev\.vars|[\w.-]*\.env)(?:[._-][\w.-]+)?"
+    r"(?<!\.[jt]s)(?<!\.[cm][jt]s)(?<!\.py)"
+)
 _ADDRESS_NAME = r"(?i)ur[il]|dsn|conn|proxy|hook|endpoint|index|broker|config|opts|json"
 _SETTING = (
     r"""(?m)^[ \t]*+(?:export[ \t]++)?([\w.-]++)[ \t]*+[=:][ \t]*+"""
@@ -90,7 +93,7 @@ def _env_files(cwd: str) -> Iterator[str]:
         return
     for folder in {*folders, repos.root(folders[-1])}:
         try:
-            names = sorted(name for name in os.listdir(folder) if name.startswith((".env", ".dev")))
+            names = sorted(name for name in os.listdir(folder) if ".env" in name or ".dev" in name)
         except (OSError, ValueError):
             continue
         yield from (os.path.join(folder, name) for name in names if re.fullmatch(_ENV_FILE, name))
@@ -107,6 +110,11 @@ def _read(path: str) -> list[tuple[str, str]]:
     return [
         (name, value)
         for name, double, single, bare in re.findall(_SETTING, content)
-        for value in (double, re.sub(r'\\(["\\$])', r"\1", double), single, bare.split(" #")[0])
+        for value in (
+            double,
+            re.sub(r'\\(["\\$])', r"\1", double),
+            single,
+            re.split(r"\s#", bare)[0],
+        )
         if value
     ]

@@ -34,11 +34,12 @@ def test_a_credential_of_the_environment_goes_wherever_it_stands(monkeypatch, sp
         "\ufeffDB_PASSWORD=§\r\nPORT=1\r\n",
         "# a note\nexport DB_PASSWORD = § # staging",
         'A="two\nlines"\nDB_PASSWORD="§"',
+        "DB_PASSWORD=§\t# staging",
         "STRIPE_SECRET='§'",
         "DATABASE_URL=postgres://ann:§@db.example.com/shop",
     ],
 )
-@pytest.mark.parametrize("name", [".env", ".env.local", "api/.env"])
+@pytest.mark.parametrize("name", [".env", ".env.local", "api/.env", "prod.env", ".env-staging"])
 def test_a_credential_of_the_repos_env_file_goes(repo, name, content):
     assert TYPED in clean(f"got {TYPED}", repo / "api")
     (repo / name).write_text(content.replace("§", TYPED))
