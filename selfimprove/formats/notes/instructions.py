@@ -41,6 +41,14 @@ _GENERAL = frozenset(
 # "`src/api/` - the routes", a link, or a pointer to another page
 _INVENTORY = re.compile(r"\W{0,3}[\w.@-]*[/.][\w./*@-]*\W{0,3} ?[-:\u2013\u2014(] ?\w|\[.*\)$|See ")
 _INCLUDES = re.compile(r"(?:@\S+\s*)+")
+_INCLUDE = re.compile(r"(?<!\S)@[\w./~-]+\.mdc?\b")
+# In plain text, a line such as "Things to avoid" heads its list without any mark.
+_FORBIDS = re.compile(
+    r"(?:\w+ ){0,3}(?:to avoid|not to \w+)|(?:never|don.?t|do not|avoid)(?: do| use| run)?"
+    r"(?: th(?:is|ese)| the following)?|don.?ts|(?:forbidden|prohibited|banned|bad)(?: \w+)?"
+    r"|(?:\w+ )?(?:anti.?patterns|mistakes|pitfalls)",
+    re.IGNORECASE,
+)
 _BOILERPLATE = re.compile(r"This file (?:provides|gives|contains) ")
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\n *- .*)*)", re.MULTILINE)
 
@@ -76,7 +84,7 @@ def _visit(section: Section, above: list[str], reading: Reading, *, is_english: 
         elif _is_rule(passage, "" if is_title else heading, is_english):
             _add(passage, place, reading)
         else:
-            reading.skip(passage.line, NO_RULE)
+            reading.skip(passage.line, INCLUDE if _INCLUDE.search(passage.text) else NO_RULE)
     if not (passages or section.children) and directives.is_directive(heading):
         _add(_Passage(section.number, heading), above, reading)
     for child in section.children:
@@ -130,7 +138,7 @@ def _passages(lines: list[Line]) -> Iterator[_Passage]:
 
 def _leads_in(text: str) -> bool:
     return text.rstrip("* ").endswith((":", "\uff1a")) or bool(
-        re.fullmatch(r"\*\*[^*.]+\*\*", text)
+        re.fullmatch(r"\*\*[^*.]+\*\*", text) or _FORBIDS.fullmatch(text)
     )
 
 

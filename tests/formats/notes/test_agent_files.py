@@ -39,6 +39,9 @@ def found(*paths):
 @pytest.mark.parametrize(
     ("text", "rules"),
     [
+        ("Things to avoid\n- global state\n", ["Things to avoid: global state"]),
+        ("NEVER\n\n- push to main\n", ["NEVER: push to main"]),
+        ("Never use var\n- Use tabs\n", ["Never use var", "Use tabs"]),
         ("# Shop\n## Rules\n- Use pnpm.\n- No `any`", ["Use pnpm.", "No `any`"]),
         ("## Git\n- Never force-push.", ["Git: Never force-push."]),
         ("**Never:**\n- Commit keys\n\nAlways:\n- Ask", ["Never: Commit keys", "Always: Ask"]),
