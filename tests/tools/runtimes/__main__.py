@@ -29,6 +29,7 @@ def main():
         _isolate()
 
     scratch = Path(tempfile.mkdtemp(prefix="selfimprove-trial-")).resolve()
+    os.environ.setdefault("SELFIMPROVE_TEST_SHARED", str(scratch))  # migrate once for all trials
     passed = [
         _try(agent, program, name, scratch / f"{agent.name}-{name}")
         for agent, program in zip(agents, programs, strict=True)

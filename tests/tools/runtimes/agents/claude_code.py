@@ -34,6 +34,10 @@ class ClaudeCode(Agent):
             "ANTHROPIC_API_KEY": "unused",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",  # or a subagent's end starts another turn
+            # A scripted model is quicker than an MCP server's start.
+            "MCP_CONNECTION_NONBLOCKING": "0",
+            "MCP_CONNECT_TIMEOUT_MS": "120000",
+            "MCP_TIMEOUT": "120000",
         }
 
     def session(self, prompt):
@@ -54,6 +58,9 @@ class ClaudeCode(Agent):
 
     def spawn(self, task):
         return [self.delegate(task)]
+
+    def use_skill(self, name, arguments):
+        return {"name": "Skill", "arguments": {"skill": name, "args": arguments}}
 
     def edit(self, path, old, new):
         arguments = {"file_path": str(path), "old_string": old, "new_string": new}

@@ -1,10 +1,18 @@
 """The trials, one module each. Its `steps(agent)` run in order on a fresh scratch machine."""
 
-from tests.tools.runtimes.trials import approved_guards, arrival, learned_guards, lessons, reviewer
+from tests.tools.runtimes.trials import (
+    approved_guards,
+    arrival,
+    learned_guards,
+    lessons,
+    reviewer,
+    synced,
+)
 
 TRIALS = {
     "lessons": lessons,
     "arrival": arrival,
+    "synced": synced,
     "learned-guards": learned_guards,
     "approved-guards": approved_guards,
     "reviewer": reviewer,
