@@ -8,7 +8,7 @@ from learnings.ingest import capture, reports
 from learnings.ingest.capture import Receipt
 from learnings.ingest.consent import hold_event, needs_consent, remember_fact
 from learnings.ingest.schemas import EventIn, Report
-from learnings.models import Learning
+from learnings.models import Learning, PendingCorrection
 from selfimprove.core.vocabulary import LearningType
 from selfimprove.inputs import clock
 from selfimprove.projects.access import Actor, Permission
@@ -32,13 +32,13 @@ def submit_events(events: Sequence[EventIn], *, by: Actor, now: datetime) -> lis
     return [held.get(index) or next(stored) for index in range(len(events))]
 
 
-def submit_report(report: Report, *, by: Actor, now: datetime) -> Learning | None:
-    """Record a report and give its learning, or hold it for consent and give None."""
+def submit_report(report: Report, *, by: Actor, now: datetime) -> Learning | PendingCorrection:
+    """Record a report and give its learning, or give the correction that waits for consent."""
     by.require(Permission.RECORD)
     if report.type != LearningType.CORRECTION or not needs_consent(by):
         return reports.record(report, by=by, now=now)
     uid = "report:" + hashlib.sha256(report.model_dump_json().encode()).hexdigest()
-    by.member.corrections.update_or_create(
+    held, _ = by.member.corrections.update_or_create(
         uid=uid, defaults={"report": report.model_dump(mode="json"), "received_at": now}
     )
-    return None
+    return held

@@ -131,8 +131,9 @@ def record_learning(request: Request, report: Report) -> Any:
 
     An agent's correction waits for consent, and answers 202.
     """
-    if learning := submit.submit_report(report, by=request.auth, now=timezone.now()):
-        return learning
+    stored = submit.submit_report(report, by=request.auth, now=timezone.now())
+    if isinstance(stored, Learning):
+        return stored
     detail = (
         f"This correction waits for {request.auth.user} to keep it, in the dashboard's inbox. "
         f"Otherwise it is erased after {limits.CONSENT_DAYS} days."

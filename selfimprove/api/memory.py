@@ -209,6 +209,6 @@ def _take(request: Request, fact: ExtractedFact | str) -> dict[str, Any]:
         added = adding.add_extracted(fact, by=request.auth, now=timezone.now())
     except Refusal as refusal:
         return {"error": str(refusal)}
-    if added is None:
+    if isinstance(added, adding.Skipped):
         return {"id": None, "outcome": Outcome.KNOWN}
     return {"id": added.entry.pk, "outcome": added.outcome}

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from django.db import transaction
 
@@ -44,6 +44,13 @@ class Added:
     change: MemoryChange | None = None
 
 
+class Skipped(Enum):
+    """Why an extracted fact was not even compared with the entries."""
+
+    SEEN = auto()  # it has come from this session before
+    OUTDATED = auto()  # its session is older than the entry that it would replace
+
+
 def add(fact: Fact, *, by: Actor, now: datetime, original: str = "") -> Added:
     """Add a fact, or join it to a related entry.
 
@@ -57,8 +64,8 @@ def add(fact: Fact, *, by: Actor, now: datetime, original: str = "") -> Added:
 @transaction.atomic
 def add_extracted(
     fact: ExtractedFact, *, by: Actor, now: datetime, replaces: Memory | None = None
-) -> Added | None:
-    """Add what a person said in passing. None if it has come from this session before.
+) -> Added | Skipped:
+    """Add what a person said in passing.
 
     An entry that it replaces is deleted if that was extracted for this person too, else flagged.
     """
@@ -66,12 +73,12 @@ def add_extracted(
     fact_hash = hashlib.sha256(f"{fact.session}\n{fact.text}".encode()).hexdigest()
     _, is_new = by.member.extractions.get_or_create(fact_hash=fact_hash, defaults={"at": now})
     if not is_new:
-        return None
+        return Skipped.SEEN
     entry = _entry(fact.filed(), by, min(fact.occurred_at or now, now))
     entry.trigger = fact.trigger
     if replaces and replaces.is_private and replaces.trigger:
-        if replaces.created_at > entry.created_at:  # an older session was read after a newer one
-            return None
+        if replaces.created_at > entry.created_at:
+            return Skipped.OUTDATED
         replaces.is_deleted = True
         history.save([replaces], Kind.DELETED, by=by, now=now)
     added = _add(entry, by, now)

@@ -25,7 +25,7 @@ def add(fact: Fact, *, by: Actor, now: datetime) -> adding.Added:
 
 def edit(
     entry: Memory, wording: Wording, revision: int, *, by: Actor, now: datetime
-) -> MemoryChange | None:
+) -> MemoryChange | editing.Unchanged:
     access.require_editor(entry, by)
     text = wording.text or entry.text
     short = _fit(text, by.project, private=entry.is_private, now=now)

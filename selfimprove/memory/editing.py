@@ -13,6 +13,10 @@ from selfimprove.projects.errors import Conflict, Forbidden
 from selfimprove.projects.locks import lock_project
 
 
+class Unchanged:
+    """The entry says that already, so there is nothing to undo."""
+
+
 class Stale(Conflict):
     """Somebody else changed the entry after it was read."""
 
@@ -20,8 +24,8 @@ class Stale(Conflict):
 @transaction.atomic
 def edit(
     entry: Memory, wording: Wording, revision: int, *, by: Actor, now: datetime, original: str = ""
-) -> MemoryChange | None:
-    """Reword or refile an entry. Give None if it says that already."""
+) -> MemoryChange | Unchanged:
+    """Reword or refile an entry."""
     _take(entry, revision, by)
     access.require_editor(entry, by)
     before = entry.state()
@@ -29,7 +33,7 @@ def edit(
         setattr(entry, name, value)
     require_fit(entry.text)
     if entry.state() == before:
-        return None
+        return Unchanged()
     return history.save([entry], Kind.EDITED, by=by, now=now, original=original)
 
 

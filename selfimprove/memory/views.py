@@ -83,7 +83,10 @@ def edit(request: Request, pk: int) -> HttpResponse:
         else:
             if wants_fragment(request):
                 return redirect(entry)
-            _report(request, "Saved.", change)
+            if isinstance(change, editing.Unchanged):
+                messages.info(request, "It says that already.")
+            else:
+                _report(request, "Saved.", change)
             return redirect("memory", request.actor.project.slug)
     context = {"entry": entry, "form": form, "is_stale": status == 409}
     template = "memory/edit.html" + ("#form" if wants_fragment(request) else "")

@@ -75,7 +75,8 @@ def _remember(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
         occurred_at=finding.last_said,
     )
     added = adding.add_extracted(fact, by=by, now=now, replaces=_named_entry(finding.replaces, by))
-    return Recorded(Outcome.REMEMBERED if added and added.change else Outcome.KNOWN, finding.text)
+    is_new = isinstance(added, adding.Added) and added.change
+    return Recorded(Outcome.REMEMBERED if is_new else Outcome.KNOWN, finding.text)
 
 
 def _add_rule(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
