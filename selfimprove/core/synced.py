@@ -13,6 +13,7 @@ _PASSAGE = (
 )
 # Of a path that sync may rewrite. One from the repo's top, or a branch's name, stays whole.
 _FOLDERS = r"(?<![\w./\\~-])(?:~|\.|[A-Za-z]:)?[/\\](?!/)(?:.*[/\\])?"
+_OCCASION = r"\A(?:- )?On the error (`++).*?\1: "
 _HEADINGS = 4
 
 
@@ -31,7 +32,13 @@ def lesson_key(text: str) -> str:
 def lesson_keys(text: str) -> set[str]:
     """Return a key for each list item and paragraph of a file, any of which may be a lesson."""
     passages = re.finditer(_PASSAGE, text.replace("\r", ""))
-    return {lesson_key(passage["item"] or passage["paragraph"] or "") for passage in passages}
+    texts = (passage["item"] or passage["paragraph"] or "" for passage in passages)
+    return {lesson_key(lesson_in(text)) for text in texts}
+
+
+def lesson_in(rule: str) -> str:
+    """Return a rule's lesson, without the error that a rule drafted from a failure names first."""
+    return re.sub(_OCCASION, "", rule)
 
 
 def is_among(lesson: str, keys: Collection[str]) -> bool:

@@ -36,7 +36,7 @@ def for_block(
     So are those that the file's `own_text` states, as it does after an import.
     """
     texts, over = divide_rules(rules)
-    said = set(map(_plain, texts))
+    said = {_plain(synced.lesson_in(text)) for text in texts}
     stated = synced.lesson_keys(own_text)
     room = limits.SYNC_BLOCK_LENGTH - sum(map(len, texts))
     listed, left_out = [], False

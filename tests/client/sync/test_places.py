@@ -124,6 +124,13 @@ def test_lessons_that_differ_only_in_a_folder_are_each_listed(root):
     assert [text in (root / "AGENTS.md").read_text() for text in texts] == [True] * 3
 
 
+def test_a_rule_that_names_its_error_stands_for_its_lesson(root):
+    sync(root, rule("- On the error `fatal: locked`: Stop the server."), lesson("Stop the server."))
+    text = (root / "AGENTS.md").read_text()
+    assert text.count("Stop the server.") == 1
+    assert synced.is_among("Stop the server.", synced.lesson_keys(text))
+
+
 def test_the_block_leaves_out_repeats_the_catalogue_and_other_repos(tmp_path):
     others = lesson("Read it first.", source="catalogue"), lesson("Theirs.", repos=["a.com/b/c"])
     sync(tmp_path, rule("- Use pnpm."), lesson("Use pnpm."), *others)
