@@ -8,8 +8,8 @@ import re
 
 from selfimprove.core import own_text
 
-_REFUSAL = re.compile(
-    r"""\s*+(?:<tool_use_error>|Error:\ )*+(?:
+# Compiled on first use, as most hooks never need it.
+_REFUSAL = r"""(?x)\s*+(?:<tool_use_error>|Error:\ )*+(?:
           (?:PreToolUse|PermissionRequest):\S+\ (?:hook|\[)
         | Hook\ PreToolUse:\S+\ (?:denied|blocked)
         | (?:Command|Tool\ call|\w+\ operation)\ blocked\ by\ (?:\w+\ )?(?:hook|policy|plugin)
@@ -22,10 +22,8 @@ _REFUSAL = re.compile(
         | File\ is\ in\ a\ directory\ that\ is\ denied\ by\ your\ permission
         | The\ user\ doesn't\ want\ to\ (?:proceed|take\ this\ action)
         | (?:exec\ command|patch)\ rejected\ by\ user | exec\ denied\b
-    )""",
-    re.VERBOSE,
-)
+    )"""
 
 
 def is_refusal(output: str) -> bool:
-    return _REFUSAL.match(output) is not None or own_text.is_refusal(output)
+    return re.match(_REFUSAL, output) is not None or own_text.is_refusal(output)

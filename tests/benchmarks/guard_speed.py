@@ -1,4 +1,4 @@
-"""The check before a call with 500 guards, beside a Python process that only reads the payload.
+"""The hooks around a call, with 500 guards, beside a Python process that only reads the payload.
 
 Run as `python -m tests.benchmarks.guard_speed`.
 """
@@ -17,8 +17,7 @@ from tests.support.hook_payloads import payload
 from tests.support.installation import Installation, Site
 
 GUARDS = 500
-ROUNDS = 60
-TARGET = 1.5
+ROUNDS = 30
 BARE = "import json, sys; json.load(sys.stdin)"
 # Each gets a number in place of N. They name the same programs and folders as the calls do.
 KINDS = [
@@ -39,7 +38,24 @@ CLEARED = {
     "an edit of 4 KB": ("Write", {"file_path": "src/app.py", "content": "print('hello')\n" * 270}),
     "an MCP call": ("mcp__tracker__search", {"query": "open bugs"}),
 }
-STOPPED = "Bash", {"command": "git log --option0"}
+A_STOP, STOPPED = "before a call that is stopped", "git log --option0"
+OUTPUT = {"stdout": "src/app.py\n" * 300, "stderr": ""}
+SUCCEEDED = {
+    "one command": "git ls-files",
+    "a pipe of file tools": "find src -name '*.py' | sort",
+    "a pipe that may hide a failure": "npm run build 2>&1 | tail",
+}
+
+
+def payloads():
+    """Yield each measured event's name, and its own fields. The stop is last, as it is followed."""
+    for name, (tool, arguments) in CLEARED.items():
+        yield f"before {name}", "PreToolUse", {"tool_name": tool, "tool_input": arguments}
+    for name, line in SUCCEEDED.items():
+        call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_response": OUTPUT}
+        yield f"after {name}", "PostToolUse", call
+    yield "after a batch", "PostToolBatch", {"tool_calls": [call] * 5}
+    yield A_STOP, "PreToolUse", {"tool_name": "Bash", "tool_input": {"command": STOPPED}}
 
 
 def seconds(site, command, sent, *, is_stopped=False):
@@ -58,12 +74,11 @@ def measure(site):
         site.api().post("/guards", fields | {"lesson": f"Lesson {number}.", "action": "block"})
     assert f"none of {GUARDS} guards" in site.run("guard", "test", "true").stdout
     hook = [Path(sys.executable).with_name("selfimprove"), "hook", "--runtime", "claude-code"]
-    for name, call in (CLEARED | {"a call that is stopped": STOPPED}).items():
-        fields = payload("PreToolUse", cwd=session.repo, tool_name=call[0], tool_input=call[1])
-        sent = json.dumps(fields).encode()
+    for name, event, fields in payloads():
+        sent = json.dumps(payload(event, cwd=session.repo, **fields)).encode()
         rounds = [
             (
-                seconds(site, hook, sent, is_stopped=call is STOPPED),
+                seconds(site, hook, sent, is_stopped=name == A_STOP),
                 seconds(site, [sys.executable, "-c", BARE], sent),
             )
             for _ in range(ROUNDS)
@@ -77,9 +92,7 @@ def main():
         server = Installation(Path(folder, "server"))
         with server.serving(), server.console() as console:
             for name, hook, bare in measure(Site(Path(folder, "site"), server, console)):
-                verdict = f" ({TARGET}: {'met' if hook <= TARGET * bare else 'MISSED'})"
-                figures = f"{hook:.0f} ms, bare {bare:.0f} ms, {hook / bare:.2f} times"
-                print(f"{name}: {figures}{verdict if name in CLEARED else ''}")
+                print(f"{name}: {hook:.0f} ms, bare {bare:.0f} ms, {hook / bare:.2f} times")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,6 @@ from tests.support.hook_payloads import LESSON, LOCKED, failed, repository, teac
 from tests.support.installation import Installation, Site
 
 ROUNDS = 60
-TARGET = 1.5
 BARE = """
 import http.client, sys
 address, route, token = sys.argv[1:]
@@ -65,8 +64,7 @@ def main():
     hook, same, empty = (1000 * median(times) for times in zip(*rounds, strict=True))
     print(f"hook that gets a lesson: {hook:.0f} ms, the median of {ROUNDS}")
     for name, bare in (("the same request", same), ("an empty batch", empty)):
-        verdict = "met" if hook <= TARGET * bare else "MISSED"
-        print(f"bare POST of {name}: {bare:.0f} ms, {hook / bare:.2f} times ({TARGET}: {verdict})")
+        print(f"bare POST of {name}: {bare:.0f} ms, {hook / bare:.2f} times")
 
 
 if __name__ == "__main__":

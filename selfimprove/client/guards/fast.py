@@ -43,10 +43,25 @@ def follows(session: str) -> bool:
         return True
 
 
+def awaits_result(session: str, tool: str, arguments: dict[str, object], cwd: str) -> bool:
+    """Tell whether a record waits for an outcome, or a guard may ask if this call passed."""
+    if not os.path.exists(os.path.join(home_location.path(), FOLDER)):
+        return False
+    if os.path.exists(state := f"{session_path(session)}.json"):
+        with open(state, "rb") as file:
+            if json.load(file)["waiting"]:
+                return True
+    index = _read_index()
+    return index["tracks_edits"] and prefilter.fires(index["triggers"], tool, arguments, cwd)
+
+
 def session_path(session: str) -> str:
     """Give the start of the names of a session's files."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", session)[-120:] or "_"
-    return os.path.join(home_location.path(), FOLDER, SESSIONS, name)
+    return os.path.join(home_location.path(), FOLDER, SESSIONS, file_name(session))
+
+
+def file_name(session: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "_", session)[-120:] or "_"
 
 
 def append(session: str, *entry: str) -> None:

@@ -4,12 +4,14 @@ The agent waits for this on every prompt and failure. So it imports only the sta
 as little of that as it can, gives the network one short deadline, and never fails.
 """
 
+import gc
 import os
 import signal
 import sys
 import time
 
 from selfimprove.client.guards import fast
+from selfimprove.client.hooks import idle
 from selfimprove.core import limits
 
 TYPE_CHECKING = False  # importing `typing` would cost each tool call a fifth more
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 def main(arguments: list[str]) -> "NoReturn":
     """Read a payload on stdin, print the reply if there is one, and exit with 0."""
     try:
+        gc.disable()  # the process ends before its garbage matters
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(limits.HOOK_ALARM_SECONDS)
         _answer(arguments)
@@ -34,6 +37,9 @@ def _answer(arguments: list[str]) -> None:
     try:
         if sys.stdin.isatty() or fast.clears(data := sys.stdin.buffer.read()):
             return
+        if idle.is_plain_success(data):
+            return
+        _skip_unused_tls()
         from selfimprove.client.hooks import handlers, payload
 
         event = payload.parse(data, arguments)
@@ -43,6 +49,17 @@ def _answer(arguments: list[str]) -> None:
         from selfimprove.client.hooks import last_error
 
         last_error.save(error)
+
+
+def _skip_unused_tls() -> None:
+    """Keep `http.client` from importing `ssl`, a tenth of a hook's time, if the server has none."""
+    from contextlib import suppress
+
+    from selfimprove.client import config
+
+    with suppress(Exception):  # damaged settings are reported by what needs them
+        if config.address_and_token()[0].startswith("http://"):
+            sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
 
 
 def _give_up(_number: int, _frame: object) -> "NoReturn":

@@ -5,4 +5,5 @@ keeps its state; `replay` feeds it a whole history.
 """
 
 FOLDER = "learner"  # in the home folder
+WATCHING = "watching"  # a file for each session whose next calls may hold the fix for a failure
 NEWS = "news"  # a file that is there until the server has heard of the latest change

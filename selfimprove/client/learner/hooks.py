@@ -1,19 +1,18 @@
 """What a hook does for the learner. Most calls cost only a look at their output."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from selfimprove.client.capture.outcomes import Outcome, is_own_tool
+from selfimprove.client.guards import fast
 from selfimprove.client.hooks.payload import HookEvent, Payload
-from selfimprove.client.learner import FOLDER, NEWS
+from selfimprove.client.learner import FOLDER, NEWS, WATCHING
 from selfimprove.core import home, limits
 
 if TYPE_CHECKING:
     from selfimprove.client.api import Server
 
-_WATCHING = "watching"
 _ENDED = (Outcome.SUCCESS, Outcome.FAILURE, Outcome.BENIGN, Outcome.UNKNOWN)
 
 
@@ -70,7 +69,7 @@ def _learn(payload: Payload, *, has_ended: bool) -> None:
 
     with suppress(store.Busy):
         if live.learn_in_hook(payload, has_ended=has_ended):
-            home.folder(FOLDER, _WATCHING)
+            home.folder(FOLDER, WATCHING)
             _mark(payload).touch(0o600)
         else:
             _mark(payload).unlink(missing_ok=True)
@@ -78,5 +77,4 @@ def _learn(payload: Payload, *, has_ended: bool) -> None:
 
 def _mark(payload: Payload) -> Path:
     """Name the file that is there while a session's next calls may hold the fix for a failure."""
-    name = re.sub(r"[^\w-]", "_", payload.session, flags=re.ASCII)[-120:] or "_"
-    return home.location() / FOLDER / _WATCHING / name
+    return home.location() / FOLDER / WATCHING / fast.file_name(payload.session)
