@@ -36,7 +36,7 @@ docs: .venv/has-requirements-dev
 	$(BIN)/python -m tests.tools.references
 
 BENCHMARKS := grouping decisions transcripts redaction extraction recall replay hook_speed guard_speed busy_hooks scan_speed \
-	import_speed move_speed capture_speed recall_speed page_speed totals_speed review_speed storage idle_memory
+	import_speed move_speed capture_speed recall_speed memory_speed page_speed totals_speed review_speed storage idle_memory
 bench: .venv/has-requirements-dev
 	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; echo; done
 

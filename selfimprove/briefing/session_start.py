@@ -89,11 +89,9 @@ def _memory(
     """The priority is strict: a short entry does not get in ahead of one that outranks it."""
     section = blocks.Section("Memory, the most important first:", room)
     lines: dict[Memory, str] = {}
-    restated = rules.restated_memory(request.actor)
-    for entry, line in listing.for_briefing(request.actor, request.repo):
-        is_personal = entry.is_private or not entry.is_approved
-        is_said = entry.pk in restated or _is_said(entry.text, [*told, *lines])
-        if is_said or (request.shared and is_personal):
+    quoted = rules.quoted_words(request.actor)
+    for entry, line in listing.for_briefing(request.actor, request.repo, shared=request.shared):
+        if rules.is_restated(entry, quoted) or _is_said(entry.text, [*told, *lines]):
             continue
         if not section.add(line):
             break

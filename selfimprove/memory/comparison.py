@@ -4,8 +4,10 @@ A repeat is dropped, so only the same words count as one. A contradiction only c
 look, so a likely one counts.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, product, takewhile
+from functools import lru_cache
+from itertools import chain, pairwise, product, takewhile
 
 from selfimprove.memory.statements import Clause, is_cjk, is_number, read, topics, vocabulary
 
@@ -34,8 +36,8 @@ _NOT_A_VERB = vocabulary("as its this us")
 
 def repeats(fact: str, entry: str) -> bool:
     """Tell whether the entry says all that the fact does, in the same words."""
-    said, held = ([_gist(clause) for clause in read(text)] for text in (fact, entry))
-    starts = range(len(held) - len(said) + 1) if said else ()
+    said, held = _gists(fact), _gists(entry)
+    starts = range(len(held) - len(said) + 1) if said and said[0] in held else ()
     return fact == entry or any(held[start : start + len(said)] == said for start in starts)
 
 
@@ -57,13 +59,45 @@ def belongs_with(one: str, other: str) -> bool:
     pairs = list(_pairs(one, other))
     if any(_clash(a, b) or _may_clash(a, b) for a, b in pairs):
         return False
-    shared = len(topics(one) & topics(other))
-    is_much = shared >= 2 and 3 * shared > min(len(topics(one)), len(topics(other)))
+    is_much = _is_much(len(topics(one) & topics(other)), one, other)
     return is_much or any(_subject(a) and _subject(a) == _subject(b) for a, b in pairs)
 
 
 def join(entry: str, fact: str) -> str:
     return f"{entry}{'' if entry.endswith(tuple('.!?。！？')) else '.'} {fact}"  # noqa: RUF001
+
+
+class Index:
+    """Finds the few texts that a fact may repeat or belong with, without comparing it with all."""
+
+    def __init__(self) -> None:
+        self._texts: list[str] = []
+        self._by_topic: defaultdict[str, list[int]] = defaultdict(list)
+        self._by_mark: defaultdict[object, list[int]] = defaultdict(list)
+
+    def add(self, text: str) -> None:
+        for topic in topics(text):
+            self._by_topic[topic].append(len(self._texts))
+        for mark in _marks(text):
+            self._by_mark[mark].append(len(self._texts))
+        self._texts.append(text)
+
+    def near(self, fact: str) -> list[int]:
+        """List the places of those texts, in the order in which they were added."""
+        counts = Counter(chain.from_iterable(self._by_topic[topic] for topic in topics(fact)))
+        several = (at for at, shared in counts.items() if shared > 1)
+        alike = (at for at in several if _is_much(counts[at], fact, self._texts[at]))
+        return sorted(set(alike).union(*(self._by_mark[mark] for mark in _marks(fact))))
+
+
+def _marks(text: str) -> set[object]:
+    """List the things of which two texts need share just one: a clause, a subject, or all."""
+    return {text, *_gists(text), *filter(None, map(_subject, read(text)))}
+
+
+def _is_much(shared: int, one: str, other: str) -> bool:
+    """Tell whether two texts that share so many topics are about one thing."""
+    return shared >= 2 and 3 * shared > min(len(topics(one)), len(topics(other)))
 
 
 def _pairs(one: str, other: str) -> Iterator[tuple[Clause, Clause]]:
@@ -73,6 +107,11 @@ def _pairs(one: str, other: str) -> Iterator[tuple[Clause, Clause]]:
 
 def _likeness(a: Clause, b: Clause) -> tuple[int, bool]:
     return len(a.telling & b.telling), a.is_denial == b.is_denial
+
+
+@lru_cache(maxsize=20_000)
+def _gists(text: str) -> tuple[tuple[bool, tuple[str, ...]], ...]:
+    return tuple(map(_gist, read(text)))
 
 
 def _gist(clause: Clause) -> tuple[bool, tuple[str, ...]]:

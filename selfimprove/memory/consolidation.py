@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from functools import reduce
 
 from django.db import transaction
 from django.db.models import F, Q
@@ -29,8 +28,8 @@ Group = list[Memory]
 
 def run(review: Review, now: datetime) -> None:
     for group in _groups(review.project):
-        for fitting in _packed(group):
-            _replace(fitting, reduce(_joined, (entry.text for entry in fitting)), review, now)
+        for fitting, text in _packed(group):
+            _replace(fitting, text, review, now)
     if client.is_on(review.project):
         for group in _for_the_model(review.project, now):
             _ask_model(group, review, now)
@@ -43,11 +42,14 @@ def _groups(project: Project) -> Iterator[Group]:
         circles[access.merge_key(entry)].append(entry)
     for entries in circles.values():
         groups: list[Group] = []
+        firsts = comparison.Index()
         for entry in entries:
-            if home := next((group for group in groups if _suits(entry, group)), None):
+            near = (groups[at] for at in firsts.near(entry.text))
+            if home := next((group for group in near if _suits(entry, group)), None):
                 home.append(entry)
             else:
                 groups.append([entry])
+                firsts.add(entry.text)
         yield from (group for group in groups if len(group) > 1)
 
 
@@ -67,17 +69,17 @@ def _suits(entry: Memory, group: Group) -> bool:
     return is_near and not any(comparison.contradicts(text, other.text) for other in group)
 
 
-def _packed(group: Group) -> list[Group]:
-    """Choose the entries of a group that fit together word for word."""
-    packs: list[Group] = []
+def _packed(group: Group) -> list[tuple[Group, str]]:
+    """Choose the entries of a group that fit together word for word, with their joined text."""
+    packs: list[tuple[Group, str]] = []
     for entry in group:
-        for pack in packs:
-            if len(reduce(_joined, (one.text for one in [*pack, entry]))) <= limits.MEMORY_LENGTH:
-                pack.append(entry)
+        for at, (pack, text) in enumerate(packs):
+            if len(joined := _joined(text, entry.text)) <= limits.MEMORY_LENGTH:
+                packs[at] = [*pack, entry], joined
                 break
         else:
-            packs.append([entry])
-    return [pack for pack in packs if len(pack) > 1]
+            packs.append(([entry], entry.text))
+    return [(pack, text) for pack, text in packs if len(pack) > 1]
 
 
 def _joined(text: str, more: str) -> str:

@@ -1,25 +1,35 @@
 """Memory as one person may see it, and as their agents are given it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from selfimprove.core import search_terms
 from selfimprove.memory import access, history
 from selfimprove.memory.models import Memory, MemoryChange
 from selfimprove.projects.access import Actor
 
+_FIRST_PAGE = 64  # more than a usual briefing has room for
 
-def for_briefing(actor: Actor, repo: str) -> list[tuple[Memory, str]]:
-    """Give each entry that this person's agent may be pushed, by priority, with its line."""
-    entries = access.pushable(actor, repo)
+
+def for_briefing(actor: Actor, repo: str, *, shared: bool) -> Iterator[tuple[Memory, str]]:
+    """Yield each entry that this person's agent may be pushed, by priority, with its line.
+
+    A `shared` session gets only the team's. Entries are loaded as they are asked for.
+    """
+    pushable = access.pushable(actor, repo)
+    entries = pushable.filter(is_approved=True, is_private=False) if shared else pushable
     # Only what is pushed too may cast doubt, or one person's agent could unsettle the team's rules.
-    pairs = Memory.contradicts.through.objects.filter(
-        from_memory__project=actor.project, to_memory__in=entries
-    )
-    rival = dict(pairs.values_list("from_memory", "to_memory"))
-    return [(entry, _line(entry, rival.get(entry.pk))) for entry in entries]
+    is_pushed = Exists(pushable.filter(pk=OuterRef("to_memory")))
+    pairs = Memory.contradicts.through.objects.filter(is_pushed)
+    start, end = 0, _FIRST_PAGE
+    while page := list(entries[start:end]):
+        rival = dict(pairs.filter(from_memory__in=page).values_list("from_memory", "to_memory"))
+        yield from ((entry, _line(entry, rival.get(entry.pk))) for entry in page)
+        if len(page) < end - start:
+            return
+        start, end = end, 2 * end
 
 
 def _line(entry: Memory, rival: int | None) -> str:

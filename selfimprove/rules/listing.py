@@ -64,19 +64,18 @@ def awaiting_decision(actor: Actor) -> QuerySet[Rule]:
     return own(actor).filter(Q(state=State.WAITING) | changes_a_lesson)
 
 
-def restated_memory(actor: Actor) -> set[int]:
-    """Find the entries that the wording rules picked out of words on which a rule rests."""
+def quoted_words(actor: Actor) -> set[str]:
+    """Collect the words on which this person's rules rest, for `is_restated`."""
     quoted = Quotation.objects.filter(rule__in=own(actor).exclude(state=State.WAITING))
-    said = {_plain(words) for words in quoted.values_list("words", flat=True)}
-    if not said:
-        return set()
-    extracted = actor.project.memory.filter(author=actor.user, is_private=True, trigger="rule")
-    texts = {pk: _plain(text) for pk, text in extracted.values_list("pk", "text")}
-    return {
-        pk
-        for pk, text in texts.items()
-        if any(text in words or (words in text and 2 * len(words) > len(text)) for words in said)
-    }
+    return {_plain(words) for words in quoted.values_list("words", flat=True)}
+
+
+def is_restated(entry: Memory, quoted: set[str]) -> bool:
+    """Tell whether the wording rules picked a private entry out of words on which a rule rests."""
+    if not (entry.is_private and entry.trigger == "rule"):
+        return False
+    text = _plain(entry.text)
+    return any(text in words or (words in text and 2 * len(words) > len(text)) for words in quoted)
 
 
 def known(actor: Actor, repo: str, *, private_memory: bool) -> list[dict[str, object]]:

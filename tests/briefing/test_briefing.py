@@ -5,6 +5,7 @@ from django.utils import timezone
 from learnings.models import Delivery, Learning
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import BLOCK_END, BLOCK_START
+from selfimprove.memory.models import Memory
 from tests.support.team import failure
 
 ONE, TWO = "example.com/one/api", "example.com/two/api"
@@ -105,3 +106,16 @@ def test_a_text_that_just_fits_is_given_whole(team):
     whole = team.agent.post("/briefing")["text"]
     assert team.agent.post("/briefing", budget=len(whole))["text"] == whole
     assert len(team.agent.post("/briefing", budget=len(whole) - 1)["memory"]) == 5
+
+
+def test_memory_is_read_on_past_its_first_page_in_order(team):
+    now = timezone.now()
+    alike = {"category": "rules", "tag": "Rule", "is_approved": True, "project": team.project}
+    entries = Memory.objects.bulk_create(
+        Memory(text=f"Fact {number}.", created_at=now, updated_at=now, **alike)
+        for number in range(150)
+    )
+    entries[0].contradicts.add(entries[-1])
+    answer = team.agent.post("/briefing", budget=limits.RECALL_BUDGET_MAX)
+    assert answer["memory"] == [entry.pk for entry in reversed(entries)]
+    assert f"may contradict memory {entries[-1].pk}) Fact 0." in answer["text"]

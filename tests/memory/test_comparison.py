@@ -103,3 +103,19 @@ def test_a_flag_in_another_case_is_another_flag():
         "contradicts",
         "apart",
     )
+
+
+_WORDS = ["Atlas", "uses", "use", "is", "not", "redis", "port", "80", "deploys", "main", "the", "."]
+_TEXTS = st.lists(st.sampled_from(_WORDS), min_size=1, max_size=8).map(" ".join)
+
+
+@given(st.lists(_TEXTS, max_size=6), _TEXTS)
+def test_the_index_misses_no_text_that_a_fact_repeats_or_belongs_with(texts, fact):
+    index = comparison.Index()
+    for text in texts:
+        index.add(text)
+    near = index.near(fact)
+    for at, text in enumerate(texts):
+        assert at in near or not (
+            comparison.repeats(fact, text) or comparison.belongs_with(fact, text)
+        )
