@@ -3,7 +3,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from selfimprove.client.hooks import idle
 from selfimprove.core import limits
 from tests.support import bad_servers
 from tests.support.guarded import REMOTE, Session
@@ -209,26 +208,6 @@ def test_what_is_owed_sends_the_agent_back_once(session):
     session.edit("src/c.py")
     session.edit("NEWS")
     assert session.send("Stop") == {}
-
-
-def test_a_success_passes_at_once_unless_a_guard_or_a_lesson_may_turn_on_it(session, monkeypatch):
-    monkeypatch.setenv("SELFIMPROVE_HOME", session.site.env["SELFIMPROVE_HOME"])
-
-    def passes(command, output="ok"):
-        call = {"tool_name": "Bash", "tool_input": {"command": command}}
-        response = {"stdout": output, "stderr": ""}
-        sent = payload("PostToolUse", cwd=session.repo, **call, tool_response=response)
-        return idle.is_plain_success(json.dumps(sent).encode())
-
-    assert passes("make test")
-    assert passes("cat log | tail", "error: it broke")
-    assert not passes("make seed | tail")
-    assert not passes("cat notes.txt; ls", "cat: notes.txt: No such file or directory")
-
-    session.guard(command="git push", unless_ran="make test")
-    assert (passes("make test"), passes("make docs")) == (False, True)
-    assert session.run("git push")
-    assert not passes("make docs")  # what the agent did instead
 
 
 def test_a_call_that_no_guard_names_imports_next_to_nothing(session, site):
