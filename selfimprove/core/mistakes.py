@@ -7,8 +7,9 @@ names. So a mistake holds only words of the call, never of its output.
 import itertools
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from selfimprove.core import complaints, shell
@@ -97,11 +98,17 @@ def blame(call: Call, output: str) -> list[Mistake]:
     return list(found.values())
 
 
-def proven(call: Call) -> Iterator[Part]:
-    """List the parts that a call's success shows to work, with the folders above its paths."""
+def proven(call: Call, known: Container[Part] = ()) -> Iterator[Part]:
+    """List the parts that a call's success shows to work, with the folders above its paths.
+
+    The `known` parts, which it has listed for earlier calls, are left out.
+    """
     for part in _needed(call, with_words=True):
+        if part in known:
+            continue
         if part.kind is Kind.PATH:
-            yield from (Part(Kind.PATH, path) for path in _with_parents(part.text))
+            above = (Part(Kind.PATH, path) for path in _with_parents(part.text))
+            yield from itertools.takewhile(lambda it: it not in known, above)
         else:
             yield part
 
@@ -203,9 +210,8 @@ def _command_parts(command: Command) -> Iterator[Part]:
     owner = owner_of(command)
     if not owner:
         return
-    for text in _SPECIAL:
-        if any(text in f"^{word}" and "$" not in word for word in command.bare):
-            yield Part(Kind.QUOTING, text)
+    bare = "".join([f"\0^{word}" for word in command.bare if "$" not in word])
+    yield from (Part(Kind.QUOTING, text) for text in _SPECIAL if text in bare)
     if not _runs_elsewhere(command):
         yield from (Part(Kind.PATH, path) for path in files.named_by(command) if "*" not in path)
     if folder := _own_folder(command):
@@ -247,8 +253,13 @@ def _argument_parts(command: Command) -> Iterator[Part]:
         # What comes before a subcommand owns it, and each shorter name owns what follows too.
         is_early = word in owner[1:] and index <= len(owner) + (2 if owner[0] == "git" else 0)
         full = owner[: owner.index(word, 1)] if is_early else owner
-        for length in range(len(full), 0, -1):
-            yield from _word_parts(word, full[:length], folder)
+        yield from _owned_word_parts(word, full, folder)
+
+
+@lru_cache(maxsize=4096)  # most words come again and again
+def _owned_word_parts(word: str, owner: tuple[str, ...], folder: str) -> tuple[Part, ...]:
+    owners = (owner[:length] for length in range(len(owner), 0, -1))
+    return tuple(part for it in owners for part in _word_parts(word, it, folder))
 
 
 def _looked_up(command: Command) -> Iterator[Part]:

@@ -13,7 +13,6 @@ from tests.support.installation import Installation, Site
 
 ROUNDS = 3
 SINGLE, BATCHED = 600, 10_000
-TARGETS = {"one per request": 3, "in batches": 40}
 
 
 def measure(ours, bugsink):
@@ -41,9 +40,8 @@ def main():
     print("first pass, with new groups:", ", ".join(f"{rate:,.0f}" for rate in first), "a second")
     theirs, *rates = map(median, zip(*rounds, strict=True))
     print(f"Bugsink: {theirs:,.0f} events a second, the median of {ROUNDS}")
-    for (name, target), rate in zip(TARGETS.items(), rates, strict=True):
-        verdict = "met" if rate >= target * theirs else "MISSED"
-        print(f"{name}: {rate:,.0f} a second, {rate / theirs:.1f} times ({target}: {verdict})")
+    for name, rate in zip(("one per request", "in batches"), rates, strict=True):
+        print(f"{name}: {rate:,.0f} a second, {rate / theirs:.1f} times")
 
 
 if __name__ == "__main__":

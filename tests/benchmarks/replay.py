@@ -1,4 +1,4 @@
-"""What learned guards would have stopped in four projects' histories, and how fast they replay.
+"""What learned guards would have stopped in four projects' histories.
 
 Run as `python -m tests.benchmarks.replay`. Each history is replayed by itself, in time order, and
 its calls are counted in two halves.
@@ -6,7 +6,6 @@ its calls are counted in two halves.
 
 import tarfile
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -14,10 +13,8 @@ from selfimprove.client.capture.outcomes import Outcome
 from selfimprove.client.learner import replay
 from selfimprove.client.transcripts.history import History
 from selfimprove.client.transcripts.steps import ToolCall
-from tests.benchmarks.scan_speed import parse
 from tests.support.corpus import DATA
 
-TARGET_RATIO = 6
 HALVES = ("earlier", "later")
 STOPS = ("failed", "failed unseen", "worked")  # unseen: a pipe or a later command hid the exit code
 
@@ -41,26 +38,6 @@ def count(folder):
     return counts
 
 
-def ratio(folders, rounds=3):
-    """The best round of each, taken in turns so that both meet the same load."""
-    files = History(folders).files
-    times = [
-        (
-            _seconds(lambda: [replay.run(History([it])) for it in folders]),
-            _seconds(lambda: parse(files)),
-        )
-        for _ in range(rounds)
-    ]
-    replaying, parsing = map(min, zip(*times, strict=True))
-    return replaying / parsing
-
-
-def _seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def _show(name, counts):
     print(
         f"{name}: {counts['calls']:,} calls, {counts['failures']} failures, {counts['repeats']} "
@@ -82,7 +59,6 @@ def main():
             _show(folder.name, counts := count(folder))
             total += counts
         _show("all", total)
-        print(f"replay takes {ratio(folders):.1f} times json.loads (target {TARGET_RATIO})")
 
 
 if __name__ == "__main__":

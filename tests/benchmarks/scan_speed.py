@@ -1,27 +1,32 @@
-"""What a scan costs: its time beside `json.loads` on every line, and its peak memory.
+"""What scanning, replaying and learning cost beside `json.loads` on every line, and peak memory.
 
 Run as `python -m tests.benchmarks.scan_speed`. It needs 1 GB in the temporary folder.
 """
 
 import json
 import multiprocessing
+import os
 import resource
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
+from selfimprove.client.learner import live, replay
 from selfimprove.client.transcripts import Scan, find
+from selfimprove.client.transcripts.history import History
 from selfimprove.core.vocabulary import Trigger
 from tests.support.corpus import DATA
 from tests.support.transcripts import ClaudeSession
 
-TARGET_RATIO = 3
-TARGET_MEGABYTES = 100
 GIGABYTE = 10**9
 SOURCE = "def total(items):\n    return sum(item.price for item in items)\n\n"
+
+Work = Callable[[list[Path]], None]
 
 
 def parse(paths: list[Path]) -> None:
@@ -37,11 +42,21 @@ def scan(paths: list[Path]) -> None:
             pass
 
 
-def ratio(paths: list[Path], rounds: int) -> float:
-    """The best round of each, taken in turns so that both meet the same load."""
-    times = [(_seconds(scan, paths), _seconds(parse, paths)) for _ in range(rounds)]
-    scanning, parsing = map(min, zip(*times, strict=True))
-    return scanning / parsing
+def play_back(paths: list[Path]) -> None:
+    replay.run(History(paths))
+
+
+def learn(paths: list[Path]) -> None:
+    """Learn guards, as a machine's first scan also does."""
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, SELFIMPROVE_HOME=home):
+        live.learn_from(paths)
+
+
+def ratios(works: list[Work], paths: list[Path], rounds: int) -> list[float]:
+    """The best round of each, taken in turns so that all meet the same load."""
+    times = [[_seconds(work, paths) for work in (parse, *works)] for _ in range(rounds)]
+    parsing, *others = map(min, zip(*times, strict=True))
+    return [seconds / parsing for seconds in others]
 
 
 def peak_megabytes(path: Path) -> float:
@@ -73,21 +88,31 @@ def generate(path: Path, size: int) -> None:
             session.records.clear()
 
 
-def _seconds(work: Callable[[list[Path]], None], paths: list[Path]) -> float:
+def _seconds(work: Work, paths: list[Path]) -> float:
     start = time.process_time()
     work(paths)
     return time.process_time() - start
 
 
+def histories() -> None:
+    works = {"scan": scan, "replay": play_back, "learning guards": learn}
+    with tempfile.TemporaryDirectory() as folder:
+        for archive in (DATA / "histories").glob("*.tar.xz"):
+            with tarfile.open(archive) as packed:
+                packed.extractall(Path(folder, archive.name), filter="data")
+        found = ratios(list(works.values()), find([Path(folder)]), rounds=3)
+    for name, ratio in zip(works, found, strict=True):
+        print(f"{name}, on the histories: {ratio:.1f} times json.loads")
+
+
 def main() -> None:
-    target = f"times json.loads (target {TARGET_RATIO})"
-    if DATA.is_dir():
-        print(f"real transcripts  {ratio(find([DATA / 'transcripts']), rounds=15):.2f} {target}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "long.jsonl")
         generate(path, GIGABYTE)
-        print(f"generated 1 GB    {ratio([path], rounds=1):.2f} {target}")
-        print(f"peak memory       {peak_megabytes(path):.0f} MB (target {TARGET_MEGABYTES})")
+        print(f"scan, on a generated 1 GB: {ratios([scan], [path], 1)[0]:.1f} times json.loads")
+        print(f"its peak memory: {peak_megabytes(path):.0f} MB")
+    if DATA.is_dir():
+        histories()
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from selfimprove.client import transcripts
-from selfimprove.client.commands.output import json_option, plural, print_json
+from selfimprove.client.commands.output import json_option, plural, print_json, progress_bar
 from selfimprove.client.learner import replay as playback
 from selfimprove.client.transcripts.history import History
 from selfimprove.core.text import scrub
@@ -21,8 +21,9 @@ def replay(paths: tuple[Path, ...], as_json: bool) -> None:
     Needs no server, stores nothing and calls no model. With no PATHS, look where each runtime
     keeps its transcripts.
     """
-    history = History(paths or transcripts.usual_places())
-    report = playback.run(history)
+    with progress_bar("Replaying") as on_progress:
+        history = History(paths or transcripts.usual_places(), on_progress=on_progress)
+        report = playback.run(history)
     for path, reason in history.unread.items():
         click.echo(scrub(f"Skipped {path}: {reason}"), err=True)
     if as_json:

@@ -31,10 +31,11 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
     server = None if dry_run else Server.configured()
     events: list[Event] = []
     guards = 0
+    if server:  # first, as learning goes on when the server is down
+        with progress_bar("Learning guards") as on_progress, trouble.noted("Learning"):
+            guards = live.learn_from(places, on_progress)
     with progress_bar("Scanning") as on_progress:
         if server:
-            with trouble.noted("Learning"):  # first, as it needs no server
-                guards = live.learn_from(places)
             report = scanning.send(places, server, rescan=rescan, on_progress=on_progress)
             with trouble.noted("Testing the guards"):
                 reporting.after_scan(server)

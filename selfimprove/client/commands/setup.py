@@ -14,6 +14,7 @@ from selfimprove.client import local_zone, runtimes, transcripts
 from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy
 from selfimprove.client.commands import inbox, replay, review, reviewer, scan
+from selfimprove.client.commands.output import progress_bar
 from selfimprove.client.errors import ClientError
 from selfimprove.client.learner import replay as playback
 from selfimprove.client.reviewer import settings as reviewer_settings
@@ -81,7 +82,9 @@ def _heading(text: str) -> None:
 
 
 def _show_history(places: list[Path]) -> bool:
-    report = playback.run(History(places, excluded=privacy.Rules().excludes))
+    with progress_bar("Replaying") as on_progress:
+        history = History(places, excluded=privacy.Rules().excludes, on_progress=on_progress)
+        report = playback.run(history)
     if report.tool_calls:
         click.echo()
         replay.show(report)

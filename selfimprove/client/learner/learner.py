@@ -6,7 +6,7 @@ It reads no file and no clock, and a call that it is shown twice counts once.
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from selfimprove.client.capture.outcomes import Outcome, Verdict
@@ -54,11 +54,6 @@ class Successes(Protocol):
 
     def have(self, part: Part, needle: str) -> bool:
         """Tell whether one had this portable part. Any that did holds the needle in its text."""
-
-
-def proven_by(call: Call, top: str) -> Iterator[Part]:
-    """List the portable parts that a call's success shows to work."""
-    return (suspects.portable(part, top) for part in mistakes.proven(call))
 
 
 def proves(call: Call, top: str, part: Part) -> bool:

@@ -1,7 +1,7 @@
 """Learn on this machine, from transcripts as they grow and from the calls that hooks report."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -19,10 +19,10 @@ from selfimprove.client.transcripts.steps import ToolCall
 from selfimprove.core import home, limits
 
 
-def learn_from(paths: Iterable[Path]) -> int:
+def learn_from(paths: Iterable[Path], on_progress: Callable[[int, int], None] | None = None) -> int:
     """Learn from what these transcripts have gained, and count the guards that now remind."""
     with store.opened(wait=limits.BACKGROUND_SCAN_SECONDS) as state:
-        _read(state, paths)
+        _read(state, paths, on_progress=on_progress)
         _publish(state)
         return sum(len(it.guards()) for it in state.learners())
 
@@ -47,10 +47,16 @@ def learn_in_hook(payload: Payload, *, has_ended: bool) -> bool:
         return state.learner(sites.on_this_machine(step).repo).is_watching(payload.session)
 
 
-def _read(state: Store, paths: Iterable[Path], session: str = "") -> None:
+def _read(
+    state: Store,
+    paths: Iterable[Path],
+    session: str = "",
+    on_progress: Callable[[int, int], None] | None = None,
+) -> None:
     rules = privacy.Rules()
     excludes = cache(rules.excludes)
-    for step in unpaused(NewResults(paths, state, excluded=excludes, session=session), rules):
+    results = NewResults(paths, state, excluded=excludes, session=session, on_progress=on_progress)
+    for step in unpaused(results, rules):
         if isinstance(step, ToolCall) and not (rules.excluded and excludes(sites.folder_of(step))):
             state.calls[_learn(state, step)] += 1
 

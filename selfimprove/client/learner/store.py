@@ -8,21 +8,21 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from selfimprove.client.capture import secrets
 from selfimprove.client.errors import ClientError
-from selfimprove.client.learner import FOLDER, learner, suspects
+from selfimprove.client.learner import FOLDER, suspects
 from selfimprove.client.learner.learner import Learner
 from selfimprove.client.learner.suspects import Suspect
-from selfimprove.core import home, limits
+from selfimprove.core import home, limits, mistakes
 from selfimprove.core.guards.calls import Call
 from selfimprove.core.mistakes import Part
 
 # Raise this with any change to parts or suspects, so that every transcript is learned again.
 _VERSION = 1
+_REMEMBERED_PARTS = 50_000
 _TABLES = (
     "proven (id INTEGER PRIMARY KEY, hash INTEGER UNIQUE)",
     "repos (name TEXT PRIMARY KEY, calls INTEGER, suspects TEXT)",
@@ -98,13 +98,16 @@ class Store:
 class _Successes:
     def __init__(self, store: Store, repo: str) -> None:
         self._store, self._repo = store, repo
-        self._number = lru_cache(maxsize=50_000)(self._hash)  # most calls share most parts
+        self._added: dict[str, set[Part]] = {}  # by top: most calls share most of their parts
 
     def add(self, call: Call, top: str) -> None:
-        self._store.prove(map(self._number, set(learner.proven_by(call, top))))
+        if len(added := self._added.setdefault(top, set())) > _REMEMBERED_PARTS:
+            added.clear()
+        added.update(new := set(mistakes.proven(call, added)))
+        self._store.prove(self._hash(suspects.portable(part, top)) for part in new)
 
     def have(self, part: Part, needle: str) -> bool:
-        return self._store.is_proven(self._number(part))
+        return self._store.is_proven(self._hash(part))
 
     def _hash(self, part: Part) -> int:
         return int(suspects.key(self._repo, part)[:15], 16)

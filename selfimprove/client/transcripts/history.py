@@ -32,6 +32,7 @@ class History:
     A call comes at the time that it was chosen, with its result already filled in. Steps in a
     folder for which `excluded` is true are left out, and so are a script's prompts unless
     `scripted` is set. Only the sessions that overlap in time are in memory together.
+    `on_progress` is told how many logs have been read, and of how many.
     """
 
     def __init__(
@@ -40,11 +41,13 @@ class History:
         *,
         excluded: Callable[[str], bool] = lambda cwd: False,
         scripted: bool = False,
+        on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.files = find(paths)
         self.unread: dict[Path, str] = {}  # each file that gave nothing, and why
         self._excluded = excluded
         self._scripted = scripted
+        self._on_progress = on_progress
 
     def __iter__(self) -> Iterator[Step]:
         seen: set[tuple[str, ...]] = set()
@@ -67,7 +70,7 @@ class History:
     def _merge(self) -> Iterator[Step]:
         waiting = sorted(start for path in self.files for start in self._starts(path))[::-1]
         heap: list[tuple[float, bool, int, Step]] = []
-        order = count()
+        order, total = count(), len(waiting)
         while heap or waiting:
             if waiting and (not heap or waiting[-1][0] <= heap[0][0]):
                 _, path, name = waiting.pop()
@@ -75,6 +78,8 @@ class History:
                     # Of two copies of a call, the one that has its result comes first.
                     is_open = isinstance(step, ToolCall) and step.verdict.outcome is Outcome.PENDING
                     heapq.heappush(heap, (step.time, is_open, next(order), step))
+                if self._on_progress:
+                    self._on_progress(total - len(waiting), total)
             else:
                 yield heapq.heappop(heap)[-1]
 
@@ -132,8 +137,10 @@ class NewResults(History):
         *,
         excluded: Callable[[str], bool],
         session: str = "",
+        on_progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        super().__init__((path.absolute() for path in paths), excluded=excluded)
+        absolute = (path.absolute() for path in paths)
+        super().__init__(absolute, excluded=excluded, on_progress=on_progress)
         self._store, self._session = store, session
         self._bookmarks = {path: cursors.load(store.cursor(path))[1] for path in self.files}
         self._has_more = True
