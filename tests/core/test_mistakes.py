@@ -57,3 +57,11 @@ _TEXT = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=12).ma
 def test_whatever_the_output_says_only_a_part_of_the_call_is_blamed(line, output):
     call = calls.shell(line, "/repo")
     assert {it.part for it in mistakes.blame(call, output)} <= set(mistakes.parts(call))
+
+
+def test_known_parts_are_left_out_of_what_a_success_proves_and_no_others():
+    earlier, later = (calls.shell(f"git log --stat src/{it}", "/repo") for it in ("a.py", "b/c.py"))
+    known = set(mistakes.proven(earlier))
+    new = set(mistakes.proven(later, known))
+    assert new == set(mistakes.proven(later)) - known
+    assert {it.text for it in new if it.kind == "path"} == {"/repo/src/b", "/repo/src/b/c.py"}
