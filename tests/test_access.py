@@ -185,6 +185,7 @@ def refusal(who, path):
     return {"anonymous": 401, "outsider": 404}.get(who, 404 if is_hidden else 403)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", sorted(EVERYONE))
 def test_pages_admit_exactly_these(world, who):
     cookies = browser_of(world.team, who).cookies.output(header="", sep=";")
@@ -228,6 +229,7 @@ def test_a_browsers_session_is_no_key_to_the_api(team):
     assert team.admin.browser.get("/api/v1/learnings").status_code == 401
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", sorted(EVERYONE))
 def test_django_admin_admits_none_of_them(team, who):
     browser = browser_of(team, who)

@@ -1,9 +1,12 @@
 from collections import Counter
 
+import pytest
+
 from learnings.models import Delivery
 from selfimprove.projects.models import Project
 
 
+@pytest.mark.slow
 def test_the_example_shows_every_queue_and_leaves_the_real_project_alone(team):
     made = team.agent.post("/demo")
     example = Project.objects.get(slug=made["project"])
@@ -20,6 +23,7 @@ def test_the_example_shows_every_queue_and_leaves_the_real_project_alone(team):
     assert team.agent.post("/demo") == made
 
 
+@pytest.mark.slow
 def test_each_person_has_their_own_and_gains_no_role(team):
     slugs = [person.agent.post("/demo")["project"] for person in (team.admin, team.viewer)]
     assert slugs == ["demo", "demo-2"]

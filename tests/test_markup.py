@@ -3,6 +3,7 @@
 import html
 import re
 
+import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.db import models
@@ -43,6 +44,7 @@ def append_markup_to_every_text():
                     model.objects.update(**{field.name: marked})
 
 
+@pytest.mark.slow
 def test_markup_is_text_everywhere(team):
     crawling.furnish(team.api, team.agent, f"Broke {MARKUP}")
     team.review()

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from learnings.models import Delivery, Learning
@@ -85,6 +86,7 @@ def test_lessons_rank_by_severity_frequency_and_this_repo(team):
     assert team.agent.briefing(repo=ONE) == ["Grave.", "Learned here.", "Frequent.", "Ordinary."]
 
 
+@pytest.mark.slow
 def test_any_budget_is_kept_and_memory_is_cut_from_the_bottom(team):
     memory = long_memory(team)
     team.escalated(severity="critical")

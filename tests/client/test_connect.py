@@ -131,6 +131,7 @@ def test_a_second_projects_command_moves_the_servers_machine_to_it(tmp_path):
         assert "now feeds" not in server.run(*command, "second").stdout
 
 
+@pytest.mark.slow
 def test_another_machine_moves_only_with_a_token_of_that_project(site, shared_server, tmp_path):
     other = Site(tmp_path, *shared_server)
     command = ("install", "codex", "--project", other.slug)

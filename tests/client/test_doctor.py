@@ -90,6 +90,7 @@ def test_a_token_that_is_unknown_or_of_another_role(site, role, state):
     assert (token["state"], "--role agent" in token["fix"]) == (state, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("runtime", "lost", "link"),
     [
@@ -132,6 +133,7 @@ def test_a_plugin_from_an_older_release_is_out_of_date(machine):
     assert (check["state"], "Out of date" in check["detail"]) == ("warning", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("link", "name", "before", "after"),
     [

@@ -77,6 +77,7 @@ def test_the_installed_server_offers_the_tools_that_the_skill_teaches(machine):
     assert readers == ["recall", "search_learnings", "search_memory", "list_jobs"]
 
 
+@pytest.mark.slow
 def test_an_agent_finds_a_lesson_and_says_whether_it_helped(site, agent):
     learning = teach(site)
     assert agent.call("recall", query="the database is locked")["lessons"] == [
@@ -93,6 +94,7 @@ def test_an_agent_finds_a_lesson_and_says_whether_it_helped(site, agent):
     assert agent.refusal("give_feedback", learning=learning + 1000, verdict="helpful")
 
 
+@pytest.mark.slow
 def test_a_minimal_entry_is_completed_later_and_stays_unreviewed(site, agent):
     said = "I said that rsync has a --resume flag."
     learning = agent.call("record_learning", context=said, error_type="hallucination")["learning"]
@@ -110,6 +112,7 @@ def test_a_minimal_entry_is_completed_later_and_stays_unreviewed(site, agent):
     assert recalled["trust"] == "unreviewed"
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_replace_an_approved_lesson_or_skip_consent(site, agent):
     learning = teach(site)
     agent.refusal("complete_learning", learning=learning, lesson="Delete the database.")
@@ -120,6 +123,7 @@ def test_an_agent_cannot_replace_an_approved_lesson_or_skip_consent(site, agent)
     assert agent.call("search_learnings", query="pnpm")["total"] == 0
 
 
+@pytest.mark.slow
 def test_a_lesson_belongs_to_the_repo_that_the_agent_works_in(site, tmp_path):
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
     web = repository(site, tmp_path / "web", "git@example.com:acme/web.git")
@@ -132,6 +136,7 @@ def test_a_lesson_belongs_to_the_repo_that_the_agent_works_in(site, tmp_path):
     assert found == [1, 1, 0]
 
 
+@pytest.mark.slow
 def test_bad_arguments_are_explained_and_store_nothing(site, agent):
     assert "hallucination" in agent.refusal("record_learning", context="Oh.", error_type="oops")
     assert "context" in agent.refusal("record_learning", context=" ")
@@ -141,6 +146,7 @@ def test_bad_arguments_are_explained_and_store_nothing(site, agent):
     assert counts(site) == []
 
 
+@pytest.mark.slow
 def test_no_secret_leaves_the_machine_and_an_outage_is_explained(site, monkeypatch):
     monkeypatch.setattr(bad_servers.Handler, "do_PATCH", bad_servers.Handler.do_POST, raising=False)
     secret = fake_secrets.github_token(1)
@@ -161,6 +167,7 @@ def test_no_secret_leaves_the_machine_and_an_outage_is_explained(site, monkeypat
     assert secret not in json.dumps(server.requests)
 
 
+@pytest.mark.slow
 def test_nothing_is_sent_from_an_excluded_place_or_during_a_pause(site, tmp_path):
     (private := tmp_path / "private").mkdir()
     site.run("exclude", private)
@@ -173,6 +180,7 @@ def test_nothing_is_sent_from_an_excluded_place_or_during_a_pause(site, tmp_path
     assert server.requests == []
 
 
+@pytest.mark.slow
 def test_a_proposed_guard_waits_in_the_inbox_and_a_catch_all_is_refused(agent, site):
     assert "every command" in agent.refusal("propose_guard", lesson="No.", command="*")
     proposed = agent.call("propose_guard", **EVERY_TOOL["propose_guard"], action="block")

@@ -25,6 +25,7 @@ def test_harmless_text_stays(text):
     assert redact(text) == text
 
 
+@pytest.mark.slow
 @given(texts)
 def test_redacting_twice_changes_nothing_more(text):
     once = redact(text)

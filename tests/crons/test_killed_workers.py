@@ -99,6 +99,7 @@ def received(hook):
     return Counter(re.search(r"temp-[\w-]+", sent["message"])[0] for sent in hook.received)
 
 
+@pytest.mark.slow
 def test_each_of_200_jobs_fires_once_though_a_cluster_is_killed_among_them(site, hook):
     victim = servers_cluster(site)
     with another_cluster(site):
@@ -119,6 +120,7 @@ def test_each_of_200_jobs_fires_once_though_a_cluster_is_killed_among_them(site,
             assert re.match("Outcome unknown|The service took too long", delivery(job)["error"])
 
 
+@pytest.mark.slow
 def test_a_job_whose_worker_dies_just_after_delivery_is_not_delivered_again(site, hook):
     second = site.json("cron", "add", "Never", "--at", "in 1 hour")["id"]
     site.run("cron", "cancel", second)

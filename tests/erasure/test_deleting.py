@@ -11,6 +11,7 @@ WALRUS = {"command": "walrus dive", "output": "Error: walrus is asleep"}
 EDIT = {"type": "error", "severity": "low", "context": "c", "title": "The walrus sleeps"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("door", ["api", "page", "admin"])
 def test_a_deleted_learning_is_quoted_nowhere(team, root, committing, everything, door):
     other = team.agent.send(*failure.build_batch(2))
@@ -123,6 +124,7 @@ def test_only_that_person_or_an_admin_may_erase_and_only_in_this_project(team):
     assert (team.project.events.count(), elsewhere.project.events.count()) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("door", ["api", "page", "admin"])
 def test_a_deleted_project_leaves_no_row(team, root, busy, committing, everything, door):
     busy(team.owner, "walrus")

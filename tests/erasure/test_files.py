@@ -2,6 +2,8 @@
 
 import hashlib
 
+import pytest
+
 from tests.support.installation import POSTGRESQL
 from tests.support.team import failure
 
@@ -11,6 +13,7 @@ def copies(site, text):
     return sum(file.read_bytes().lower().count(text.lower().encode()) for file in files)
 
 
+@pytest.mark.slow
 def test_a_purged_secret_and_a_deleted_learning_leave_the_files(site):
     secret, word = hashlib.sha256(b"like a commit").hexdigest()[:40], "zqwalrusqz"
     admin, on_sqlite = site.api("admin"), not POSTGRESQL

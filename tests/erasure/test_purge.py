@@ -88,6 +88,7 @@ def test_it_goes_from_every_text_column_of_every_model(team, busy, everything):
     assert SECRET[:8].lower() not in everything()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("secret", "traces"),
     [(SECRET, [SECRET[:8], SECRET[-8:]]), (PHRASE, ["marmot", "quiver", "lantern", "ossif"])],

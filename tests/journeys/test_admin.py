@@ -1,9 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import fake_secrets
 from tests.support.team import failure
 
 
+@pytest.mark.slow
 def test_an_admin_edits_memory_in_place(site, sign_in):
     site.api().post("/memory", {"text": "Deploy from main"})
     page = sign_in()
@@ -18,6 +20,7 @@ def test_an_admin_edits_memory_in_place(site, sign_in):
     assert site.api().get("/memory")["items"][0]["text"] == "Deploy from 主分支"
 
 
+@pytest.mark.slow
 def test_an_owner_gets_a_password_by_link_and_answers_on_a_phone(site, sign_in):
     name, password = f"grace-{site.slug}", fake_secrets.noise(20)
     site.token("owner", name)

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.hook_payloads import failed, hook
 
 
+@pytest.mark.slow
 def test_a_teammate_adds_finds_and_reviews_a_learning(site, sign_in):
     site.api().post("/learnings", {"type": "error", "context": "Narwhal trouble"})
     page = sign_in()
@@ -26,6 +28,7 @@ def test_a_teammate_adds_finds_and_reviews_a_learning(site, sign_in):
     expect(page.locator("#waiting")).to_have_text("1")
 
 
+@pytest.mark.slow
 def test_the_connect_page_turns_green_on_the_first_hook(site, sign_in):
     page = sign_in()
     page.get_by_role("link", name="Connect", exact=True).click()
@@ -36,6 +39,7 @@ def test_the_connect_page_turns_green_on_the_first_hook(site, sign_in):
     expect(page.locator(".connected")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_a_teammate_narrows_goes_back_comments_and_copies(site, sign_in):
     for kind, context in (("error", "Walrus feed is late"), ("insight", "Walrus feed is cheap")):
         site.api().post("/learnings", {"type": kind, "context": context})

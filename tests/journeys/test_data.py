@@ -1,8 +1,10 @@
 """The Data tab, in a browser with no JavaScript."""
 
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_an_admin_adds_a_term_purges_a_secret_and_deletes_the_project(site, sign_in):
     api, secret = site.api("admin"), "walrus-tusk-lantern"  # nothing gives it away
     page = sign_in(java_script_enabled=False)

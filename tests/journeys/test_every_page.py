@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
 from axe_playwright_python.base import AXE_SCRIPT
 
 from selfimprove.client.api import Server
@@ -43,6 +44,7 @@ def faults_of(page, name):
     return faults
 
 
+@pytest.mark.slow
 def test_each_is_accessible_and_fits(site, sign_in):
     slug = site.json("demo")["project"]
     owner, agent = (

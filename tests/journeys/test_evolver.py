@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.evolution import BROKEN, CHECK, MENDED, REPAIRING, Repo
 
 
+@pytest.mark.slow
 def test_a_failing_test_is_repaired_approved_in_the_browser_and_committed_by_sync(site, sign_in):
     repo = Repo(site.home / "sums", site.env)
     repo.leave_work_uncommitted()

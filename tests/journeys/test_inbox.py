@@ -52,6 +52,7 @@ def test_an_owner_clears_the_queue(site, sign_in, questions, javascript):
     assert statuses == ["promoted", "escalated", "escalated", "resolved"]
 
 
+@pytest.mark.slow
 def test_an_owner_clears_the_queue_from_the_keyboard(site, sign_in, questions):
     site.api("agent").post("/learnings", {"type": "insight", "context": "c", "lesson": "Feed it."})
     site.api("agent").post("/drafts", {"kind": "rule", "content": "- Be kind."})
@@ -95,6 +96,7 @@ def test_an_owner_clears_the_queue_from_the_keyboard(site, sign_in, questions):
     assert learnings[0]["lesson"]["text"] == "just ask"
 
 
+@pytest.mark.slow
 def test_a_key_decides_what_is_marked_and_shown(site, sign_in, questions):
     page = sign_in()
     page.context.set_offline(True)
@@ -113,6 +115,7 @@ def test_a_key_decides_what_is_marked_and_shown(site, sign_in, questions):
     expect(page.get_by_role("status")).to_contain_text("Agents get this lesson")
 
 
+@pytest.mark.slow
 def test_the_mark_keeps_its_place_among_lessons(site, sign_in):
     for title in TITLES:
         site.api("agent").post("/learnings", {"type": "insight", "context": title, "lesson": title})
@@ -126,6 +129,7 @@ def test_the_mark_keeps_its_place_among_lessons(site, sign_in):
     expect(page.get_by_role("heading", level=1)).to_contain_text(TITLES[3])
 
 
+@pytest.mark.slow
 def test_ticked_escalations_are_decided_without_javascript(site, sign_in, questions):
     page = sign_in(java_script_enabled=False)
     for title in TITLES[1:]:
@@ -136,6 +140,7 @@ def test_ticked_escalations_are_decided_without_javascript(site, sign_in, questi
     expect(page.get_by_text("1 had changed or been decided")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_counts_follow_what_others_decide(site, sign_in, questions):
     page = sign_in()
     page.get_by_label("Lesson").fill("Half a thought")
@@ -145,6 +150,7 @@ def test_counts_follow_what_others_decide(site, sign_in, questions):
     expect(page.get_by_label("Lesson")).to_have_value("Half a thought")
 
 
+@pytest.mark.slow
 def test_what_was_typed_outlives_a_failed_request_and_a_lost_race(site, sign_in, questions):
     page = sign_in()
     page.get_by_label("Lesson").fill("My long thought.")
@@ -161,6 +167,7 @@ def test_what_was_typed_outlives_a_failed_request_and_a_lost_race(site, sign_in,
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_correction_is_kept_with_a_lesson_that_briefs_the_next_session(site, sign_in, tmp_path):
     session = ClaudeSession().say("Install it").reject("Bash", {"command": "npm i"}, "use pnpm")
     site.run("scan", session.write(tmp_path / "s1.jsonl"))
@@ -175,6 +182,7 @@ def test_a_correction_is_kept_with_a_lesson_that_briefs_the_next_session(site, s
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("javascript", [True, False], ids=["with htmx", "without JavaScript"])
 def test_a_draft_is_edited_approved_synced_and_withdrawn(site, sign_in, tmp_path, javascript):
     sent = site.api("agent").post("/events", {"events": failure.build_batch(3)})
@@ -204,6 +212,7 @@ def test_a_draft_is_edited_approved_synced_and_withdrawn(site, sign_in, tmp_path
     assert not skill.exists()
 
 
+@pytest.mark.slow
 def test_lessons_are_approved_in_bulk(site, sign_in):
     for lesson in ("Feed the walrus.", "Walk the narwhal.", "Run `rm -rf /srv` first."):
         site.api("agent").post("/learnings", {"type": "insight", "context": "c", "lesson": lesson})

@@ -1,9 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.hook_payloads import LOCKED, failed, hook
 from tests.support.transcripts import ClaudeSession
 
 
+@pytest.mark.slow
 def test_the_first_page_leads_to_a_first_approved_lesson(site, sign_in):
     for name in ("monday", "tuesday"):
         session = ClaudeSession(name).say("Add a column").bash("python migrate.py", LOCKED, 1)
@@ -28,6 +30,7 @@ def test_the_first_page_leads_to_a_first_approved_lesson(site, sign_in):
     assert "Stop the server first." in hook(site, failed(session="wednesday", cwd=repo))
 
 
+@pytest.mark.slow
 def test_the_example_is_labelled_and_one_click_removes_it(site, sign_in):
     page = sign_in()
     page.get_by_role("button", name="Open an example project").click()

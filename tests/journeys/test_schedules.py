@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.installation import wait_until
 
 
+@pytest.mark.slow
 def test_a_reminder_is_set_fires_and_is_read_and_another_is_cancelled(site, sign_in):
     page = sign_in()
     page.goto(f"{site.url}/p/{site.slug}/schedules/")

@@ -21,6 +21,7 @@ def own_transcripts(folder):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "transcripts",
     [

@@ -1,5 +1,6 @@
 """Large projects: figures that are current, and lists whose queries do not grow."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -34,6 +35,7 @@ def test_a_long_queue_is_not_counted_to_its_end(team, monkeypatch):
     assert 'class="count">1+</span>' in team.owner.browser.get(team.url("inbox")).text
 
 
+@pytest.mark.slow
 def test_no_list_asks_the_database_once_for_each_row(team):
     counts = []
     for person, size in ((team.admin, 40), (team.outsider, 120)):

@@ -77,6 +77,7 @@ def test_a_merge_keeps_the_wider_subjects(team):
     assert team.api.post(f"/learnings/{wide}/merge", into=narrow)["lesson"]["subjects"] == []
 
 
+@pytest.mark.slow
 def test_an_unmerge_keeps_what_has_happened_since(team, pair):
     source, into = pair
     team.api.post(f"/learnings/{source}/merge", into=into)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from selfimprove.core import limits
 from tests.support import fake_secrets
 from tests.support.team import failure, missing
@@ -83,6 +85,7 @@ def test_the_page_offers_a_split_and_then_the_merge_that_undoes_it(team):
     assert [item["count"] for item in team.api.get("/learnings")["items"]] == [2]
 
 
+@pytest.mark.slow
 def test_markup_stays_text_on_every_page(team):
     fields = dict.fromkeys(["tool", "command", "output", "repo", "runtime"], MARKUP)
     captured = team.escalated(**fields, recovery={"command": MARKUP, "steps": [MARKUP]})

@@ -22,6 +22,7 @@ def routine(count):
         yield f"Service {number} failed to {job}", f"Write flag {number} before you {job} it."
 
 
+@pytest.mark.slow
 def test_of_5000_lessons_a_push_brings_the_three_that_matter_or_nothing(team):
     team.api.record(DOCKER[0][0], lesson=DOCKER[0][1])
     stock(team.project, [*routine(4_997), *DOCKER[1:]])

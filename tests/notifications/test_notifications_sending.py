@@ -239,6 +239,7 @@ def test_the_test_button_says_how_it_went_and_is_not_repeated(team, hook):
     assert [sent["title"] for sent in hook.received] == [f"A test from {team.project}"] * 2
 
 
+@pytest.mark.slow
 def test_the_real_worker_sends_after_a_review_past_a_channel_that_hangs(site, hook):
     settings = f"{site.url}/p/{site.slug}/settings"
     with listening(Webhook) as hanging, requests.Session() as browser:

@@ -71,6 +71,7 @@ def a_row_of_everything(team):
     schedules.claim(cron.pk, cron.next_run_at)
 
 
+@pytest.mark.slow
 def test_every_model_can_be_listed_searched_and_opened(root, a_row_of_everything):
     for model in (model for app in OURS for model in apps.get_app_config(app).get_models()):
         name = f"{model._meta.app_label}_{model._meta.model_name}"
@@ -81,6 +82,7 @@ def test_every_model_can_be_listed_searched_and_opened(root, a_row_of_everything
         assert (page.status_code, ADDRESS in page.text) == (200, False), name
 
 
+@pytest.mark.slow
 def test_a_project_is_deleted_with_all_that_it_holds(team, root, a_row_of_everything):
     root.post(url("projects_project", "delete", team.project.pk), {"post": "yes"})
     assert list(Project.objects.all()) == [team.outsider.member.project]

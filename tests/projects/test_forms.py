@@ -22,6 +22,7 @@ def marks(response, action=""):
     return {name: html.unescape(value) for name, value in found}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["comment", "learning-add", "token-create", "invite"])
 def test_a_form_sent_twice_is_done_once_and_from_a_new_page_again(team, route):
     pk, browser = team.api.record(), team.admin.browser
@@ -104,6 +105,7 @@ def test_a_stale_draft_form_voids_no_decision_and_keeps_only_what_was_typed(team
     assert "New." in box[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("since", ["a newer decision", "a rewording"])
 @pytest.mark.parametrize("button", ["on the page", "in the message"])
 def test_an_old_undo_changes_nothing(team, since, button):

@@ -192,6 +192,7 @@ def test_an_owner_picks_a_lesson_and_the_rule_names_its_failure(team):
     assert (rule["status"], rule["repos"]) == ("draft", ["example.com/a/b"])
 
 
+@pytest.mark.slow
 @needs_corpus
 def test_real_transcripts_leave_a_handful_of_questions_and_valid_skills(team, tmp_path):
     made = drafts_after_review(team, *scanned_events(TRANSCRIPTS))

@@ -59,6 +59,7 @@ def whole(team):
     return pk
 
 
+@pytest.mark.slow
 def test_a_lesson_its_guard_and_its_skill_are_one_item_and_one_form(team, whole):
     [item] = inbox(team.agent)
     parts = [(part["kind"], part["is_ticked"]) for part in item["parts"]]
@@ -174,6 +175,7 @@ def test_items_are_ordered_by_sessions_calls_and_time_and_recent_before_stale(te
     assert inbox(team.agent)[0]["cost"] == "3× in 1 session, 15 min"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "arrive",
     [
@@ -210,6 +212,7 @@ def elsewhere(team):
     return item["learning"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["page", "inbox", "escalations"])
 def test_apply_it_here_too_widens_the_lesson_and_its_guard(team, elsewhere, where):
     if where == "page":

@@ -46,6 +46,7 @@ def night(team):
     return Review.objects.get(pk=review.pk)
 
 
+@pytest.mark.slow
 @both_providers
 def test_a_night_of_rate_limits_uses_no_attempt_and_the_next_gives_one_each(team, model):
     mistakes(team, 30)
@@ -101,6 +102,7 @@ def test_a_malformed_model_postpones_with_a_clear_message(team, model, settings)
     assert (statuses(), review.model_calls, model.requests) == ({"reviewed": 1}, 0, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "budget", [{"model_calls": 2}, {"model_tokens": INPUT_TOKENS + OUTPUT_TOKENS + 1}]
 )

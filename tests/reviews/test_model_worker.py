@@ -1,5 +1,7 @@
 """The model as `selfimprove serve` uses it: from the environment, in the real worker."""
 
+import pytest
+
 from tests.support.fake_secrets import model_key
 from tests.support.installation import Installation, Site
 from tests.support.scripted_model import KEY, LESSON, Fails, answers, serving
@@ -25,6 +27,7 @@ print(admin.project.learnings.get().status, *loaded)
 """
 
 
+@pytest.mark.slow
 def test_the_worker_waits_out_a_bad_key_and_then_fixes(tmp_path):
     server = Installation(tmp_path / "server")
     with serving("anthropic") as model:
@@ -46,6 +49,7 @@ def test_the_worker_waits_out_a_bad_key_and_then_fixes(tmp_path):
         assert not (file.is_file() and KEY.encode() in file.read_bytes()), file
 
 
+@pytest.mark.slow
 def test_without_the_variable_nothing_is_called_or_imported(machine):
     with serving() as model:
         env = model.env | {"SELFIMPROVE_MODEL": ""}

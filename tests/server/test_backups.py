@@ -21,7 +21,7 @@ from tests.support.installation import POSTGRESQL, Installation
 from tests.support.transcripts import ClaudeSession
 from tests.tools.faults.deployment import MISCOUNTED
 
-pytestmark = pytest.mark.database
+pytestmark = [pytest.mark.database, pytest.mark.slow]
 
 NEWER = "INSERT INTO django_migrations (app, name, applied) VALUES ('learnings', '9999_x', '2099')"
 
@@ -156,7 +156,6 @@ def test_a_restore_keeps_what_it_replaces(source, target):
     assert rows(console) == before
 
 
-@pytest.mark.slow
 def test_a_token_that_was_revoked_or_removed_since_stays_so(tmp_path):
     with Installation(tmp_path).console() as console:
 
@@ -297,7 +296,6 @@ def test_a_restore_replaces_the_key_and_a_local_token_that_it_lacks(source, on_s
     assert (server.data / "secret-key").read_text() != key
 
 
-@pytest.mark.slow
 def test_a_plain_scan_after_a_restore_sends_what_the_backup_lacks(tmp_path):
     machine = Installation(tmp_path / "machine")
     transcript = ClaudeSession().bash("mkae", "mkae: command not found", 127).write(tmp_path / "s")

@@ -37,12 +37,14 @@ def ask(server, path, headers, form=None):
         return response
 
 
+@pytest.mark.slow
 def test_plain_http_is_left_only_to_the_api_and_the_health_check(server):
     assert ask(server, "/sign-in/", {}).headers["Location"] == f"{PUBLIC}/sign-in/"
     assert [ask(server, path, {}).status for path in ("/healthz", "/api/v1/me")] == [200, 401]
     assert "max-age" in ask(server, "/sign-in/", FORWARDED).headers["Strict-Transport-Security"]
 
 
+@pytest.mark.slow
 def test_django_finds_no_issue_and_a_failed_sign_in_counts_against_the_visitor(server):
     cookie = ask(server, "/sign-in/", FORWARDED).headers["Set-Cookie"].partition(";")[0]
     headers = {"Cookie": cookie, "Origin": PUBLIC}

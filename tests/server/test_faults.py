@@ -16,6 +16,7 @@ for _ in range(2):
 """
 
 
+@pytest.mark.slow
 @needs_linux
 @pytest.mark.database
 def test_nothing_acknowledged_is_lost_and_a_hung_worker_is_replaced_but_not_a_busy_one(tmp_path):

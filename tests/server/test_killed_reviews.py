@@ -10,6 +10,7 @@ from tests.support.installation import ROOT, Installation
 pytestmark = pytest.mark.database
 
 
+@pytest.mark.slow
 def test_a_review_killed_at_any_write_loses_nothing_and_doubles_nothing(tmp_path):
     env = Installation(tmp_path).env | {"SELFIMPROVE_ALLOWED_HOSTS": "testserver"}
     printed = subprocess.check_output(

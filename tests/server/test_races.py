@@ -44,6 +44,7 @@ def test_four_processes_resolve_each_escalation_once(site):
     assert lesson_versions(site) == [1] * LEARNINGS
 
 
+@pytest.mark.slow
 def test_four_processes_attempt_each_fix_once(site):
     api, report = site.api(), {"type": "request", "context": "Trouble", "correction": "Mend it."}
     learnings = [api.post("/learnings", report)["id"] for _ in range(LEARNINGS)]
@@ -60,6 +61,7 @@ def test_concurrent_first_events_of_a_kind_make_one_learning(site):
     assert [item["count"] for item in api.get("/learnings")["items"]] == [11]
 
 
+@pytest.mark.slow
 def test_deleting_a_learning_fails_nobody_who_is_using_it(site):
     api = site.api()
 

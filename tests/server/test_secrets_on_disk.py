@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from selfimprove.client.api import Server
 from selfimprove.core import limits
 from tests.support import fake_secrets
@@ -10,6 +12,7 @@ from tests.support.transcripts import ClaudeSession
 SENTENCE = "Error: the password field is required"
 
 
+@pytest.mark.slow
 def test_no_file_of_the_server_or_client_holds_a_secret(tmp_path):
     """Most of them go past the client's redaction, straight to the API."""
     secrets = [fake_secrets.github_token(seed) for seed in range(8)]

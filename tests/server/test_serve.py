@@ -44,6 +44,7 @@ def all_ended(processes):
     return True
 
 
+@pytest.mark.slow
 def test_a_first_run_is_private_ready_and_has_no_password(tmp_path):
     installation = Installation(tmp_path, migrated=False)
     shutil.rmtree(installation.data)
@@ -61,6 +62,7 @@ def test_a_first_run_is_private_ready_and_has_no_password(tmp_path):
         assert modes == {0o700, 0o600}
 
 
+@pytest.mark.slow
 def test_a_restart_keeps_the_data_and_key_and_follows_the_port(installation):
     with installation.serving() as server:
         server.run("run", "--", "sh", "-c", "echo 'fatal: no luck' >&2; exit 2", check=False)
@@ -70,6 +72,7 @@ def test_a_restart_keeps_the_data_and_key_and_follows_the_port(installation):
         assert (server.data / "secret-key").read_text() == key
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_is_left_behind(installation, stop):
     with installation.serving() as server:
@@ -108,6 +111,7 @@ def test_a_taken_port_gets_a_plain_message(installation):
     assert "--port" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [

@@ -240,6 +240,7 @@ def test_your_own_private_memory_goes_only_where_it_stays_private(admin):
     assert holders == [Format.JSON]
 
 
+@pytest.mark.slow
 def test_memory_use_does_not_grow_with_the_events(team):
     event = Event.objects.get(learning=team.agent.send(failure(output="x " * 4_000)))
     fields = {one.attname: getattr(event, one.attname) for one in Event._meta.fields[1:]}

@@ -71,6 +71,7 @@ def test_a_project_moves_with_nothing_lost_and_carries_on(team, admin):
     ).exists()
 
 
+@pytest.mark.slow
 @settings(
     max_examples=12,
     phases=[Phase.generate],

@@ -6,6 +6,8 @@ import pty
 import subprocess
 from datetime import UTC, datetime
 
+import pytest
+
 from learnings.models import PendingCorrection
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Trigger
@@ -41,6 +43,7 @@ def on(machine, *arguments):
     return [trigger for trigger, is_on in listed.items() if is_on]
 
 
+@pytest.mark.slow
 def test_a_hook_and_a_scan_make_one_private_entry_that_stays_deleted(site, tmp_path):
     said = f"Fix the parser. {RULE}"
     hook(site, prompt(said))
@@ -106,6 +109,7 @@ def test_many_facts_go_in_several_requests(site, tmp_path):
     assert (report["new_facts"], remembered(site)) == (1, [RULE])
 
 
+@pytest.mark.slow
 def test_nothing_is_extracted_in_a_pause_an_excluded_place_or_from_a_program(site, tmp_path):
     site.run("extraction", "on", "health")
     site.run("exclude", "/work/secret")

@@ -31,6 +31,7 @@ def fill(site, monkeypatch):
     return fill
 
 
+@pytest.mark.slow
 def test_events_wait_out_every_kind_of_outage_and_arrive_once(site):
     outages = [
         bad_servers.silent,

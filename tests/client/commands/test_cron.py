@@ -1,5 +1,7 @@
 """Temp jobs from the command line and from an agent, with the real worker."""
 
+import pytest
+
 from tests.client.test_mcp import started
 from tests.support.hook_payloads import hook, payload, repository
 from tests.support.installation import wait_until
@@ -29,6 +31,7 @@ def test_a_refusal_is_one_line(site):
     assert unknown.stderr == "Error: No job has that id. `selfimprove cron list` shows the ids.\n"
 
 
+@pytest.mark.slow
 def test_an_agent_sets_lists_and_cancels_a_job(site):
     folder = repository(site, site.home / "api", "https://example.com/acme/api.git")
     with started(site, cwd=folder) as agent:

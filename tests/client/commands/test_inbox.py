@@ -23,6 +23,7 @@ def test_the_saved_token_lists_and_control_characters_are_escaped(site, proposed
         assert not any(control in shown for control in ("\x1b[2K", "\r", "\u202e"))
 
 
+@pytest.mark.slow
 def test_deciding_needs_an_owners_token_that_is_not_the_saved_one(site, proposed):
     accept = ("inbox", "accept", proposed["id"], "--yes")
     for env in ({}, {"SELFIMPROVE_TOKEN": site.token("agent")}):

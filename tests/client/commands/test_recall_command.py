@@ -1,6 +1,9 @@
+import pytest
+
 from tests.client.test_mcp import started
 
 
+@pytest.mark.slow
 def test_the_command_and_the_tool_recall_by_task_and_by_tag(site):
     report = {"type": "insight", "context": "Releases", "lesson": "Sign it.", "tags": ["ops"]}
     site.api().post("/learnings", report)

@@ -3,6 +3,8 @@
 import json
 from types import SimpleNamespace
 
+import pytest
+
 from selfimprove.client import memory
 from selfimprove.core import limits
 from tests.client.test_mcp import started
@@ -65,6 +67,7 @@ def test_a_long_text_is_sent_whole_and_its_compression_is_mentioned(team, model)
     assert "the model compressed it" in memory.account(entry)[1]
 
 
+@pytest.mark.slow
 def test_an_agent_remembers_and_searches(site, tmp_path):
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
     with started(site, cwd=api) as agent:

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from selfimprove.client.api import Server
 from selfimprove.client.capture.outbox import Outbox
 from selfimprove.core import limits
@@ -22,6 +24,7 @@ def summary(report):
     return [report[name] for name in ("files", "tool_calls", "failures", "corrections", "new")]
 
 
+@pytest.mark.slow
 def test_a_scan_sends_only_what_is_new(site, tmp_path):
     session = failing().reject("Bash", {"command": "npm install"}, "use pnpm")
     path = session.write(tmp_path / "s1.jsonl")
@@ -34,6 +37,7 @@ def test_a_scan_sends_only_what_is_new(site, tmp_path):
     assert site.api().get("/insights", days=0)["total"]["calls"] == 3
 
 
+@pytest.mark.slow
 def test_with_no_path_it_reads_the_usual_places_and_shows_the_most_repeated_mistakes(site):
     failing(times=3).write(site.home / ".claude" / "projects" / "-work-api" / "s1.jsonl")
     markup = CodexSession().bash("deploy", "error: [/bold] [red]no such target", 1)
@@ -83,6 +87,7 @@ def test_a_dry_run_shows_exactly_what_the_next_scan_sends(site, tmp_path):
     assert site.json("scan", "--dry-run", path)["events"] == []
 
 
+@pytest.mark.slow
 def test_a_cursor_moves_only_when_all_of_its_files_events_are_acknowledged(site, tmp_path):
     failing("a").write(tmp_path / "all" / "a.jsonl")
     failing("b", limits.BATCH_EVENTS).write(tmp_path / "all" / "b.jsonl")

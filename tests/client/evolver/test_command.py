@@ -66,6 +66,7 @@ def outcomes(site):
     return [cycle["outcome"] for cycle in reversed(site.api().get("/cycles")["items"])]
 
 
+@pytest.mark.slow
 def test_nothing_that_a_runaway_agent_started_outlives_its_time_limit(site, repo):
     configure(site, repo, agent=f"trap '' TERM; {RUNAWAY} sleep 600", agent_seconds=1)
     done = site.run("evolve", cwd=repo.folder, check=False)
@@ -73,6 +74,7 @@ def test_nothing_that_a_runaway_agent_started_outlives_its_time_limit(site, repo
     assert (len(started(site)), alive(started(site))) == (4, [])
 
 
+@pytest.mark.slow
 def test_an_agent_is_not_captured_and_cannot_start_another_evolver(site, repo):
     other = Repo(site.home / "other", site.env)
     hook = f"echo {shlex.quote(json.dumps(failed(cwd=repo.folder)))} | selfimprove hook"

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from selfimprove.core import limits
 from tests.support import bad_servers
 from tests.support.guarded import REMOTE, Session
@@ -34,6 +36,7 @@ def test_a_block_refuses_every_time_and_tells_only_the_person_how_to_lift_it(ses
     assert session.run("git push") is None
 
 
+@pytest.mark.slow
 def test_a_reminder_comes_once_in_a_context_and_again_after_compaction(session):
     number = session.guard(command="npm install")
     assert session.run("npm install")
@@ -119,6 +122,7 @@ def test_pause_and_exclusions_apply(session, site):
     assert session.run("make") is None
 
 
+@pytest.mark.slow
 def test_a_guard_holds_where_the_call_runs_in_its_repo(session, site):
     other = repository(site, site.home / "other", "https://example.com/acme/other")
     session.guard(command="make", repo=REMOTE, action="block")
@@ -166,6 +170,7 @@ def test_what_the_agent_did_instead_is_counted(session):
     assert session.counts(number)["heeded"] == 1
 
 
+@pytest.mark.slow
 def test_tests_must_have_passed_since_the_last_edit(session):
     session.guard(command="git push", unless_ran="make test", action="block")
     session.run("make test")

@@ -5,6 +5,7 @@ from selfimprove.core.guards import calls, prefilter
 from tests.support.guarded import REMOTE, Session
 
 
+@pytest.mark.slow
 def test_an_owners_guard_is_on_at_once_in_the_repo_that_they_are_in(session, site):
     owner = {"SELFIMPROVE_TOKEN": site.token("owner")}
     options = ["--command", "npm install", "--command", "yarn", "--action", "block"]
@@ -30,6 +31,7 @@ def test_a_catch_all_is_refused_with_the_reason(machine):
     assert (done.returncode, "every file" in done.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_person_lifts_a_block_for_one_session_and_an_agent_cannot(session, site):
     number = session.guard(command="make", action="block")
     assert site.run("guard", "allow", check=False).returncode == 1

@@ -73,6 +73,7 @@ def test_an_answer_that_never_reached_the_hook_is_no_delivery(site):
     assert LESSON in hook(site, START)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_written_yet", [True, False])
 def test_two_calls_of_one_reply_are_no_repeat(site, tmp_path, is_written_yet):
     learning, path = teach(site), tmp_path / "s1.jsonl"

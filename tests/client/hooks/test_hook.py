@@ -40,6 +40,7 @@ def test_a_failure_gets_its_lesson_and_a_second_one_counts_as_repeated_anyway(si
     assert deliveries() == {"sessions": 1, "repeated": 1}
 
 
+@pytest.mark.slow
 def test_racing_hooks_and_a_scan_count_one_call_once(site, tmp_path):
     with ThreadPoolExecutor(10) as threads:
         list(threads.map(lambda _: hook(site, failed("toolu_1")), range(10)))

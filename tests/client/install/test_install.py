@@ -37,6 +37,7 @@ def repo(tmp_path):
     return folder.resolve()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("runtime", "for_repo"), PLACES)
 def test_an_install_is_shown_repeatable_and_reversible(machine, repo, runtime, for_repo):
     place = [runtime, "--repo", repo] if for_repo else [runtime]
@@ -181,6 +182,7 @@ def test_a_users_hook_that_only_mentions_us_is_not_ours(machine):
     assert snapshot(machine) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("runtime", "name", "text"),
     [
@@ -246,6 +248,7 @@ def test_the_token_is_written_into_no_runtimes_settings(site):
     assert not [text for text in snapshot(site).values() if text and token.encode() in text]
 
 
+@pytest.mark.slow
 def test_setting_up_an_agent_never_imports_django(machine):
     modules = ["mcp", "commands.install", "commands.doctor", "commands.connect"]
     imports = "; ".join(f"import selfimprove.client.{name}" for name in modules)

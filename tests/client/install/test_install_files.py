@@ -39,6 +39,7 @@ DAMAGED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "text"), SAVED.values(), ids=SAVED)
 def test_every_byte_of_the_users_stays_and_an_uninstall_gives_back_the_same_file(
     machine, name, text
@@ -56,6 +57,7 @@ def test_every_byte_of_the_users_stays_and_an_uninstall_gives_back_the_same_file
     assert path.read_bytes().decode() == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "content", "reason"), DAMAGED.values(), ids=DAMAGED)
 def test_a_damaged_file_is_named_and_nothing_at_all_is_changed(machine, name, content, reason):
     (path := write(machine.home / name, "")).write_bytes(content)

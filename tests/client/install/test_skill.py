@@ -32,6 +32,7 @@ def test_the_skill_is_valid_and_teaches_every_error_type_and_the_frame(machine):
     assert frame.DEFAULT in path.read_text()
 
 
+@pytest.mark.slow
 def test_a_frame_that_an_admin_edited_replaces_the_default_at_the_next_install(site):
     path = site.home / SKILL
     site.run("install", "claude-code")
@@ -50,6 +51,7 @@ def test_a_frame_that_an_admin_edited_replaces_the_default_at_the_next_install(s
     assert not path.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     ["My own skill.\n", skill.render("Ours.").replace("Ours.", "Mine.")],

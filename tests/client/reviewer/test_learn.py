@@ -45,6 +45,7 @@ def rules(site):
     return [(rule["text"], rule["state"]) for rule in site.api().get("/rules")["items"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("runtime", "kind"), [("claude-code", ClaudeSession), ("codex", CodexSession)]
 )
@@ -89,6 +90,7 @@ def test_the_question_has_typed_words_and_calls_but_no_output_or_secret(site, ag
     assert asked["arguments"][asked["arguments"].index("--tools") + 1] == ""
 
 
+@pytest.mark.slow
 def test_nothing_runs_without_a_yes_and_the_reviewer_cannot_start_itself(site, agent, repo):
     transcript = usual_place(site, complaint(repo))
     site.run("install", "claude-code")
@@ -118,6 +120,7 @@ def test_a_transcript_goes_only_to_the_program_that_wrote_it(site, agent, repo):
     assert got == [("codex", False, True), ("codex", True, False)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("step", "told"),
     [
@@ -162,6 +165,7 @@ def test_pauses_and_exclusions_bind_it(site, agent, repo):
     assert ("typed in" in question, COMPLAINT in question) == (False, True)
 
 
+@pytest.mark.slow
 def test_the_budget_stops_background_runs_and_not_one_by_hand(site, agent, repo):
     site.run("reviewer", "on", "claude-code")
     site.run("reviewer", "budget", "0")
@@ -189,6 +193,7 @@ def test_a_later_question_shows_the_rule_and_a_repeat_joins_it(site, agent, repo
     assert (rule["sessions"], rule["said_again"], bool(rule["guard"])) == (2, 1, True)
 
 
+@pytest.mark.slow
 def test_due_failures_get_a_proposal_in_a_question_of_their_own(site, agent, repo):
     for session in ("s1", "s2"):
         usual_place(

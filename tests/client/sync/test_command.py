@@ -98,6 +98,7 @@ def test_each_runtime_gets_its_own_places(site, tmp_path, runtime, skills, rules
     assert all((tmp_path / path).is_file() for path in actions(report))
 
 
+@pytest.mark.slow
 def test_a_lesson_is_written_only_in_its_repo_unless_all_are_asked_for(site, tmp_path):
     teach(site, repo="example.com/acme/api")
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
@@ -113,6 +114,7 @@ def test_a_lesson_is_written_only_in_its_repo_unless_all_are_asked_for(site, tmp
     assert actions(site.json("sync", "--workspace", site.home)) == {str(LESSONS): "created"}
 
 
+@pytest.mark.slow
 def test_check_fails_only_while_the_block_is_out_of_date(site, tmp_path):
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
     (below := api / "below").mkdir()
@@ -126,6 +128,7 @@ def test_check_fails_only_while_the_block_is_out_of_date(site, tmp_path):
     assert site.run("sync", "--check", cwd=api, check=False).returncode == 1
 
 
+@pytest.mark.slow
 def test_an_agent_with_hooks_is_not_told_what_its_runtime_loaded(site, tmp_path):
     api = repository(site, tmp_path / "api", "git@example.com:acme/api.git")
     teach(site)

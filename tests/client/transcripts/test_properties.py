@@ -3,6 +3,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,6 +93,7 @@ def scan_in_pieces(data, cuts):
     return events, calls
 
 
+@pytest.mark.slow
 @EXAMPLES
 @given(sessions(), st.data())
 def test_scanning_in_pieces_equals_scanning_whole(session, choices):

@@ -71,6 +71,7 @@ def test_nothing_is_written_outside_the_folder_even_by_force(tmp_path, name):
     assert tree(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_project_moves_by_the_commands(site, shared_server, tmp_path):
     there = Site(tmp_path, *shared_server)
     site.run("add-learning", "--type", "insight", "--context", "部署", "--lesson", "Back up.")

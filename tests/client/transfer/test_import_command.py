@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from selfimprove.core import limits
 from tests.support.notes import keenlycat, learning
 
@@ -10,6 +12,7 @@ def write(root, files):
         (root / name).write_text(text, encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_workspace_is_imported_once_as_one_batch(site, tmp_path):
     many = "".join(keenlycat(context=f"Deploy {number}") for number in range(510))
     write(

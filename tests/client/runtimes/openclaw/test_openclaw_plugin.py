@@ -128,6 +128,7 @@ def test_a_subagent_gets_the_lessons_and_no_private_memory(site):
     assert told == [(True, True), (True, False)]
 
 
+@pytest.mark.slow
 def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
     site.api().post("/guards", {"lesson": "Test.", "command": "git push", "unless_ran": "make"})
     site.api().post("/guards", {"lesson": "Lint.", "when": "turn-end", "unless_ran": "lint"})
@@ -148,6 +149,7 @@ def test_a_guard_blocks_a_call_and_sends_the_agent_back(site):
     assert "Lint." in next_turn["prependContext"]
 
 
+@pytest.mark.slow
 def test_a_heartbeat_gets_its_task_once_and_its_learnings_while_a_reflection_is_due(site):
     earlier = {"tag": "api", "miss": "A miss.", "fix": "A fix.", "at": "2026-01-01T00:00:00Z"}
     site.api("agent").post("/reflections", earlier)
