@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 
-.PHONY: run test test-all test-postgres test-install lint docs bench faults fuzz runtimes pins
+.PHONY: run test test-slow test-all test-postgres test-install lint docs bench faults fuzz runtimes pins
 
 run: .venv/has-requirements  ## ARGS="--port 8080" passes options on
 	exec $(BIN)/selfimprove serve $(ARGS)
@@ -10,11 +10,14 @@ run: .venv/has-requirements  ## ARGS="--port 8080" passes options on
 test: .venv/has-requirements-dev
 	$(PYTEST) -m "not slow" $(ARGS)
 
+test-slow: .venv/has-requirements-dev
+	$(PYTEST) -m slow $(ARGS)
+
 test-all: .venv/has-requirements-dev
 	$(PYTEST) $(ARGS)
 
-# On a throwaway cluster. pg_virtualenv comes with Debian's PostgreSQL; elsewhere, set
-# SELFIMPROVE_TEST_DATABASE_URL yourself and run `make test-all`.
+# The database tests, on a throwaway cluster. pg_virtualenv comes with Debian's PostgreSQL;
+# elsewhere, set SELFIMPROVE_TEST_DATABASE_URL yourself and run `make test-all`.
 test-postgres: .venv/has-requirements-dev
 	pg_virtualenv -t -o fsync=off -o full_page_writes=off sh -c '\
 		SELFIMPROVE_TEST_DATABASE_URL=postgres://$$PGUSER:$$PGPASSWORD@$$PGHOST:$$PGPORT/postgres \

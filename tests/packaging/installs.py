@@ -30,7 +30,8 @@ def programs(tmp_path_factory):
 def test_an_installed_copy_runs_the_dashboard_and_its_worker(programs, tmp_path, source):
     pip, pins = programs / "pip", ROOT / "requirements.txt"
     subprocess.run([pip, "uninstall", "--yes", "selfimprove"], check=True)
-    subprocess.run([pip, "install", "--constraint", pins, source(tmp_path)], check=True)
+    install = [pip, "install", "--no-compile", "--constraint", pins]
+    subprocess.run([*install, source(tmp_path)], check=True)
     session = ClaudeSession()
     for name in "abc":
         session.call("Edit", {"file_path": name}, "String to replace not found", error=True)
