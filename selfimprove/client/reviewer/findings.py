@@ -24,6 +24,8 @@ _COMMANDS = re.compile(
     r"|(?<!\S)([.~$]*\w*/[\w./-]+\.\w+|--[a-z][\w-]+|[\w-]+\.(?:sh|py|js|ps1|bat|exe)\b)",
     re.ASCII,
 )
+# A folder or a document is no command, so it may stand anywhere in the message.
+_PLACES = re.compile(r"[\w./-]+(?:/|\.(?:md|txt|json|toml|ya?ml))(?![\w.])", re.ASCII)
 
 
 def check(
@@ -47,6 +49,7 @@ def check(
         for quotation, message in quoted
         if 0 < quotation.call <= len(message.calls)
     ]
+    places = [place for _, message in quoted for place in _PLACES.findall(message.text)]
     owed = [f"`{one.value}`" for one in finding.guard if one.field == "unless_ran"]
     return {
         "kind": finding.kind,
@@ -56,7 +59,9 @@ def check(
         "everywhere": finding.scope == "everywhere" or finding.kind in PERSONAL,
         "repeats": finding.repeats.strip(),
         "replaces": finding.replaces.strip(),
-        "unfounded": unfounded_command(" ".join([text, *owed]), [*words, *breaches]),
+        "unfounded": unfounded_command(
+            " ".join([text, *owed]), [*words, *breaches, *_named(places, text)]
+        ),
         "quotations": [
             {
                 "id": message.key,
@@ -82,6 +87,11 @@ def unfounded_command(text: str, sources: list[str]) -> str:
     known = set(_words(" ".join(sources)))
     commands = ("".join(groups).rstrip(".") for groups in _COMMANDS.findall(text))
     return next((command for command in commands if not set(_words(command)) <= known), "")
+
+
+def _named(places: list[str], text: str) -> list[str]:
+    """Keep the places that the text names by themselves, in backticks."""
+    return [place for place in places if f"`{place}`" in text]
 
 
 def _switches(finding: Finding, texts: list[str]) -> set[Trigger]:

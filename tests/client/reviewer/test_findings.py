@@ -52,12 +52,14 @@ def test_a_quotation_from_a_message_that_was_not_shown_is_none(number):
         ("Use pnpm, after npx helper.", {"call": 1}, "npx helper"),
         ("Use pnpm, after ./tools/boot.sh has run.", {}, "./tools/boot.sh"),
         ("Use `pnpm | pnpm`.", {}, "pnpm | pnpm"),
+        ("Use `pnpm` in `web/`.", {}, ""),
+        ("Use `pnpm` in `api/`.", {}, "api/"),
         ("Use pnpm and/or its CI/CD follow-up.", {}, ""),
         ("Use pnpm.", {"guard": {"command": "npm", "unless_ran": "sh x"}}, "sh x"),
     ],
 )
 def test_a_command_must_be_in_the_quotation_or_the_call_that_broke_it(text, fields, unfounded):
-    message = typed("we use pnpm here", "Bash: npm install", "Bash: make setup")
+    message = typed("we use pnpm here, in web/", "Bash: npm install", "Bash: make setup")
     assert check(message, text, "we use pnpm", **fields)["unfounded"] == unfounded
 
 
