@@ -126,7 +126,7 @@ def recount(project: Project, learnings: Collection[int]) -> None:
 def sum_project(project: Project) -> None:
     """Make the project's totals again from its learnings'."""
     rows = LearningTotal.objects.filter(learning__project=project).values_list(*BREAKDOWN)
-    summed = rows.annotate(*map(Sum, _PROJECT_SUMS))
+    summed = rows.annotate(*(Sum(name) for name in _PROJECT_SUMS))
     sums = {(project.pk, *row[: len(BREAKDOWN)]): row[len(BREAKDOWN) :] for row in summed}
     project.totals.all().delete()
     sql.add(ProjectTotal, ("project_id", *BREAKDOWN), _PROJECT_SUMS, sums)

@@ -58,7 +58,7 @@ class Condition(BaseModel):
 
 def _as_conditions(written: object) -> object:
     """Take `{"command": "x"}` too, as models write it where no server enforces the schema."""
-    conditions = []
+    conditions: list[object] = []
     for item in written if isinstance(written, list) else [written or {}]:
         if isinstance(item, dict) and "field" not in item:
             conditions += [{"field": name, "value": value} for name, value in item.items()]
