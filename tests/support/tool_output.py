@@ -69,6 +69,11 @@ def leaks(secrets, text):
 
 
 SECRETS = r"""
+PDO->__construct('mysql:host=db', 'root', '§w')
+ssh.connect(host, 22, "ann", "§w")
+expect "assword:" { send "§w\r" }
+echo ann:§w | base64
+username admin secret 0 §w
 invalid key user_§a24_key for tenant 4
 401 Unauthorized: org_§a24_secret
 agent_§a40 is not a valid token
@@ -236,6 +241,8 @@ bad credential ghp_§a12​§a24
 """.strip().split("\n")
 
 HARMLESS = r"""
+echo -n 'release-2024' | base64
+connect(host, "ann", "shop_2024")
 login src/app2024 failed to compile
 Login form/Component2 not found
 connect failed with ECONNREFUSED

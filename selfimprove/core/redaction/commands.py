@@ -39,6 +39,16 @@ _REDIS_AUTH = (
 _HTPASSWD = (
     rf"htpasswd(?P<options>(?:[ ]++(?:-\w{{1,9}}+|\d{{1,9}}+(?=[ ]))){{1,8}}+)[ ]++{_OPERAND}"
 )
+# How a Secret's value or a Basic header is made by hand
+_ENCODED = (
+    r"""\b(?:echo|printf)[ ](?:-n[ ]|["']%s["'][ ])?["']?(?:[\w.@-]{1,64}+:)?"""
+    r"""(?P<secret>[^\s"'|]{8,200}+)["']?[ ]?\|[ ]?base64\b(?![ ]-[dD]|[ ]--decode)"""
+)
+# mysqli_connect(host, "ann", "…") and new PDO(dsn, "ann", "…")
+_CONNECTION = (
+    r"""(?:(?i:connect(?:ion)?)|PDO|PDO->__construct|mysqli)\((?:[^(),\n]{1,200}+,[ ]?){1,2}?"""
+    r"""["'][\w.@-]{1,64}+["'],[ ]?["'](?P<secret>[^\s"']{8,200}+)["']"""
+)
 _SHELL_SYNTAX = r"-.*|[<>|&\\]+|[\d.]+:[\d:]+(?:/\w+)?"  # an option, a redirection, two ports
 
 
@@ -75,8 +85,14 @@ def _mixed_argument(match: Match) -> Iterator[Span]:
 def _unusual_argument(match: Match) -> Iterator[Span]:
     """Yield the argument after the match, if it looks like a credential by itself."""
     sample = Value(match.string, match.end()).sample
-    if is_secret(sample, Signal.FAIR) and regex("[A-Za-z][^:/]{7,}").fullmatch(sample):
+    if _is_like_a_password(sample) and regex("[A-Za-z][^:/]{7,}").fullmatch(sample):
         yield from _argument(match)
+
+
+def _is_like_a_password(word: str) -> bool:
+    """Check for more than a name with a number or a version, such as `release-2024`."""
+    is_name = regex(r"[a-z]++(?:[-_./:][a-z0-9]++)++|[A-Za-z_]++\d?").fullmatch(word)
+    return not is_name and is_secret(word, Signal.FAIR)
 
 
 def _identified_by(match: Match) -> Iterator[Span]:
@@ -136,6 +152,21 @@ RULES = (
     Rule(" login ", r"[ ]login[ ](?P<secret>[\w-]{32,}+)", matched_if(looks.is_random)),
     Rule("auth ", r"(?:^|>[ ])AUTH[ ](?:[a-z]++[ ])?(?=\S{1,200}+$)", _mixed_argument),
     Rule("redis-cli|valkey-cli", _REDIS_AUTH, _after_optional_user, needs=" auth "),
+    Rule("base64", _ENCODED, matched_if(_is_like_a_password), needs="echo |printf "),
+    Rule("connect|pdo|mysqli(", _CONNECTION, matched_if(_is_like_a_password), needs="',|\","),
+    Rule(
+        "assword",
+        r"""assword[^\n]{0,9}?["'][\s{]{1,20}+send[ ](?:--[ ])?["'](?P<secret>[^\s"'\\]{1,200}+)""",
+        matched_if(looks.is_literal),
+        needs="send ",
+    ),
+    Rule(
+        "snmp-server|secret |password ",
+        r"(?:snmp-server[ ]community"
+        r"|\b(?:enable|username[ ]\S{1,64}+)[ ](?:secret|password)[ ]\d)[ ]",
+        _argument,
+        needs="snmp-server|enable |username ",
+    ),
     Rule("htpasswd", _HTPASSWD, _htpasswd),
     Rule("securestring", rf"(?i)ConvertTo-SecureString[ ](?:-String[ ])?(?={QUOTE})", next_value),
     Rule(
