@@ -71,12 +71,14 @@ def recount(learning: Learning, change: int) -> None:
 
 
 def _like(example: Event) -> Q:
+    """Match the events with the example's subject or, if it has none, its error line."""
     if example.subject:
         return Q(subject=example.subject)
     return Q(subject="", headline=example.headline)
 
 
 def _start(example: Event, source: Learning, now: datetime) -> Learning:
+    """Create the learning into which events like the example are split."""
     kind = grouping.fingerprint_of(example)
     learning = Learning(
         project=source.project,

@@ -37,7 +37,7 @@ def follow_split(source: Learning, split_off: Learning, subjects: Set[str]) -> N
 
 
 def erase_person(person: User, project: Project) -> None:
-    """Delete their own rules' guards, those that nobody approved, and what any did for them."""
+    """Delete a person's own and unapproved guards, and the records of their calls."""
     theirs = project.guards.filter(author=person)
     theirs.filter(learning=None).delete()
     theirs.exclude(trust=Trust.APPROVED).delete()

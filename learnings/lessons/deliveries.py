@@ -47,6 +47,7 @@ def drop(actor: Actor, session: str, context: str, at: datetime) -> None:
 
 
 def record(given: Confirmation, lessons: Collection[int], *, by: Actor) -> None:
+    """Store a delivery of each of these lessons."""
     columns = given.model_dump(include=Confirmation.model_fields.keys() - {"lessons", "emptied"})
     learnings = Lesson.objects.filter(pk__in=lessons).order_by().values_list("learning", flat=True)
     sessions = [(learning, given.session) for learning in learnings]
@@ -92,6 +93,7 @@ def record_hidden_repeat(
 
 
 def _given(actor: Actor, session: str, context: str) -> QuerySet[Delivery]:
+    """List the deliveries to one context of this person's session."""
     return Delivery.objects.filter(
         session=session, context=context, user=actor.user, lesson__learning__project=actor.project
     )

@@ -87,7 +87,7 @@ class Learning(models.Model):
 
     @property
     def written(self) -> str:
-        """The words in which a report may quote an error."""
+        """Return the text in which a report may quote an error."""
         return f"{self.context} {self.issue} {self.lesson.text if self.lesson else ''}"
 
     def quotes(self, headline: str, subject: str) -> bool:

@@ -31,7 +31,7 @@ class Sent(NamedTuple):
 
 
 def _by_itself(sent: object, validate: ValidatorFunctionWrapHandler) -> Sent:
-    """A bad event spoils no other."""
+    """Validate one event by itself, so that a bad one spoils no other."""
     name = sent.get("id") if isinstance(sent, dict) else None
     name = name if isinstance(name, str | int) else None
     try:
@@ -132,6 +132,7 @@ def report_failure(request: Request, failure: LiveFailure) -> dict[str, Any]:
 
 
 def _submit(request: Request, sent: list[Sent]) -> list[dict[str, Any]]:
+    """Store the valid events, and return a receipt or an error for each that was sent."""
     now = timezone.now()
     good = [clock.on_our_clock(one.event, request, now) for one in sent if one.event]
     receipts = iter(submit.submit_events(good, by=request.auth, now=now))

@@ -78,10 +78,12 @@ class RecordReceipts(Schema):
 
 
 def describe(request: Request, guards: list[Guard]) -> list[dict[str, Any]]:
+    """Build the API's answer for each guard, with its counts."""
     return [describe_counted(request, one) for one in counts.count(guards)]
 
 
 def describe_counted(request: Request, counted: counts.Counted) -> dict[str, Any]:
+    """Build the API's answer for a guard whose counts are loaded."""
     guard = counted.guard
     return _served(guard) | {
         "author": guard.author and guard.author.username,
@@ -173,14 +175,17 @@ def record_history(request: Request, pk: int, history: HistoryIn) -> dict[str, A
 
 
 def _visible(request: Request, pk: int) -> Guard:
+    """Find a guard that the token may see, or answer 404."""
     return get_object_or_404(access.visible(request.auth), pk=pk)
 
 
 def _answer(request: Request, guard: Guard) -> dict[str, Any]:
+    """Read a guard again, and build the API's answer for it."""
     return describe(request, [_visible(request, guard.pk)])[0]
 
 
 def _served(guard: Guard) -> dict[str, Any]:
+    """Return the fields of a guard that an agent's machine needs."""
     named = ("id", "key", "revision", "action", "words", "repos", "trust", "source")
     return {
         **guard.fields,

@@ -56,6 +56,7 @@ class ScopeChoice(Incoming):
     repos: list[Repo] | None = Field(None, max_length=limits.PAGE_ITEMS)
 
     def scope(self, learning: Learning, text: str) -> Scope:
+        """Return the chosen scope, with the default for whatever was not given."""
         usual = Scope.usual(learning, text)
         return Scope(
             usual.subjects if self.subjects is None else frozenset(self.subjects) - {""},

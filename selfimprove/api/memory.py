@@ -96,7 +96,7 @@ class ChangeOut(Schema):
 
 
 def _or_why_not(sent: object, validate: Any) -> ExtractedFact | str:
-    """A bad fact spoils no other."""
+    """Validate one fact or say why it is invalid, so that a bad one spoils no other."""
     try:
         fact: ExtractedFact = validate(sent)
     except ValidationError as error:
@@ -203,6 +203,7 @@ def confirm_entry(request: Request, pk: int, read: MemoryDecision) -> Memory:
 
 
 def _take(request: Request, fact: ExtractedFact | str) -> dict[str, Any]:
+    """Add one extracted fact to memory, and return its outcome or its error."""
     if isinstance(fact, str):
         return {"error": fact}
     try:

@@ -36,7 +36,10 @@ Limit = Annotated[int, Field(ge=0, le=limits.RECALL_LESSONS_MAX)]
 
 
 def _searchable(query: object) -> object:
-    """A query is never stored, so it needs no redaction."""
+    """Prepare a query's text for searching.
+
+    A query is never stored, so it needs no redaction.
+    """
     return scrub(query[: limits.TEXT_LENGTH]) if isinstance(query, str) else query
 
 
@@ -51,6 +54,7 @@ class Agent(Incoming):
     budget: Budget
 
     def request(self, actor: Actor, *, push: bool, call_id: str = "") -> recall.RecallRequest:
+        """Build the recall request from the agent's fields."""
         fields = self.model_dump(include=Agent.model_fields.keys() - {"agent"})
         return recall.RecallRequest(actor, push=push, call_id=call_id, **fields)
 
@@ -197,7 +201,10 @@ def _with_tasks(
     asked: recall.RecallRequest,
     agent: str,
 ) -> dict[str, Any]:
-    """Add the due tasks. They take their room first, and are claimed when all else is done."""
+    """Add the due tasks to a recall's answer.
+
+    They take their room first, and are claimed when all else is done.
+    """
     now, agent = timezone.now(), "" if asked.shared or asked.context else agent
     tasks = handover.offer(asked.actor, agent=agent, repo=asked.repo, budget=asked.budget)
     room = asked.budget - len(tasks.text) - bool(tasks.text)

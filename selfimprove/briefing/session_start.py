@@ -33,13 +33,17 @@ class Briefing(recall.Answer):
 
 
 def deliver(request: recall.RecallRequest, now: datetime) -> Briefing:
+    """Compose the briefing, and record its lessons as delivered."""
     briefing = compose(request, now)
     answer.record(briefing, request, now)
     return briefing
 
 
 def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
-    """Fit rules, memory, lessons and urgent escalations. What one leaves, the others may use."""
+    """Build the briefing from the rules, memory, lessons and urgent escalations that fit.
+
+    What one leaves, the others may use.
+    """
     own = [] if request.shared else list(rules.pushable(request.actor, request.repo))
     stated, first_rules = rules.section(own, int(blocks.room(request.budget) * _FOR_RULES))
     room = blocks.room(request.budget) - first_rules.size
@@ -76,17 +80,22 @@ def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
 
 
 def _is_said(text: str, others: Iterable[Lesson | Memory | Rule]) -> bool:
+    """Say whether the text repeats one of the others."""
     return any(comparison.repeats(text, other.text) for other in others)
 
 
 def _distinct(lessons: list[Lesson]) -> list[Lesson]:
+    """Leave out each lesson that repeats an earlier one."""
     return [one for place, one in enumerate(lessons) if not _is_said(one.text, lessons[:place])]
 
 
 def _memory(
     request: recall.RecallRequest, room: int, told: list[Lesson | Rule]
 ) -> tuple[list[Memory], blocks.Section]:
-    """The priority is strict: a short entry does not get in ahead of one that outranks it."""
+    """Fit memory entries into the briefing, by priority.
+
+    The priority is strict: a short entry does not get in ahead of one that outranks it.
+    """
     section = blocks.Section("Memory, the most important first:", room)
     lines: dict[Memory, str] = {}
     quoted = rules.quoted_words(request.actor)
@@ -105,7 +114,7 @@ def _memory(
 
 
 def _urgent(request: recall.RecallRequest, now: datetime) -> list[Learning]:
-    """Those that happened in this repo, or in none."""
+    """List the urgent escalations that happened in this repo, or in none."""
     if request.shared or request.context:  # neither can pass a question on to an owner
         return []
     placed = Event.objects.filter(learning=OuterRef("pk")).exclude(repo="")
@@ -115,12 +124,16 @@ def _urgent(request: recall.RecallRequest, now: datetime) -> list[Learning]:
 
 
 def _questions(waiting: list[Learning], room: int) -> tuple[list[Learning], blocks.Section]:
+    """Fit urgent escalations into a section, and return those that fit with it."""
     section = blocks.Section("Urgent escalations that wait for an owner in the inbox:", room)
     return [learning for learning in waiting if section.add(_facts(learning))], section
 
 
 def _facts(learning: Learning) -> str:
-    """No title, area or slug: those come from tool output or an agent, and nobody approved them."""
+    """Describe an escalation in one line of the briefing.
+
+    No title, area or slug: those come from tool output or an agent, and nobody approved them.
+    """
     times = "once" if learning.count == 1 else f"{learning.count} times"
     again = ", back after it was settled" if learning.regressed else ""
     kind = f"{learning.severity}-severity {learning.type}"

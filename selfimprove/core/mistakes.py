@@ -179,6 +179,7 @@ def owner_of(command: Command) -> tuple[str, ...]:
 
 
 def _parts_by_command(call: Call, *, with_words: bool = True) -> _Owned:
+    """List each command of a call with the parts of it that an error could blame."""
     owned: _Owned = []
     is_plain = True  # nothing has changed where the shell finds programs
     for command in call.commands:
@@ -190,6 +191,7 @@ def _parts_by_command(call: Call, *, with_words: bool = True) -> _Owned:
 
 
 def _tool_parts(call: Call) -> Iterator[Part]:
+    """Yield the paths and arguments of a tool call that an error could blame."""
     if call.line or call.tool_edits:
         yield from (Part(Kind.PATH, edit.path) for edit in call.tool_edits)
         return
@@ -207,6 +209,7 @@ def _tool_parts(call: Call) -> Iterator[Part]:
 
 
 def _command_parts(command: Command) -> Iterator[Part]:
+    """Yield the parts of a command, such as paths and quoting, that an error could blame."""
     owner = owner_of(command)
     if not owner:
         return
@@ -245,6 +248,7 @@ def _own_folder(command: Command) -> str:
 
 
 def _argument_parts(command: Command) -> Iterator[Part]:
+    """Yield the options and words of a command that an error could blame."""
     owner, folder = owner_of(command), _own_folder(command)
     for index, word in enumerate(command.invocation[1:], 1):
         if word.startswith("-") and "--" in command.invocation[:index]:  # another program's option
@@ -278,6 +282,7 @@ def _looked_up(command: Command) -> Iterator[Part]:
 
 
 def _word_parts(word: str, owner: tuple[str, ...], folder: str) -> Iterator[Part]:
+    """Yield the parts of one argument that an error could blame."""
     if re.search(r"\s", word):
         if "!=" in word:
             yield Part(Kind.ESCAPE, "!=", owner[:1])
@@ -302,12 +307,14 @@ def _takes_queries(owner: tuple[str, ...]) -> bool:
 
 
 def _with_parents(path: str) -> Iterator[str]:
+    """Yield a path, then each folder above it."""
     while path != (parent := posixpath.dirname(path)):
         yield path
         path = parent
 
 
 def _signs(command: Command, complaint: Complaint) -> bool:
+    """Say whether the complaint is signed with this command's name."""
     return complaint.signer in map(posixpath.basename, owner_of(command)[:3])
 
 
@@ -367,6 +374,7 @@ def _choose(
 
 
 def _is_named(part: Part, name: str, complaint: Complaint, command: Command | None) -> bool:
+    """Say whether a name in a complaint refers to this part."""
     match part.kind:
         case Kind.PROGRAM:
             return part.text == name and (
@@ -400,6 +408,7 @@ def _special_in(word: str) -> str:
 
 
 def _is_certain(part: Part, complaint: Complaint) -> bool:
+    """Say whether the complaint leaves no doubt that the part itself is wrong."""
     if part.kind in (Kind.PATH, Kind.FRAGMENT) or complaint.about is About.VALUE:
         return False
     # A project's own script gains options as it is written, and is given wrong ones as a test.

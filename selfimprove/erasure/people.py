@@ -75,6 +75,7 @@ def erase(person: User, *, by: Actor, now: datetime) -> None:
 
 
 def _shaped_by(person: User, project: Project) -> set[int]:
+    """Return the ids of the learnings that hold an event or words of this person's."""
     return {
         *project.events.filter(user=person).values_list("learning", flat=True).distinct(),
         *project.learnings.filter(author=person).values_list("pk", flat=True),
@@ -84,6 +85,7 @@ def _shaped_by(person: User, project: Project) -> set[int]:
 
 
 def _erase_from(learning: Learning, person: User, now: datetime) -> None:
+    """Erase a person's part of a learning, or the whole of it if it is theirs alone."""
     lock_for_deletion(learning)
     if not _is_shared(learning, person):
         learnings.remove(learning)
@@ -208,6 +210,7 @@ def _comments(project: Project) -> QuerySet[Activity]:
 
 
 def _erase_work(person: User, project: Project) -> None:
+    """Erase a person's comments, deliveries, feedback and other traces of their work."""
     _comments(project).filter(by=person).delete()
     project.call_counts.filter(user=person).delete()
     ownership.rows(Delivery, project).filter(user=person).delete()
@@ -222,6 +225,7 @@ def _erase_work(person: User, project: Project) -> None:
 
 
 def _erase_as_member(person: User, project: Project) -> None:
+    """Erase a person's private notifications, waiting corrections, timers and jobs."""
     # Private messages outlive a membership, and then name nobody.
     private = project.notifications.filter(is_private=True)
     private.filter(Q(member__user=person) | Q(member=None)).delete()

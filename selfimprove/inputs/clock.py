@@ -37,6 +37,7 @@ def not_after(sent: Dated, now: datetime) -> Dated:
 
 
 def _with_times(sent: Dated, change: Callable[[datetime], datetime]) -> Dated:
+    """Return the model with `change` applied to each of its times."""
     times = ((name, value) for name, value in vars(sent).items() if isinstance(value, datetime))
     changed = {name: new for name, time in times if (new := change(time)) != time}
     return sent.model_copy(update=changed) if changed else sent

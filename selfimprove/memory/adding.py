@@ -88,6 +88,7 @@ def add_extracted(
 
 
 def _entry(fact: Fact, by: Actor, at: datetime) -> Memory:
+    """Build an unsaved memory entry from a fact."""
     return Memory(
         project=by.project,
         author=by.user,
@@ -103,6 +104,7 @@ def _entry(fact: Fact, by: Actor, at: datetime) -> Memory:
 
 @transaction.atomic
 def _add(new: Memory, by: Actor, now: datetime, original: str = "") -> Added:
+    """Save a new entry, unless it repeats one or can be joined to one."""
     require_fit(new.text)
     lock_project(by.project)
     others = list(access.overlapping_for_author(new).order_by("pk"))

@@ -26,6 +26,7 @@ def add(fact: Fact, *, by: Actor, now: datetime) -> adding.Added:
 def edit(
     entry: Memory, wording: Wording, revision: int, *, by: Actor, now: datetime
 ) -> MemoryChange | editing.Unchanged:
+    """Reword an entry, having the model shorten a text that is too long."""
     access.require_editor(entry, by)
     text = wording.text or entry.text
     short = _fit(text, by.project, private=entry.is_private, now=now)
@@ -62,6 +63,7 @@ def _fit(text: str, project: Project, *, private: bool, now: datetime) -> str:
 
 
 def _compress(text: str, project: Project, now: datetime) -> str:
+    """Ask the model for a shorter text, within the budget, and check its answer."""
     client.configured()
     call = budget.take_single_call(project, now)
     reply = client.ask(prompts.shorten(text))

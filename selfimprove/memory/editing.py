@@ -72,7 +72,7 @@ def approve(entry: Memory, revision: int, *, by: Actor, now: datetime) -> Memory
 
 @transaction.atomic
 def keep_both(entry: Memory, revision: int, *, by: Actor, now: datetime) -> MemoryChange:
-    """Clear its flags: a person has read it beside the others, and all of them hold."""
+    """Clear an entry's contradictions: a person has read them, and all of them hold."""
     _take(entry, revision, by)
     if not access.may_edit(entry, by):
         raise Forbidden("Only someone who can edit this entry can say that it stands.")
@@ -81,6 +81,7 @@ def keep_both(entry: Memory, revision: int, *, by: Actor, now: datetime) -> Memo
 
 
 def _take(entry: Memory, revision: int, by: Actor) -> None:
+    """Lock the project and reload the entry, refusing if it has changed since it was read."""
     lock_project(by.project)
     try:
         entry.refresh_from_db(from_queryset=access.visible(by))

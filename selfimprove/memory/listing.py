@@ -33,6 +33,7 @@ def for_briefing(actor: Actor, repo: str, *, shared: bool) -> Iterator[tuple[Mem
 
 
 def _line(entry: Memory, rival: int | None) -> str:
+    """Format a memory entry as a list item of the briefing."""
     notes = [f"memory {entry.pk}", entry.tag]
     if entry.trigger:
         notes.append("from the user's words")
@@ -78,6 +79,7 @@ def awaiting_decision(actor: Actor) -> QuerySet[Memory]:
 
 
 def changes(actor: Actor) -> QuerySet[MemoryChange]:
+    """List the memory changes that this person sees, with their versions."""
     versions = history.versions(actor).select_related("entry").order_by("entry")
     found = history.changes(actor).select_related("by")
     return found.prefetch_related(Prefetch("versions", versions))

@@ -95,6 +95,7 @@ def edit(request: Request, pk: int) -> HttpResponse:
 
 @page(Permission.READ, POST)
 def decide(request: Request, pk: int) -> HttpResponse:
+    """Carry out the chosen action on a memory entry."""
     entry = get_object_or_404(access.known(request.actor), pk=pk)
     revision = request.POST.get("revision", "")
     if request.POST.get("action") not in _ACTIONS or not revision.isdecimal() or len(revision) > 9:
@@ -119,7 +120,10 @@ def undo(request: Request, pk: int) -> HttpResponse:
 
 
 def _against_the_latest(request: Request, entry: Memory) -> EditFactForm:
-    """Keep what was typed. Having now seen the other change, the person may save over it."""
+    """Make a stale form apply to the entry's latest revision.
+
+    Keep what was typed. Having now seen the other change, the person may save over it.
+    """
     typed = request.POST.copy()
     typed["revision"] = str(entry.revision)
     return EditFactForm(typed, instance=entry, auto_id=f"entry-{entry.pk}-%s")
@@ -134,6 +138,7 @@ def _history(request: Request, entry: Memory | None, context: dict[str, object])
 
 
 def _report(request: Request, done: str, change: MemoryChange | None) -> None:
+    """Show what was done, with an Undo button if there was a change."""
     undoing = change and reverse("memory-undo", args=[request.actor.project.slug, change.pk])
     if change and change.original:
         done += " The model compressed it, so check its wording."
@@ -141,6 +146,7 @@ def _report(request: Request, done: str, change: MemoryChange | None) -> None:
 
 
 def _back(request: Request) -> HttpResponse:
+    """Redirect to the tab of the Memory page that the request came from."""
     tab = "?needing" if "needing" in request.GET else ""
     return redirect(reverse("memory", args=[request.actor.project.slug]) + tab)
 

@@ -20,11 +20,12 @@ _ADOPTED = Q(state=State.SHARED, learning__lesson__trust=Trust.APPROVED)
 
 
 def own(actor: Actor) -> QuerySet[Rule]:
+    """List this person's rules in the project."""
     return actor.project.rules.filter(author=actor.user)
 
 
 def counted(rules: QuerySet[Rule]) -> QuerySet[Rule]:
-    """Add in how many sessions each was said, and said again once its person's agents had it.
+    """Annotate rules with the sessions in which each was said, and said again once in force.
 
     Those that were said most come first, then the latest.
     """
@@ -42,7 +43,7 @@ def pushable(actor: Actor, repo: str) -> QuerySet[Rule]:
 
 
 def matching(actor: Actor, repo: str, query: str) -> list[Rule]:
-    """The rules in force that share a word with a query, those that share most first."""
+    """List the rules in force that share a word with a query, those that share most first."""
     in_force = _in_force(actor)
     words = set(search_terms.for_query(query))
     shared = {
@@ -59,7 +60,7 @@ def section(rules: list[Rule], room: int) -> tuple[list[Rule], blocks.Section]:
 
 
 def awaiting_decision(actor: Actor) -> QuerySet[Rule]:
-    """Those that wait to be kept, and those that go against a lesson of the project's."""
+    """List the rules that wait to be kept, or that go against a lesson of the project's."""
     changes_a_lesson = Q(state=State.ACTIVE, learning__isnull=False)
     return own(actor).filter(Q(state=State.WAITING) | changes_a_lesson)
 
@@ -111,8 +112,10 @@ def _in_force(actor: Actor) -> QuerySet[Rule]:
 
 
 def _item(kind: str, pk: int, text: str) -> dict[str, object]:
+    """Lay out a known rule, lesson or memory entry for the reviewer."""
     return {"id": f"{kind} {pk}", "text": text[: limits.MEMORY_LENGTH]}
 
 
 def _plain(text: str) -> str:
+    """Normalise case, spacing and end punctuation, for comparing texts."""
     return " ".join(text.casefold().split()).strip(".!?")

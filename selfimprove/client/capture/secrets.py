@@ -60,12 +60,14 @@ def _may_hold_secret(name: str) -> bool:
 
 @lru_cache(maxsize=32)
 def _credentials(settings: tuple[tuple[str, str], ...]) -> frozenset[str]:
+    """Return the distinctive secrets among these settings, in every spelling."""
     values = {secret for name, value in settings for secret in _secrets_of(name, value.strip())}
     distinctive = filter(looks.is_distinctive, map(text.scrub, values))
     return frozenset(form for value in distinctive for form in _spellings(value))
 
 
 def _secrets_of(name: str, value: str) -> Iterator[str]:
+    """Yield the secrets in one setting's value."""
     if len(value) < 8:
         return
     if "://" in value or "=" in value.rstrip("=") or value.startswith("{"):  # a connection string
@@ -100,6 +102,7 @@ def _env_files(cwd: str) -> Iterator[str]:
 
 
 def _read(path: str) -> list[tuple[str, str]]:
+    """Read the names and values of a `.env` file."""
     if not os.path.isfile(path):  # a virtual environment, or a password manager's pipe
         return []
     try:

@@ -39,11 +39,13 @@ def replay(paths: tuple[Path, ...], as_json: bool) -> None:
 
 
 def show(report: playback.Report) -> None:
+    """Print a replay's repeated mistakes, and what guards would have stopped."""
     _show_repeats(report)
     _show_stops(report)
 
 
 def _document(report: playback.Report) -> dict[str, object]:
+    """Build the JSON form of a replay's report."""
     return {
         "tool_calls": report.tool_calls,
         "failures": report.failures,

@@ -53,6 +53,7 @@ def sync(
     """
 
     def agrees(name: str, patch: Patch) -> bool:
+        """Show a patch and ask whether to apply it, unless `--yes` has answered."""
         if as_json:  # a script is reading, and nobody is there to ask
             return yes
         state = "verified" if patch.verified else "unverified"
@@ -88,6 +89,7 @@ def sync(
 
 
 def _rows(report: syncing.Report) -> list[Result]:
+    """List a sync's results, with its patches first."""
     patches = [
         Result(f"patch {name}", action, f"commit {commit[:10]}" if commit else reason)
         for name, action, reason, commit in report.patches
@@ -96,6 +98,7 @@ def _rows(report: syncing.Report) -> list[Result]:
 
 
 def _show(report: syncing.Report, dry_run: bool) -> None:
+    """Print what a sync changed, or would change."""
     news = [row for row in _rows(report) if row.action is not Action.UNCHANGED]
     for path, action, reason in news:
         verb = PLANNED[action] if dry_run and action in PLANNED else action.title()

@@ -33,6 +33,7 @@ def main(arguments: list[str]) -> "NoReturn":
 
 
 def _answer(arguments: list[str]) -> None:
+    """Handle the payload on stdin, and save any error instead of raising it."""
     started = time.time()
     try:
         if sys.stdin.isatty() or fast.clears(data := sys.stdin.buffer.read()):

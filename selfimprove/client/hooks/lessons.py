@@ -78,6 +78,7 @@ class Reply:
             return self._ask("/recall", repo=event["repo"], failure=failure, mode="push")
 
         def ask() -> Answer:
+            """Report or recall the failure, and ask again if an earlier one's recovery was sent."""
             if not captures:
                 return recall()
             answer = failures.report(self._server, event, cwd=self._payload.cwd)
@@ -123,6 +124,7 @@ class Reply:
                     local_copy.refresh(DeadlineClient.configured(timeout=limits.HOOK_SECONDS))
 
     def _fetch(self, ask: Callable[[], Answer], from_copy: Callable[[], Answer]) -> Answer:
+        """Ask the server, and fall back on the local copy if it cannot be reached."""
         try:
             answer = ask()
         except Unreachable as error:
@@ -137,6 +139,7 @@ class Reply:
         return answer
 
     def _ask(self, route: str, **question: object) -> Answer:
+        """Send the waiting receipts, then post this request and return its answer."""
         # First what earlier hooks could not confirm, or the server would offer it again.
         with suppress(ClientError):
             hurried = DeadlineClient.configured(timeout=limits.HOOK_SECONDS / 3)
@@ -148,6 +151,7 @@ class Reply:
         return answer
 
     def _add(self, answer: Answer, **details: object) -> None:
+        """Add an answer's text to the reply, and keep its receipt."""
         self.add_text(answer.get("text") or "")
         receipt = answer.get("receipt") or {}
         if self._payload.session and (receipt.get("lessons") or details.get("emptied")):

@@ -23,6 +23,7 @@ def save_briefing(token: str, repo: str, answer: Answer) -> None:
 
 
 def briefing(token: str, repo: str) -> Answer:
+    """Load the saved briefing for a repo."""
     return _load(token, short_hash(repo))
 
 
@@ -33,6 +34,7 @@ def refresh(server: Server) -> None:
 
 
 def forget(token: str) -> None:
+    """Delete this token's saved briefings and lessons."""
     for path in _path(token, _FAILURES).parent.glob("*.json"):
         path.unlink(missing_ok=True)
 
@@ -78,6 +80,7 @@ def on_failure(token: str, event: Event) -> Answer:
 
 
 def _block(heading: str, lessons: list[Answer]) -> str:
+    """Join a heading and lessons' lines into a block for the agent."""
     return own_text.wrap("\n".join([heading, *(lesson["line"] for lesson in lessons)]))
 
 

@@ -37,6 +37,7 @@ def has_news() -> bool:
 
 
 def send_news(server: "Server") -> None:
+    """Send the changed learned guards to the server, unless the store is busy."""
     from selfimprove.client.learner import reporting, store
 
     with suppress(store.Busy):
@@ -44,6 +45,7 @@ def send_news(server: "Server") -> None:
 
 
 def _may_teach(payload: Payload) -> bool:
+    """Say whether a call's result may blame a part of it, or mend an earlier failure."""
     outcome, output, *_ = payload.adapter.judge(payload)
     if is_own_tool(payload.tool) or outcome not in _ENDED:
         return False
@@ -65,6 +67,7 @@ def _names_a_word(payload: Payload, output: str) -> bool:
 
 
 def _learn(payload: Payload, *, has_ended: bool) -> None:
+    """Learn from the hook's call, and mark whether the session's next calls need watching."""
     from selfimprove.client.learner import live, store
 
     with suppress(store.Busy):

@@ -42,6 +42,7 @@ class Observation(NamedTuple):
 
     @classmethod
     def of(cls, step: ToolCall, top: str) -> "Observation":
+        """Build what the learner sees of a transcript's call."""
         call = calls.read(step.tool, step.arguments, step.origin.cwd)
         where = step.result_id or step.id, step.origin.session, step.context, top
         return cls(call, *where, step.time, step.ended, step.verdict, step.is_invalid)
@@ -53,7 +54,10 @@ class Successes(Protocol):
     def add(self, call: Call, top: str) -> None: ...
 
     def have(self, part: Part, needle: str) -> bool:
-        """Tell whether one had this portable part. Any that did holds the needle in its text."""
+        """Say whether any call that worked had this part.
+
+        Any that did holds the needle in its text.
+        """
 
 
 def proves(call: Call, top: str, part: Part) -> bool:
@@ -96,6 +100,7 @@ class Learner:
         return any(watch and watch.context.startswith(f"{session}/") for watch in watches)
 
     def describe(self, key: str) -> dict[str, Any]:
+        """Return a suspect's guard and lesson, as the local copy holds them."""
         suspect = self.suspects[key]
         entry = {"key": key, "lesson": templates.lesson(suspect), "repos": [self.repo]}
         return entry | templates.guard(suspect).as_dict()
@@ -117,6 +122,7 @@ class Learner:
         return [suspect for suspect in found if suspect]
 
     def _failed(self, mistake: Mistake, seen: Observation) -> Suspect | None:
+        """Count a failure against the part that it blames, and return that suspect."""
         if not (fresh := self._suspect(mistake, seen)):
             return None
         key = suspects.key(self.repo, fresh.part)
@@ -145,6 +151,7 @@ class Learner:
         return suspect
 
     def _suspect(self, mistake: Mistake, seen: Observation) -> Suspect | None:
+        """Build a new suspect for the part that a mistake blames, if it can be one."""
         part, command = suspects.portable(mistake.part, seen.top), mistake.command
         if seen.is_invalid and part.kind not in suspects.PATHS:
             return None  # the runtime turns such a call down before any hook sees it
@@ -226,6 +233,7 @@ class Learner:
         )
 
     def _succeeded(self, seen: Observation, *, is_proof: bool) -> None:
+        """Learn from a call that worked: update the suspects near it, and look for their fixes."""
         call = seen.call
         if is_proof:
             self._successes.add(call, seen.top)
@@ -250,6 +258,7 @@ class Learner:
                 self._look_for_fix(suspect, watch, seen)
 
     def _look_for_fix(self, suspect: Suspect, watch: Watch, seen: Observation) -> None:
+        """Check whether this call shows what works instead of a suspect, and keep the best fix."""
         watch.seen.append(seen.id)
         if len(watch.seen) >= limits.FIX_WINDOW:
             suspect.watch = None
@@ -262,4 +271,5 @@ class Learner:
 
 
 def _context(seen: Observation) -> str:
+    """Name a call's session and context."""
     return f"{seen.session}/{seen.context}"

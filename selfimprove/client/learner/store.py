@@ -42,6 +42,7 @@ class Store:
         self.calls: dict[str, int] = dict(database.execute("SELECT name, calls FROM repos"))
 
     def learner(self, repo: str) -> Learner:
+        """Return a repo's learner, loading it on first use."""
         if repo not in self._learners:
             row = self._database.execute("SELECT suspects FROM repos WHERE name = ?", [repo])
             saved = json.loads((row.fetchone() or ["{}"])[0])
@@ -58,6 +59,7 @@ class Store:
         return any(it.changes for it in self._learners.values())
 
     def cursor(self, path: Path) -> dict[str, Any]:
+        """Return how far a transcript has been learned from."""
         row = self._database.execute("SELECT cursor FROM cursors WHERE path = ?", [bytes(path)])
         return dict(json.loads((row.fetchone() or ["{}"])[0]))
 
@@ -77,6 +79,7 @@ class Store:
         return found
 
     def prove(self, numbers: Iterator[int]) -> None:
+        """Note the hashes of parts that have worked."""
         self._unsaved.update(numbers)
 
     def is_proven(self, number: int) -> bool:
@@ -107,6 +110,7 @@ class _Successes:
         self._store.prove(self._hash(suspects.portable(part, top)) for part in new)
 
     def have(self, part: Part, needle: str) -> bool:
+        """Say whether any call that worked in this repo had this part."""
         return self._store.is_proven(self._hash(part))
 
     def _hash(self, part: Part) -> int:

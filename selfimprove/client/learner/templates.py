@@ -43,6 +43,7 @@ _SPECIAL = {
 
 
 def lesson(suspect: Suspect) -> str:
+    """Word a suspect's lesson, with what worked instead if that is known."""
     part = suspect.part
     if suspect.wrong_folder:
         name = posixpath.basename(part.text)
@@ -63,6 +64,7 @@ def folder_in_words(folder: str) -> str:
 
 
 def guard(suspect: Suspect) -> Guard:
+    """Build the guard that matches a suspect's part."""
     kind, text, owner, folder = suspect.part
     elsewhere = "\n".join(ELSEWHERE)
     match kind:
@@ -101,6 +103,7 @@ def _other_uses(suspect: Suspect) -> list[str]:
 
 
 def _for_a_path(suspect: Suspect, pattern: str) -> Guard:
+    """Build the guard for a suspect that is a path."""
     kind, _, owner, _ = suspect.part
     if kind is Kind.IGNORED:
         return Guard(command="git add", reads=pattern, without="--force")
@@ -112,5 +115,6 @@ def _for_a_path(suspect: Suspect, pattern: str) -> Guard:
 
 
 def _pattern(path: str) -> str:
+    """Turn a portable path into a guard's path pattern."""
     absolute = path if is_outside(path) else posixpath.normpath(f"/\0/{path}")
     return paths.literal(absolute, "/\0")

@@ -41,7 +41,7 @@ _VAGUE = frozenset(search_terms.in_order("run error file failed make build test 
 
 
 def other_program(evidence: Evidence) -> Repair | None:
-    """Another package manager did the job, or another program stood in for a missing one."""
+    """Advise the package manager that did the job, or the stand-in for a missing program."""
     failed, worked = evidence.failed, evidence.worked
     if not (failed and worked and is_quotable(failed.program, worked.program)):
         return None
@@ -58,7 +58,7 @@ def other_program(evidence: Evidence) -> Repair | None:
 
 
 def through_runner(evidence: Evidence) -> Repair | None:
-    """What was missing is there in the repo's own environment, whatever it was."""
+    """Advise the repo's own runner, if what was missing was found through it."""
     failed, worked, kind = evidence.failed, evidence.worked, evidence.kind
     if not (failed and worked and (kind.subject or kind.headline.startswith("ImportError"))):
         return None
@@ -76,7 +76,7 @@ def through_runner(evidence: Evidence) -> Repair | None:
 
 
 def replaced_word(evidence: Evidence) -> Repair | None:
-    """The error names a word of the call, and the call that worked has another in its place."""
+    """Advise the word that worked in place of the one that the error names."""
     if rejection := diagnoses.find_rejection(evidence):
         worked = evidence.counterpart(rejection.call)
         new = worked and _successor(rejection.word, rejection.call, worked)
@@ -104,7 +104,7 @@ def replaced_word(evidence: Evidence) -> Repair | None:
 
 
 def other_folder(evidence: Evidence) -> Repair | None:
-    """A path was not found until the call ran in another folder."""
+    """Advise the folder in which a path that was not found did work."""
     failed, worked = evidence.failed, evidence.worked
     if not (failed and worked and _NOT_FOUND.search(evidence.kind.headline)):
         return None
@@ -127,7 +127,7 @@ def other_folder(evidence: Evidence) -> Repair | None:
 
 
 def suggested_option(evidence: Evidence) -> Repair | None:
-    """The output asks for an option or a variable, and the call that worked has it."""
+    """Advise the option or variable that the output asks for, if it then worked."""
     failed, worked = evidence.failed, evidence.worked
     if not (failed and worked and failed.name == worked.name):
         return None
@@ -142,7 +142,7 @@ def suggested_option(evidence: Evidence) -> Repair | None:
 
 
 def remedy(evidence: Evidence) -> Repair | None:
-    """A command ran first that the error asks for, or that supplies what it says is missing."""
+    """Advise running first the command that the error asks for, or that supplied the lack."""
     failed, subject = evidence.failed, evidence.kind.subject
     if not (failed and evidence.worked) or (evidence.has_edits and not subject):
         return None
@@ -160,7 +160,7 @@ def remedy(evidence: Evidence) -> Repair | None:
 
 
 def only_change(evidence: Evidence) -> Repair | None:
-    """Nothing changed but one option, variable or program, though the error does not say why."""
+    """Advise the one option, variable or program that changed, though the error gives no cause."""
     failed, worked = evidence.failed, evidence.worked
     if not (failed and worked) or evidence.steps or evidence.has_edits:
         return None
@@ -180,6 +180,7 @@ def only_change(evidence: Evidence) -> Repair | None:
 
 
 def _runner(call: Call) -> str:
+    """Return the runner in front of a call's program, or "" if it has none."""
     return found[0] if (found := _RUNNER.search(" ".join(call.prefix))) else ""
 
 
@@ -220,6 +221,7 @@ def _successor(word: str, failed: Call, worked: Call) -> str:
 
 
 def _moved_path(evidence: Evidence, failed: Call, worked: Call) -> Repair | None:
+    """Advise the path that worked, if it has the name of the one that was not found."""
     for old in filter(evidence.names, failed.arguments):
         stem = posixpath.basename(old).partition(".")[0]
         for new in worked.arguments:
@@ -242,10 +244,12 @@ def _renamed(swaps: dict[str, str], failed: Call, worked: Call) -> Repair | None
 
 
 def _is_absolute(path: str, worked: Call) -> bool:
+    """Say whether the call that worked has this path as an absolute one."""
     return any(word.startswith("/") and word.endswith(f"/{path}") for word in worked.arguments)
 
 
 def _answers(step: Call, evidence: Evidence) -> bool:
+    """Say whether a step supplies what the error lacks, or does what it asks for."""
     line, error = " ".join([step.name, *step.arguments]), evidence.kind.headline
     if evidence.kind.subject:
         return bool(_INSTALLS.match(line) or _ACTIVATES.match(line))

@@ -61,6 +61,7 @@ class _Passage(NamedTuple):
 
 
 def read(root: Section, text: str, reading: Reading) -> None:
+    """Add a lesson for each rule in a file of instructions."""
     globs = _GLOBS.search(outline.front_matter(text))
     names = re.findall(r"(?:\{[^{}]*\}|[^\s,\"'\[\]{}])+", globs[1]) if globs else []
     names = [name for name in names if name.strip("*/-")]
@@ -70,6 +71,7 @@ def read(root: Section, text: str, reading: Reading) -> None:
 
 
 def _visit(section: Section, above: list[str], reading: Reading, *, is_english: bool) -> None:
+    """Add the rules in a section and its subsections, with the headings that qualify them."""
     heading = section.heading.strip("*: ")
     qualifies = _QUALIFIES.search(heading) is not None
     is_title = section.level <= 1 and (bool(section.children) or not qualifies)
@@ -92,7 +94,9 @@ def _visit(section: Section, above: list[str], reading: Reading, *, is_english: 
 
 
 def _is_rule(passage: _Passage, heading: str, is_english: bool) -> bool:
-    """Judge by the wording. Where that does not tell, a list item is a rule and a paragraph not.
+    """Say whether a passage is a rule, by its wording.
+
+    Where that does not tell, a list item is a rule and a paragraph not.
 
     In a language whose wording is not known, a paragraph is a rule too.
     """
@@ -110,6 +114,7 @@ def _is_rule(passage: _Passage, heading: str, is_english: bool) -> bool:
 
 
 def _add(passage: _Passage, place: list[str], reading: Reading) -> None:
+    """Add a passage as a lesson, after its headings and lead-in."""
     lesson = redact(": ".join(filter(None, [*place, passage.lead_in, passage.text])))
     title = headline(lesson)
     reading.add(Note(line=passage.line, title=title, context=title, lesson=lesson))
@@ -137,6 +142,7 @@ def _passages(lines: list[Line]) -> Iterator[_Passage]:
 
 
 def _leads_in(text: str) -> bool:
+    """Say whether a text introduces what follows: it ends in a colon, or is all bold."""
     return text.rstrip("* ").endswith((":", "\uff1a")) or bool(
         re.fullmatch(r"\*\*[^*.]+\*\*", text) or _FORBIDS.fullmatch(text)
     )
