@@ -223,6 +223,7 @@ def _about_others(a: Clause, b: Clause) -> bool:
     return not (ours <= theirs or theirs <= ours)
 
 
+@lru_cache(maxsize=20_000)
 def _subject(clause: Clause) -> tuple[str, ...]:
     """Return the few words before what looks like its verb, if they name something."""
     early = clause.words[1:4]

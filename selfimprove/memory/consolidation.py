@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import islice
 
 from django.db import transaction
 from django.db.models import F, Q
@@ -36,7 +37,7 @@ def run(review: Review, now: datetime) -> None:
 
 
 def _groups(project: Project) -> Iterator[Group]:
-    """Group entries so that each belongs with its group's first and clashes with none."""
+    """Group entries so that each belongs with its group's first. Two of the others may clash."""
     circles: dict[object, Group] = defaultdict(list)
     for entry in _candidates(project):
         circles[access.merge_key(entry)].append(entry)
@@ -45,7 +46,7 @@ def _groups(project: Project) -> Iterator[Group]:
         firsts = comparison.Index()
         for entry in entries:
             near = (groups[at] for at in firsts.near(entry.text))
-            if home := next((group for group in near if _suits(entry, group)), None):
+            if home := next((group for group in near if _suits(entry, group[0])), None):
                 home.append(entry)
             else:
                 groups.append([entry])
@@ -63,10 +64,13 @@ def _candidates(project: Project) -> Group:
     return list(entries.exclude(pk__in=put_back.values("entry")).order_by("pk"))
 
 
-def _suits(entry: Memory, group: Group) -> bool:
-    text, first = entry.text, group[0].text
-    is_near = comparison.belongs_with(text, first) or comparison.repeats(text, first)
-    return is_near and not any(comparison.contradicts(text, other.text) for other in group)
+def _suits(entry: Memory, first: Memory) -> bool:
+    text = entry.text
+    return comparison.belongs_with(text, first.text) or comparison.repeats(text, first.text)
+
+
+def _clashes(entry: Memory, others: Group) -> bool:
+    return any(comparison.contradicts(entry.text, other.text) for other in others)
 
 
 def _packed(group: Group) -> list[tuple[Group, str]]:
@@ -74,7 +78,8 @@ def _packed(group: Group) -> list[tuple[Group, str]]:
     packs: list[tuple[Group, str]] = []
     for entry in group:
         for at, (pack, text) in enumerate(packs):
-            if len(joined := _joined(text, entry.text)) <= limits.MEMORY_LENGTH:
+            joined = _joined(text, entry.text)
+            if len(joined) <= limits.MEMORY_LENGTH and not _clashes(entry, pack):
                 packs[at] = [*pack, entry], joined
                 break
         else:
@@ -93,8 +98,17 @@ def _for_the_model(project: Project, now: datetime) -> list[Group]:
     shared = (group for group in _groups(project) if not group[0].is_private)
     dated = [(max(entry.updated_at for entry in group), group) for group in shared]
     dated.sort(key=lambda pair: pair[0], reverse=True)
-    fresh = [group[-limits.MEMORY_JOINED :] for at, group in dated if now - at < _OFFERED_FOR]
-    return fresh[: limits.MEMORY_MODEL_CALLS]
+    fresh = (_latest_agreeing(group) for at, group in dated if now - at < _OFFERED_FOR)
+    return list(islice((group for group in fresh if len(group) > 1), limits.MEMORY_MODEL_CALLS))
+
+
+def _latest_agreeing(group: Group) -> Group:
+    """Choose as many of a group's latest entries as the model is given, of which no two clash."""
+    chosen: Group = []
+    for entry in reversed(group):
+        if len(chosen) < limits.MEMORY_JOINED and not _clashes(entry, chosen):
+            chosen.insert(0, entry)
+    return chosen
 
 
 def _ask_model(group: Group, review: Review, now: datetime) -> None:

@@ -62,7 +62,7 @@ def brief(actor):
 
 def group(actor):
     """Choose what to join, as a worker does that has read no entry yet."""
-    for cached in (statements.read, statements.topics, comparison._gists):
+    for cached in (statements.read, statements.topics, comparison._gists, comparison._subject):
         cached.cache_clear()
     assert [consolidation._packed(it) for it in consolidation._groups(actor.project)]
 

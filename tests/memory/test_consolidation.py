@@ -43,6 +43,13 @@ def test_fragments_are_joined_with_no_model_and_stay_apart_after_an_undo(team):
     assert sorted(team.api.memory()) == sorted(texts)
 
 
+def test_two_entries_that_clash_are_not_joined_by_way_of_a_third(team):
+    texts = ["Atlas needs a security review", "Atlas runs on port 80", "Atlas runs on port 90"]
+    Memory.objects.filter(pk__in=fragments(team, texts)).get(text=texts[2]).contradicts.clear()
+    assert team.review().consolidated == 2
+    assert sorted(team.api.memory()) == [f"{texts[0]}. {texts[1]}", texts[2]]
+
+
 def test_a_models_valid_merge_can_be_undone(team, model):
     model.script(says(entries=fragments(team), text=MERGED))
     review = team.review()
