@@ -17,7 +17,7 @@ from tests.support.hook_payloads import payload
 from tests.support.installation import Installation, Site
 
 GUARDS = 500
-ROUNDS = 30
+ROUNDS = 60
 BARE = "import json, sys; json.load(sys.stdin)"
 # Each gets a number in place of N. They name the same programs and folders as the calls do.
 KINDS = [
