@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from django.db import transaction
+from django.db.models import Q
 
 from learnings.guards import learned, writing
 from learnings.guards.schemas import TestedGuard
@@ -54,6 +55,9 @@ def record(finding: FindingIn, *, by: Actor, now: datetime) -> Recorded:
     if finding.kind != Trigger.RULE and finding.stated and not states.objection(finding):
         return _remember(finding, by, now)
     if rule := _same_rule(finding, by):
+        shared = _named_learning(f"learning {rule.learning_id}", by)
+        if rule.state == State.SHARED and shared and _add_quotations(rule, finding):
+            return _repeat_lesson(shared, finding, by, now)
         return _repeat_rule(rule, finding, by, now)
     if learning := _named_learning(finding.repeats, by):
         return _repeat_lesson(learning, finding, by, now)
@@ -82,7 +86,9 @@ def _remember(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
 def _add_rule(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
     if listing.own(by).count() >= limits.RULES:
         raise Conflict(f"You have {limits.RULES:,} rules, which is the most. Drop some.")
-    old = listing.own(by).filter(pk=_number("rule", finding.replaces)).first()
+    # What holds in one repo is not changed by what its person asks for in another.
+    here = listing.own(by) if finding.everywhere else listing.own(by).filter(_holds_for(finding))
+    old = here.filter(pk=_number("rule", finding.replaces)).first()
     rule = Rule.objects.create(
         project=by.project,
         author=by.user,
@@ -185,11 +191,16 @@ def _recorded(rule: Rule, outcome: Outcome) -> Recorded:
 
 
 def _same_rule(finding: FindingIn, by: Actor) -> Rule | None:
-    rules = listing.own(by).exclude(state=State.SUPERSEDED)
+    can_reach = ~Q(state=State.SHARED) | _holds_for(finding)  # only an owner widens a shared one
+    rules = listing.own(by).filter(can_reach).exclude(state=State.SUPERSEDED)
     wording = versions.text_hash(finding.text)
     same_words = (rule for rule in rules if versions.text_hash(rule.text) == wording)
     named = None if finding.replaces else rules.filter(pk=_number("rule", finding.repeats)).first()
     return named or next(same_words, None)
+
+
+def _holds_for(finding: FindingIn) -> Q:
+    return Q(repo__in=["", finding.repo])
 
 
 def _named_learning(name: str, by: Actor) -> Learning | None:

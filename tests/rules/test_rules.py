@@ -8,6 +8,7 @@ from selfimprove.rules import decisions
 from selfimprove.rules.models import Quotation, Rule
 from tests.support.scripted_agent import REPO, RULE, found
 
+WEB = "example.com/acme/web"
 GUARD = {"command": "git push main", "history": {"calls": 900, "failures": 0, "good": 2}}
 
 
@@ -108,6 +109,26 @@ def test_a_changed_rule_supersedes_the_old_one_until_it_is_dropped(team):
     [new] = [rule for rule in team.api.get("/rules")["items"] if rule["text"] == changed]
     decide(team.api, "drop", new)
     assert (changed in told(team.agent), guards(team.agent)) == (False, [RULE])
+
+
+def test_a_rule_for_one_repo_does_not_replace_another_repos(team):
+    send(team.agent, found("Use pnpm.", days_ago=1))
+    old = f"rule {only_rule(team.api)['id']}"
+    assert send(team.agent, found("Use yarn.", repo=WEB, replaces=old)) == ["added"]
+    assert ("pnpm" in told(team.agent), "yarn" in told(team.agent, WEB)) == (True, True)
+
+
+def test_a_shared_rule_that_is_said_again_reaches_a_new_repo_or_regresses(team):
+    send(team.agent, first := found(days_ago=1))
+    decide(team.api, "share", only_rule(team.api))
+    team.review()
+    assert send(team.agent, first) == ["known"]
+
+    assert send(team.agent, found(session="s2", repo=WEB)) == ["added"]
+    assert RULE in told(team.agent, WEB)
+
+    assert send(team.agent, found(session="s3")) == ["repeated"]
+    assert [item["kind"] for item in team.api.get("/inbox")["items"]] == ["regression"]
 
 
 def test_a_dropped_rule_comes_back_only_to_ask_and_is_erased_in_time(team):
