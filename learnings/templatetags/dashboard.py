@@ -49,9 +49,9 @@ def duration(seconds: float) -> str:
 @register.filter
 def time_lost(seconds: int) -> str:
     """Give a span briefly, for a column. Zero means that it is not known."""
-    for unit, length, digits in (("h", 3_600, 1), ("min", 60, 0), ("s", 1, 0)):
-        if seconds >= length:
-            return f"{round(seconds / length, digits):,g}\N{NO-BREAK SPACE}{unit}"
+    for unit, amount in (("h", seconds // 360 / 10), ("min", seconds // 60), ("s", seconds)):
+        if amount >= 1:
+            return f"{amount:,g}\N{NO-BREAK SPACE}{unit}"
     return "\N{EN DASH}"
 
 

@@ -50,7 +50,7 @@ def play(owner: Actor, now: datetime) -> None:
 
 def _session(runtime: str, at: datetime) -> str:
     """Name the example's session for a runtime and a day."""
-    return f"{runtime}-{at:%m%d}"
+    return f"{at:%m%d}-{runtime[:4]}"
 
 
 def _count_calls(example: dict[str, Any], days: int, agent: Actor, then: datetime) -> None:
