@@ -22,6 +22,12 @@ VERSIONS = sorted(path.parent.name for path in RELEASES.glob("*/expected.json"))
 RENAMED_TABLES = {"learnings_scope": "learnings_scoperepo"}
 GROWING_TABLES = {"learnings_groupkey", "grouping_keys"}  # a better grouping adds its own keys
 WORKED_OUT = {"proposal"}  # for each request, by the rules of the version that answers
+EXPORTED = {
+    "/learnings": ("slug", "title", "status", "count"),
+    "/drafts": ("status", "content"),
+    "/guards": ("words", "lesson", "state", "trust", "counts"),
+    "/rules": ("text",),
+}
 each_release = pytest.mark.parametrize("release", VERSIONS)
 
 
@@ -34,8 +40,8 @@ def is_part_of(then, now):
     return then == now
 
 
-def test_there_is_a_release_to_open():
-    assert "0.1.0" in VERSIONS
+def test_every_release_is_there_to_open():
+    assert {"0.1.0", "0.2.0"} <= set(VERSIONS)
 
 
 def unpack(release, folder):
@@ -51,7 +57,7 @@ def assert_same_counts(then, now):
 
 
 def assert_same_answers(api, expected):
-    for route, items in sample.lists(api).items():
+    for route, items in sample.lists(api, expected["lists"]).items():
         for then, now in zip(expected["lists"][route], items, strict=True):
             for field in then.keys() - WORKED_OUT:
                 assert is_part_of(then[field], now[field]), (route, field)
@@ -134,10 +140,10 @@ def test_a_full_export_loads_whole(release, site, tmp_path):
     )
     assert_same_counts(*({name: len(rows) for name, rows in it.items()} for it in (then, now)))
     assert sample.recalled(site.api()) == expected["recalled"]
-    for route, said in (("/learnings", "slug title status count"), ("/drafts", "status content")):
+    for route in EXPORTED.keys() & expected["lists"]:
         lists = expected["lists"][route], site.api().get(route)["items"]
         before, after = (
-            sorted([item[field] for field in said.split()] for item in items) for items in lists
+            sorted([item[field] for field in EXPORTED[route]] for item in items) for items in lists
         )
         assert after == before
 

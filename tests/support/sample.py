@@ -59,9 +59,9 @@ def review(api):
     wait_until(lambda: time.sleep(0.1) or api.get(f"/reviews/{pk}")["state"] == "done")
 
 
-def lists(api):
+def lists(api, routes=LISTS):
     """Without the links, which hold the server's port."""
-    return {route: [item | {"url": ""} for item in api.get(route)["items"]] for route in LISTS}
+    return {route: [item | {"url": ""} for item in api.get(route)["items"]] for route in routes}
 
 
 def searches(api):

@@ -60,6 +60,15 @@ def transcript(machine, name):
     return machine.home / ".claude" / "projects" / "api" / f"{name}.jsonl"
 
 
+def add_guards_and_rules(agent, owner):
+    blocked = {"lesson": "Open a pull request.", "command": "git push main", "action": "block"}
+    stop = {"id": "stop-1", "guard": owner.post("/guards", blocked)["id"], "kind": "stop"}
+    agent.post("/guards/records", {"records": [stop | {"session": "session-1"}]})
+    said = {"id": "said-1", "words": "prices are in cents", "said_at": "2026-03-06T10:30:00Z"}
+    rule = {"text": "Keep prices in cents.", "stated": True, "repo": sample.REPO}
+    agent.post("/reviewer/findings", {"findings": [rule | {"quotations": [said]}]})
+
+
 def use(machine, url, token):
     """Connect, install, scan, exclude, pause and sync, as a user would."""
     workspace, private = machine.home / "api", machine.home / "private"
@@ -74,6 +83,7 @@ def use(machine, url, token):
     scanned = ClaudeSession("scanned", workspace).bash("make docs", "make: sphinx: not found", 127)
     scanned.say("Thanks.").write(transcript(machine, "scanned"))
     machine.run("scan")
+    machine.run("guard", "test", "git push origin main")  # which fetches the guards
     for runtime in ((), *(("--runtime", name) for name in RUNTIMES)):
         machine.run("sync", "--workspace", workspace, *runtime)
 
@@ -102,9 +112,10 @@ def main(version, program, folder):
         sample.fill(agent, owner)
         rule = owner.post("/drafts", {"kind": "rule", "content": RULE})
         owner.post(f"/drafts/{rule['id']}/approve", {"revision": rule["revision"]})
+        add_guards_and_rules(agent, owner)
         use(machine, server.url, agent.token)
         expected = {"recalled": sample.recalled(owner), "searches": sample.searches(owner)}
-        expected["lists"] = sample.lists(owner)
+        expected["lists"] = sample.lists(owner, [*sample.LISTS, "/guards", "/rules"])
         server.run("export", "--format", "json", folder, env={"SELFIMPROVE_TOKEN": owner.token})
     spooled = failed("spooled", "make lint", "make: ruff: not found", cwd=machine.home / "api")
     machine.run("hook", stdin=json.dumps(spooled))

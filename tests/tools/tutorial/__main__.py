@@ -17,6 +17,7 @@ MISTAKE = "gh pr view --json merged"
 def take_pictures(server, page):
     repo = repository(server, server.home / "shop", "https://github.com/acme/shop.git")
     history.write(server.home / ".claude" / "projects" / "shop", repo)
+    server.run("project", "zone", "default", "UTC")
     server.run("scan")
     server.run("review")
     page.goto(server.run("login-link").stdout.strip())
@@ -29,7 +30,7 @@ def take_pictures(server, page):
         server.run("hook", stdin=json.dumps(payload(event, cwd=repo, **fields)))
     server.run("guard", "list")  # which sends the stop's record, if that still waits
     page.goto(f"{server.url}/p/default/guards/")
-    page.set_viewport_size({"width": 1280, "height": 560})
+    page.set_viewport_size({"width": 1280, "height": 520})
     page.screenshot(path=ROOT / "docs" / "guards.png")
 
 
@@ -40,4 +41,5 @@ if __name__ == "__main__":
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        take_pictures(installation, browser.new_page(viewport={"width": 1280, "height": 960}))
+        size = {"width": 1280, "height": 800}
+        take_pictures(installation, browser.new_page(viewport=size, timezone_id="UTC"))
