@@ -142,7 +142,7 @@ def _passages(lines: list[Line]) -> Iterator[_Passage]:
 
 
 def _leads_in(text: str) -> bool:
-    """Say whether a text introduces what follows: it ends in a colon, or is all bold."""
+    """Say whether a text introduces what follows, as one that ends in a colon does."""
     return text.rstrip("* ").endswith((":", "\uff1a")) or bool(
         re.fullmatch(r"\*\*[^*.]+\*\*", text) or _FORBIDS.fullmatch(text)
     )
