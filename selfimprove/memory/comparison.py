@@ -42,6 +42,7 @@ def repeats(fact: str, entry: str) -> bool:
 
 
 def contradicts(one: str, other: str) -> bool:
+    """Say whether any clause of one text clashes with a clause of the other."""
     return any(_clash(*pair) for pair in _pairs(one, other))
 
 
@@ -64,6 +65,7 @@ def belongs_with(one: str, other: str) -> bool:
 
 
 def join(entry: str, fact: str) -> str:
+    """Append a fact to an entry as a further sentence."""
     return f"{entry}{'' if entry.endswith(tuple('.!?。！？')) else '.'} {fact}"  # noqa: RUF001
 
 
@@ -76,6 +78,7 @@ class Index:
         self._by_mark: defaultdict[object, list[int]] = defaultdict(list)
 
     def add(self, text: str) -> None:
+        """Index a text by its topics and marks."""
         for topic in topics(text):
             self._by_topic[topic].append(len(self._texts))
         for mark in _marks(text):
@@ -83,7 +86,7 @@ class Index:
         self._texts.append(text)
 
     def near(self, fact: str) -> list[int]:
-        """List the places of those texts, in the order in which they were added."""
+        """List the positions of the indexed texts that may relate to this one, in order."""
         counts = Counter(chain.from_iterable(self._by_topic[topic] for topic in topics(fact)))
         several = (at for at, shared in counts.items() if shared > 1)
         alike = (at for at in several if _is_much(counts[at], fact, self._texts[at]))
@@ -101,11 +104,13 @@ def _is_much(shared: int, one: str, other: str) -> bool:
 
 
 def _pairs(one: str, other: str) -> Iterator[tuple[Clause, Clause]]:
+    """Yield the pairs of clauses from two texts that share a telling word."""
     if not topics(one).isdisjoint(topics(other)):
         yield from ((a, b) for a, b in product(read(one), read(other)) if a.telling & b.telling)
 
 
 def _likeness(a: Clause, b: Clause) -> tuple[int, bool]:
+    """Return a sort key: the telling words that clauses share, and whether both deny or affirm."""
     return len(a.telling & b.telling), a.is_denial == b.is_denial
 
 
@@ -115,11 +120,13 @@ def _gists(text: str) -> tuple[tuple[bool, tuple[str, ...]], ...]:
 
 
 def _gist(clause: Clause) -> tuple[bool, tuple[str, ...]]:
+    """Reduce a clause to whether it says "not", and its words in the singular."""
     singular = (word.removesuffix("s") if len(word) > 4 else word for word in clause.words)
     return clause.says_not, tuple(singular)
 
 
 def _clash(a: Clause, b: Clause) -> bool:
+    """Say whether two clauses contradict each other."""
     if a.is_denial != b.is_denial:
         shared, sizes = len(a.telling & b.telling), sorted([len(a.telling), len(b.telling)])
         return shared >= 0.75 * sizes[0] and (shared > 1 or sizes[1] <= 3)
@@ -130,6 +137,7 @@ def _clash(a: Clause, b: Clause) -> bool:
 
 
 def _may_clash(a: Clause, b: Clause) -> bool:
+    """Say whether one clause denies and the other affirms, with words in common."""
     return a.is_denial != b.is_denial and len((a.telling & b.telling) - set(_subject(a))) > 1
 
 
@@ -146,6 +154,7 @@ def _other_number(a: Clause, b: Clause) -> bool:
 
 
 def _beside(clause: Clause, numbers: set[str]) -> set[str]:
+    """Return the words that stand next to these numbers in a clause."""
     pairs = (set(pair) for pair in pairwise(clause.words))
     return {word for pair in pairs if pair & numbers for word in pair} - numbers - _LINKS
 
@@ -234,9 +243,11 @@ def _subject(clause: Clause) -> tuple[str, ...]:
 
 
 def _common(ours: tuple[str, ...], theirs: tuple[str, ...]) -> int:
+    """Count the words that two lists share at their start."""
     pairs = zip(ours, theirs, strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _size(words: tuple[str, ...]) -> float:
+    """Count words, taking a Chinese, Japanese or Korean character as half of one."""
     return sum(0.5 if is_cjk(word) else 1 for word in words)

@@ -28,6 +28,7 @@ Group = list[Memory]
 
 
 def run(review: Review, now: datetime) -> None:
+    """Merge the project's related memory entries, as part of a review."""
     for group in _groups(review.project):
         for fitting, text in _packed(group):
             _replace(fitting, text, review, now)
@@ -65,6 +66,7 @@ def _candidates(project: Project) -> Group:
 
 
 def _suits(entry: Memory, first: Memory) -> bool:
+    """Say whether an entry belongs with a group's first, and contradicts none in it."""
     text = entry.text
     return comparison.belongs_with(text, first.text) or comparison.repeats(text, first.text)
 
@@ -88,6 +90,7 @@ def _packed(group: Group) -> list[tuple[Group, str]]:
 
 
 def _joined(text: str, more: str) -> str:
+    """Join two texts, or keep only the one that already says both."""
     if comparison.repeats(more, text):
         return text
     return more if comparison.repeats(text, more) else comparison.join(text, more)
@@ -112,6 +115,7 @@ def _latest_agreeing(group: Group) -> Group:
 
 
 def _ask_model(group: Group, review: Review, now: datetime) -> None:
+    """Have the model merge a group, and note in the review if it could not."""
     try:
         client.configured()
         budget.take_call(review, now)
@@ -130,6 +134,7 @@ def _ask_model(group: Group, review: Review, now: datetime) -> None:
 
 
 def _chosen(group: Group, ids: list[int]) -> Group:
+    """Return the entries that the model chose to join, or none if it chose fewer than two."""
     chosen = [entry for entry in group if entry.pk in ids]
     if len(chosen) < len(set(ids)):
         raise Unusable("The model named an entry that it was not given.")

@@ -69,6 +69,7 @@ def record(finding: FindingIn, *, by: Actor, now: datetime) -> Recorded:
 
 
 def _remember(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
+    """Add a finding to memory as a fact, unless it repeats an entry."""
     if entry := _named_entry(finding.repeats, by):
         return Recorded(Outcome.KNOWN, entry.text)
     fact = ExtractedFact(
@@ -113,6 +114,7 @@ def _add_rule(finding: FindingIn, by: Actor, now: datetime) -> Recorded:
 
 
 def _repeat_rule(rule: Rule, finding: FindingIn, by: Actor, now: datetime) -> Recorded:
+    """Add a finding's quotations to the rule that it repeats, and activate that if earned."""
     if not _add_quotations(rule, finding):
         return Recorded(Outcome.KNOWN, rule.text)
     rule.is_stated |= finding.stated
@@ -132,7 +134,7 @@ def _repeat_rule(rule: Rule, finding: FindingIn, by: Actor, now: datetime) -> Re
 
 
 def _repeat_lesson(learning: Learning, finding: FindingIn, by: Actor, now: datetime) -> Recorded:
-    """Count it on the project's learning, and propose a guard if that has none."""
+    """Count a finding on the project's learning, and propose a guard if that has none."""
     lock_learning(learning)
     assert learning.lesson
     is_new = False
@@ -185,12 +187,14 @@ def _activate_if_earned(rule: Rule, now: datetime) -> None:
 
 
 def _recorded(rule: Rule, outcome: Outcome) -> Recorded:
+    """Build the outcome for a rule, which is "waiting" for as long as the rule waits."""
     if rule.state == State.WAITING:
         return Recorded(Outcome.WAITING, rule.text, rule.guard, rule.why_waiting)
     return Recorded(outcome, rule.text, rule.guard)
 
 
 def _same_rule(finding: FindingIn, by: Actor) -> Rule | None:
+    """Find this person's rule that a finding repeats, by its name or its words."""
     can_reach = ~Q(state=State.SHARED) | _holds_for(finding)  # only an owner widens a shared one
     rules = listing.own(by).filter(can_reach).exclude(state=State.SUPERSEDED)
     wording = versions.text_hash(finding.text)
@@ -204,11 +208,13 @@ def _holds_for(finding: FindingIn) -> Q:
 
 
 def _named_learning(name: str, by: Actor) -> Learning | None:
+    """Find the learning in force that a name such as `learning 3` stands for."""
     lesson = listing.lessons_in_force(by).filter(learning=_number("learning", name)).first()
     return lesson.learning if lesson else None
 
 
 def _named_entry(name: str, by: Actor) -> Memory | None:
+    """Find the approved or own memory entry that a name such as `memory 3` stands for."""
     entries = memory_access.visible(by).filter(pk=_number("memory", name))
     return next((it for it in entries if it.is_approved or it.author == by.user), None)
 
