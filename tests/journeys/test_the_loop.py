@@ -23,19 +23,22 @@ def own_transcripts(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "transcripts",
+    ("transcripts", "fixed"),
     [
-        pytest.param(own_transcripts, id="own"),
-        pytest.param(lambda _: DATA / "transcripts" / "claude-code", id="real", marks=needs_corpus),
+        pytest.param(own_transcripts, 1, id="own"),
+        # Its edits that match nothing are two months apart, and so are not due.
+        pytest.param(
+            lambda _: DATA / "transcripts" / "claude-code", 0, id="real", marks=needs_corpus
+        ),
     ],
 )
-def test_scan_review_resolve_and_recall(site, sign_in, tmp_path, transcripts):
+def test_scan_review_resolve_and_recall(site, sign_in, tmp_path, transcripts, fixed):
     folder = transcripts(tmp_path)
     scanned = site.run("scan", folder).stdout
     assert "String to replace not found" in scanned
     assert f"{site.url}/p/{site.slug}/" in scanned
     outcome = site.json("review")
-    assert outcome["fixed"] >= 1
+    assert outcome["fixed"] == fixed
     assert outcome["escalated"] >= 1
 
     first = site.api().get("/escalations")["items"][0]["learning"]
@@ -50,7 +53,7 @@ def test_scan_review_resolve_and_recall(site, sign_in, tmp_path, transcripts):
 
     assert LESSON in hook(site, failed("toolu_after", session="after", **again))
     edit = failed("toolu_edit", session="after", tool_name="Edit", error=NO_MATCH)
-    assert "has to match the file exactly" in hook(site, edit)
+    assert (hook(site, edit) or "").count("has to match the file exactly") == fixed
     assert LESSON in site.run("recall", "walrus").stdout
     page.goto(f"{site.url}/p/{site.slug}/learnings/{first}/")
     expect(page.locator(".figures")).to_contain_text("session shown in1")

@@ -36,7 +36,7 @@ def test_a_review_killed_at_any_write_loses_nothing_and_doubles_nothing(tmp_path
                 ["escalated", "fix-attempted", "reviewed"],
                 0,
             )
-            assert left["drafts"] == [["skill", 1]]
+            assert left["drafts"] == []  # a skill needs a lesson
         told = Counter(key.partition(":")[0] for key in left["notices"])
         escalated = sum(one["status"] == "escalated" for one in left["learnings"])
         # Only the agent's own draft asks for a decision: the others go with their lessons.
