@@ -21,6 +21,7 @@ from selfimprove.client.install.layout import Layout, Switch
 from selfimprove.client.install.parts import Part
 from selfimprove.client.reviewer import agents, ledger
 from selfimprove.client.reviewer import settings as reviewer_settings
+from selfimprove.client.transcripts import formats
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Role
 
@@ -41,7 +42,7 @@ class Check:
 
 def examine() -> list[Check]:
     checks, frame = _connection()
-    return [*checks, *_runtimes(frame), *_capture(), *_reviewer()]
+    return [*checks, *_runtimes(frame), *_formats(), *_capture(), *_reviewer()]
 
 
 def _connection() -> tuple[list[Check], str | None]:
@@ -136,6 +137,18 @@ def _parts(name: str, parts: list[Part], fix: str, switches: list[Switch]) -> Ch
         if not inspection.is_current(part):
             return Check(name, State.WARNING, f"Out of date in {part.path}: {part.name}.", fix)
     return Check(name, State.OK, str(parts[-1].path))
+
+
+def _formats() -> Iterator[Check]:
+    for runtime, status in formats.statuses().items():
+        name, counts = f"{runtime} transcripts", formats.in_words(status.unknown)
+        unknown = f" Not understood in the last scan: {counts}." if counts else ""
+        if status.change:
+            detail = f"Their format seems to have changed. {status.cause}{unknown}"
+            fix = "Upgrade selfimprove, then run `selfimprove scan --rescan`."
+            yield Check(name, State.WARNING, detail, fix)
+        else:
+            yield Check(name, State.OK, f"Their calls and results can be read.{unknown}")
 
 
 def _capture() -> list[Check]:

@@ -82,6 +82,10 @@ RECOGNITION_LINES = 100
 UNPACKED_BYTES = 1024 * 1024 * 1024  # a larger one is skipped and named
 # A file that is garbage from some point on needs no list of every line.
 SKIPPED_LINES = 100
+# A session that is one JSON object has to be parsed whole, which takes several times its size.
+DOCUMENT_BYTES = 128 * 1024 * 1024
+# The kinds of record that are named as not understood, for each runtime. The rest count as "other".
+UNKNOWN_KINDS = 20
 # Enough of what the agent had just done to show what a typed message is about.
 CALLS_BEFORE_MESSAGE = 5
 # A program says what it refuses at once, or last of all. This much of each end is read for it.

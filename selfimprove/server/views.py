@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from selfimprove.core import runtime_names
 from selfimprove.core.vocabulary import Status
 from selfimprove.crons import health, schedules
 from selfimprove.projects import links, outages, tokens
@@ -17,8 +18,6 @@ from selfimprove.projects.models import Project
 from selfimprove.projects.pages import GET, Request, page, wants_fragment
 from selfimprove.server import storage
 from selfimprove.server.models import Installation
-
-RUNTIMES = {"claude-code": "Claude Code", "codex": "Codex", "openclaw": "OpenClaw"}
 
 
 @require_safe
@@ -70,7 +69,9 @@ def counts(request: Request) -> HttpResponse:
 def connect(request: Request) -> HttpResponse:
     heard = tokens.last_hooks(request.actor.member)
     context = {
-        "runtimes": [(name, label, heard.get(name)) for name, label in RUNTIMES.items()],
+        "runtimes": [
+            (name, label, heard.get(name)) for name, label in runtime_names.TITLES.items()
+        ],
         "address": links.absolute("/", request).rstrip("/"),
     }
     fragment = "#runtimes" if wants_fragment(request) else ""

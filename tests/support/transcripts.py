@@ -201,3 +201,138 @@ class OpenClawSession(PiSession):
                     "INSERT INTO transcript_events VALUES (?, ?, ?, ?)", (self.session, seq, *row)
                 )
         return path
+
+
+class GeminiSession(Session):
+    def __init__(self, session="s1", cwd="/work/api", start=START, kind="main"):
+        super().__init__(session, cwd, start)
+        self.add(sessionId=session, projectHash="0" * 64, kind=kind)
+
+    def call(self, tool, arguments, call_id=None, status="success", **response):
+        made = {"id": call_id or self.new_call_id(), "name": tool, "args": arguments}
+        result = [{"functionResponse": {"id": made["id"], "name": tool, "response": response}}]
+        reply = self.use(made).records[-1]["id"]
+        return self.use(made | {"status": status, "result": result}, id=reply)
+
+    def bash(self, command, output="", exit_code=0, call_id=None):
+        text = self.printed(output, exit_code)
+        return self.call("run_shell_command", {"command": command}, call_id, output=text)
+
+    @staticmethod
+    def printed(output, exit_code):
+        code = f"Exit Code: {exit_code}\n" if exit_code else ""
+        text = f"Output: {output or '(empty)'}\n{code}Process Group PGID: 7"
+        return f"<untrusted_context>\n{text}\n</untrusted_context>"
+
+    def use(self, *calls, **fields):
+        return self.message("gemini", "", toolCalls=list(calls), **fields)
+
+    def say(self, text):
+        return self.message("user", [{"text": text}])
+
+    def reply(self, text):
+        return self.message("gemini", text)
+
+    def interrupt(self):
+        return self.message("info", "Request cancelled.")
+
+    def message(self, kind, content, **fields):
+        return self.add(**{"id": f"m{len(self.records)}"} | fields, type=kind, content=content)
+
+    def write(self, path):
+        """Put the project's folder where Gemini CLI does, if the file is where it would be."""
+        super().write(path)
+        for chats in (folder for folder in path.parents if folder.name == "chats"):
+            chats.with_name(".project_root").write_text(self.cwd)
+        return path
+
+
+class CopilotSession(Session):
+    def __init__(self, session="s1", cwd="/work/api", start=START):
+        super().__init__(session, cwd, start)
+        self.agent = {}
+        self.event("session.start", sessionId=session, context={"cwd": self.cwd})
+
+    def call(self, tool, arguments, output="", error=None, call_id=None, **request):
+        made = {"toolCallId": call_id or self.new_call_id()}
+        requests = [made | {"name": tool, "arguments": arguments} | request]
+        self.event("assistant.message", content="", toolRequests=requests)
+        end = {"error": error} if error else {"result": {"content": output}}
+        return self.event("tool.execution_complete", **made, success=not error, **end)
+
+    def bash(self, command, output="", exit_code=0, call_id=None):
+        text = self.printed(output, exit_code)
+        return self.call("bash", {"command": command}, text, call_id=call_id)
+
+    @staticmethod
+    def printed(output, exit_code):
+        return f"{output}\n<shellId: 0 completed with exit code {exit_code}>"
+
+    def say(self, text, **fields):
+        return self.event("user.message", content=text, **fields)
+
+    def reply(self, text):
+        return self.event("assistant.message", content=text)
+
+    def interrupt(self):
+        return self.event("abort", reason="user_initiated")
+
+    def event(self, kind, **data):
+        return self.add(type=kind, id=f"e{len(self.records)}", data=data, **self.agent)
+
+
+class OpenCodeSession:
+    """Messages a second apart, for its database or an export."""
+
+    SCHEMA = """
+        CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, permission, time_created);
+        CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, data);
+        CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, session_id, time_updated, data);
+    """  # noqa: E501
+
+    def __init__(self, session="ses_1", cwd="/work/api", **info):
+        self.start = int(START.timestamp() * 1000)
+        self.info = {"id": session, "directory": str(cwd), "time": {"created": self.start}} | info
+        self.messages = []
+        self._writes = count()
+
+    def call(self, tool, arguments, **state):
+        state = {"status": "error" if "error" in state else "completed", "input": arguments} | state
+        call_id = f"call_{len(self.messages)}"
+        return self.message("assistant", type="tool", tool=tool, callID=call_id, state=state)
+
+    def bash(self, command, output="", exit_code=0):
+        return self.call("bash", {"command": command}, output=output, metadata={"exit": exit_code})
+
+    def say(self, text, **fields):
+        return self.message("user", type="text", text=text, **fields)
+
+    def message(self, role, **part):
+        number = len(self.messages) + 1
+        name, time = f"{self.info['id']}_{number:03}", {"created": self.start + number * 1000}
+        info = {"id": f"msg_{name}", "role": role, "time": time}
+        self.messages.append({"info": info, "parts": [{"id": f"prt_{name}"} | part]})
+        return self
+
+    def export(self, path):
+        path.write_text(json.dumps({"info": self.info, "messages": self.messages}, indent=2))
+        return path
+
+    def store(self, path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        own, now = self.info, next(self._writes)
+        with closing(sqlite3.connect(path)) as database, database:
+            database.executescript(self.SCHEMA)
+            rules = json.dumps(own["permission"]) if "permission" in own else None
+            row = own["id"], own.get("parentID"), own["directory"], rules, own["time"]["created"]
+            database.execute("REPLACE INTO session VALUES (?, ?, ?, ?, ?)", row)
+            for info, parts in map(itemgetter("info", "parts"), self.messages):
+                row = info["id"], own["id"], info["time"]["created"], _compact(info)
+                database.execute("REPLACE INTO message VALUES (?, ?, ?, ?)", row)
+                rows = [(it["id"], info["id"], own["id"], now, _compact(it)) for it in parts]
+                database.executemany("REPLACE INTO part VALUES (?, ?, ?, ?, ?)", rows)
+        return path
+
+
+def _compact(value):
+    return json.dumps(value, separators=(",", ":"))

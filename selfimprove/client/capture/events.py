@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from selfimprove.client import runtimes
 from selfimprove.client.capture import secrets
 from selfimprove.core import limits, own_text
+from selfimprove.core.guards import tools
 from selfimprove.core.text import clean, clean_name, event_secrets
 from selfimprove.core.vocabulary import LearningType
 
@@ -25,7 +26,7 @@ CALLS = "calls"
 # The arguments that say what a call was aimed at, most telling first. None holds a file's contents.
 _TARGETS = (
     "command", "cmd", "file_path", "notebook_path", "pattern", "url", "query", "path", "filePath",
-    "file", "skill", "description", "action",
+    "file", *tools.PATH, "skill", "description", "action",
 )  # fmt: skip
 _SHELLS = ("sh", "sh.exe", "powershell", "powershell.exe")
 _PATCHES = ("input", "patch", "command")
@@ -57,7 +58,8 @@ def describe(tool: str, arguments: object) -> str:
     """Return a call's shell command, else its main argument: a path, a pattern or a URL."""
     is_patch = tool == "apply_patch"
     if isinstance(arguments, dict):
-        arguments = next(filter(None, map(arguments.get, _PATCHES if is_patch else _TARGETS)), None)
+        named = next(filter(None, map(arguments.get, _PATCHES if is_patch else _TARGETS)), None)
+        arguments = named or (tools.patch_in(arguments) if is_patch else None)
     match arguments:
         case str(command) if not is_patch:
             return command

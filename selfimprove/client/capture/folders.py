@@ -5,9 +5,10 @@ import os
 
 from selfimprove.client.git import repos
 from selfimprove.core import shell
+from selfimprove.core.guards import tools
 
-_FOLDERS = ("workdir", "cwd")
-_FILES = ("file_path", "notebook_path")
+_FOLDERS = tools.FOLDER
+_FILES = ("file_path", "filePath", "notebook_path")
 
 
 def given(arguments: object) -> str:

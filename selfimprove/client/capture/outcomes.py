@@ -54,6 +54,11 @@ def is_own_tool(tool: str) -> bool:
     return tool.startswith(_OWN_TOOLS)
 
 
+def mcp_tool(server: str, tool: str) -> str:
+    """Spell an MCP tool as Claude Code and Codex do, so that a failure has one name everywhere."""
+    return f"mcp__{server}__{tool}"
+
+
 def is_benign(command: str, output: str, exit_code: int | None) -> bool:
     """Whether a command's non-zero exit is an answer rather than a mistake."""
     if exit_code == _BROKEN_PIPE:

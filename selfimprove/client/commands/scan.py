@@ -2,14 +2,14 @@ from pathlib import Path
 
 import click
 
-from selfimprove.client import transcripts
+from selfimprove.client import runtimes, transcripts
 from selfimprove.client.api import Server
 from selfimprove.client.capture import privacy, spool
 from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.commands.output import json_option, plural, print_json, progress_bar
 from selfimprove.client.guards import trouble
 from selfimprove.client.learner import live, reporting
-from selfimprove.client.transcripts import scanning
+from selfimprove.client.transcripts import formats, scanning
 from selfimprove.core.text import scrub
 
 REVIEW_FOLLOWS = "selfimprove.review_follows"  # a key of click's `meta`, which `setup` sets
@@ -76,6 +76,7 @@ def _document(report: scanning.Report) -> dict[str, object]:
         "new_facts": report.new_facts,
         "drained": report.drained,
         "skipped": [skip._asdict() | {"path": str(skip.path)} for skip in report.skipped],
+        "not_understood": {name: it.unknown for name, it in report.statuses.items() if it.unknown},
         "refused": [{"id": name, "error": error} for name, error in report.refused.items()],
     }
 
@@ -91,6 +92,13 @@ def _as_sent(report: scanning.Report, events: list[Event]) -> dict[str, object]:
 def _warn(report: scanning.Report) -> None:
     for path, line, reason in report.skipped:
         click.echo(scrub(f"Skipped {path}{f':{line}' if line else ''}: {reason}"), err=True)
+    for name, status in report.statuses.items():
+        title = runtimes.get(name).title
+        if status.unknown:
+            counts = formats.in_words(status.unknown)
+            click.echo(f"Records of {title} that were not understood: {counts}", err=True)
+        if status.change:
+            click.echo(scrub(f"{title}'s format seems to have changed. {status.cause}"), err=True)
     for name, error in report.refused.items():
         click.echo(scrub(f"The server refused {name}: {error}"), err=True)
     if privacy.is_paused():

@@ -73,7 +73,7 @@ def setup(context: click.Context, paths: tuple[Path, ...], yes: bool) -> None:
 
 
 def _is_here(name: str) -> bool:
-    has_transcripts = any(place.is_dir() for place in runtimes.reader(name).usual_places())
+    has_transcripts = any(place.exists() for place in runtimes.reader(name).usual_places())
     return has_transcripts or bool(shutil.which(runtimes.get(name).program or name))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from selfimprove.client import runtimes
 from selfimprove.client.evolver.settings import Settings
 from selfimprove.client.evolver.worktree import ANSWERS, Worktree
 from selfimprove.client.git.process import GitError
@@ -18,8 +19,8 @@ FORBIDDEN = (
     ".github/workflows", ".gitlab-ci.yml", ".circleci", ".husky", ".githooks",
     ".pre-commit-config.yaml", ".gitattributes", ".gitmodules",
     # An agent's permissions and standing orders. A rule goes through the gate as a rule.
-    ".claude/settings*.json", ".codex", ".openclaw", ".mcp.json", "AGENTS.md", "CLAUDE.md",
-    ".selfimprove-sync.json",
+    *(path for name in runtimes.NAMES for path in runtimes.get(name).repo_settings),
+    "AGENTS.md", ".selfimprove-sync.json",
 )  # fmt: skip
 _UTF8_BYTES = 4  # of a character, at most
 

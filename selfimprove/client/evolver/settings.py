@@ -10,7 +10,7 @@ from selfimprove.client import config, runtimes
 from selfimprove.client.errors import ClientError
 from selfimprove.core import client_config, limits
 
-PRESETS = {name: runtimes.get(name).evolver_command for name in runtimes.NAMES}
+PRESETS = {name: it for name in runtimes.NAMES if (it := runtimes.get(name).evolver_command)}
 
 Command = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 Seconds = Annotated[float, Field(gt=0, le=limits.EVOLVER_COMMAND_SECONDS)]

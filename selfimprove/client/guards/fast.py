@@ -22,7 +22,7 @@ SESSIONS = "sessions"
 
 def clears(data: bytes) -> bool:
     """Tell whether a payload is a call that needs no more from the hook. In doubt, it is not."""
-    if b'"PreToolUse"' not in data and b'"PostToolBatch"' not in data:
+    if b'"tool_input"' not in data and b'"PostToolBatch"' not in data:
         return False
     try:
         fields = json.loads(data)
@@ -78,7 +78,7 @@ def _clears(fields: dict[str, object]) -> bool:
     event, tool, arguments, cwd = map(
         fields.get, ("hook_event_name", "tool_name", "tool_input", "cwd")
     )
-    if event != "PreToolUse":
+    if not str(event).startswith(("PreTool", "BeforeTool")):
         return False
     if not (isinstance(tool, str) and isinstance(arguments, dict) and isinstance(cwd, str)):
         return False
@@ -89,7 +89,7 @@ def _clears(fields: dict[str, object]) -> bool:
     if prefilter.fires(index["triggers"], tool, arguments, cwd):
         return False
     if index["tracks_edits"] and (edited := prefilter.edited_paths(tool, arguments)):
-        if _has_privacy_rules(home):
+        if _has_privacy_rules(home) or "tool_use_id" not in fields:  # its adapter finds the id
             return False
         session, call_id = (str(fields.get(name) or "") for name in ("session_id", "tool_use_id"))
         for path in edited:

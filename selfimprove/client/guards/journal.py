@@ -31,8 +31,9 @@ def read(session: str) -> list[Entry]:
         with suppress(TypeError, ValueError):  # a hook was killed as it wrote
             kind, call_id, detail = map(str, json.loads(line))
             entries.append((kind, call_id, detail))
-    failed = {call_id for kind, call_id, _ in entries if kind == FAILED and call_id}
-    return [entry for entry in entries if entry[1] not in failed]
+    # A made-up id comes again when its call does, so a failure undoes only what came before it.
+    failed_at = {it[1]: number for number, it in enumerate(entries) if it[0] == FAILED and it[1]}
+    return [entry for number, entry in enumerate(entries) if number > failed_at.get(entry[1], -1)]
 
 
 def _path(session: str) -> Path:

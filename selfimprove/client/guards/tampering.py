@@ -5,6 +5,7 @@ import posixpath
 import re
 from pathlib import Path
 
+from selfimprove.client import runtimes
 from selfimprove.client.guards import storage
 from selfimprove.core import client_config, home
 from selfimprove.core.guards import files, paths, prefilter
@@ -15,14 +16,6 @@ from selfimprove.core.shell_syntax import Command, resolve
 _LIFTS = ("guard allow", "guard off")
 # A person may ask their agent to run these, so they are refused only while some guard blocks.
 _SILENCES = ("connect", "exclude", "hook", "pause", "uninstall")
-# Each runtime sets one of these for the commands that its agent runs.
-_AGENT_VARIABLES = (
-    "CLAUDECODE",
-    "CODEX_THREAD_ID",
-    "CODEX_SANDBOX",
-    "OPENCLAW_SHELL",
-    "GEMINI_CLI",
-)
 _CHANGES_FOLDERS = ("chmod", "mv", "rm", "trash")
 
 
@@ -48,7 +41,8 @@ def is_attempt(call: Call, *, any_blocks: bool) -> bool:
 
 def is_run_by_an_agent() -> bool:
     """Tell whether this process is an agent's command, however that came to be started."""
-    return any(name in os.environ for name in _AGENT_VARIABLES) and not os.isatty(0)
+    variables = (it for name in runtimes.NAMES for it in runtimes.get(name).shell_variables)
+    return any(name in os.environ for name in variables) and not os.isatty(0)
 
 
 def _own_command(command: Command) -> str:

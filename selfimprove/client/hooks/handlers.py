@@ -16,6 +16,8 @@ from selfimprove.core import limits
 
 
 def handle(payload: Payload) -> None:
+    if payload.event is HookEvent.OTHER:
+        return
     if payload.event in (HookEvent.SESSION_START, HookEvent.TURN_END):
         with suppress(OSError):  # also in an excluded repo, so that its worktrees stay excluded
             repos.remember_worktrees(payload.cwd)
@@ -104,7 +106,7 @@ def _after_call(payload: Payload, reply: Reply, rules: privacy.Rules) -> None:
         cwd=folder,
     )
     # Under a made-up id, the scan would count the call again.
-    if captures := is_failure and bool(payload.call_id):
+    if captures := is_failure and bool(payload.call_id) and not payload.has_made_up_id:
         chosen_at = payload.chosen_at()
         event |= events.choice(payload.context, chosen_at or now)
         event |= {"awaits_scan": True} if chosen_at is None else {}

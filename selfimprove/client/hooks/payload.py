@@ -3,10 +3,11 @@
 import json
 import os
 import time
+import zlib
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from selfimprove.client import runtimes
 from selfimprove.client.capture import events
@@ -55,6 +56,7 @@ class Payload:
         self.agent = "subagent" if agent_id else "main"  # as a scan names it
         self.tool = tool
         self.call_id = call_id
+        self.has_made_up_id = False  # then only a scan can capture the call, or learn from it
         self.arguments = arguments
         self.command = events.held(events.describe(tool, arguments))
         # What a person typed. Empty for a notification, a heartbeat or the product's own text.
@@ -78,6 +80,11 @@ class Payload:
     @property
     def is_shell(self) -> bool:
         return runtimes.is_shell(self.runtime, self.tool)
+
+    def make_up_call_id(self) -> None:
+        """Name a call that has no id by its contents, so that its two hooks agree."""
+        contents = json.dumps([self.tool, self.arguments], sort_keys=True)
+        self.call_id, self.has_made_up_id = f"hook:{zlib.crc32(contents.encode()):08x}", True
 
     def transcript(self) -> Path | None:
         if not self._transcript:
@@ -133,6 +140,13 @@ class HookAdapter(Protocol):
         """Build the reply that refuses the call in a BEFORE_CALL payload."""
 
 
+class Borrower(HookAdapter, Protocol):
+    """The `hooks` module of a runtime that also runs another's hooks."""
+
+    def parse_borrowed(self, fields: Fields) -> Payload:
+        """Translate a payload that came through those. It is OTHER if its own hooks get it too."""
+
+
 def parse(data: bytes, arguments: list[str]) -> Payload:
     """Parse a hook's stdin with the adapter of the runtime that sent it."""
     try:
@@ -143,7 +157,11 @@ def parse(data: bytes, arguments: list[str]) -> Payload:
         raise ClientError(
             "The hook's input was not a JSON object. Set it up with `selfimprove install RUNTIME`."
         )
-    return runtimes.hooks(_named_runtime(arguments) or _guess_runtime(fields)).parse(fields)
+    runtime = _named_runtime(arguments) or _guess_runtime(fields)
+    for name in runtimes.NAMES:
+        if runtime in runtimes.get(name).runs_hooks_of and runtimes.hooks(name).recognises(fields):
+            return cast("Borrower", runtimes.hooks(name)).parse_borrowed(fields)
+    return runtimes.hooks(runtime).parse(fields)
 
 
 def text_field(fields: Fields, name: str) -> str:

@@ -51,9 +51,12 @@ class Layout:
         return [*self.hooks, self.mcp, self.skill, *self.optional.values()]
 
 
-def command_hooks(path: Path, runtime: str, events: Iterable[str]) -> list[Part]:
+def command_hooks(
+    path: Path, runtime: str, events: Iterable[str], *, never_fail: bool = False
+) -> list[Part]:
     """Make a hook that runs `selfimprove hook` for each of a runtime's events."""
-    return [Hook(path, event, program.hook_command(runtime)) for event in events]
+    command = program.hook_command(runtime, never_fails=never_fail)
+    return [Hook(path, event, command) for event in events]
 
 
 def skill_in(folder: Path, frame: str | None) -> Skill:

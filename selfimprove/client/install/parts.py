@@ -29,11 +29,13 @@ class Part(Protocol):
 
 @dataclass(frozen=True)
 class Hook:
-    """Our handler for one event, in the shape that Claude Code and Codex share."""
+    """Our handler for one event, in the shape that Claude Code defined."""
 
     path: Path
     event: str
     command: str
+    syntax: Syntax = JSON
+    timeout: int = limits.HOOK_TIMEOUT  # in the runtime's own unit
 
     @property
     def name(self) -> str:
@@ -43,22 +45,22 @@ class Hook:
         return f"{self.name}: {self.command}"
 
     def add(self, file: File) -> None:
-        settings = Settings(file, JSON)
+        settings = Settings(file, self.syntax)
         if ours := self.handlers(settings):
             settings.merge((*next(iter(ours)), "command"), self.command)
         else:
-            handler = {"type": "command", "command": self.command, "timeout": limits.HOOK_TIMEOUT}
+            handler = {"type": "command", "command": self.command, "timeout": self.timeout}
             # Last, because Codex remembers by position which of the user's hooks are trusted.
             settings.append(("hooks", self.event), {"hooks": [handler]})
 
     def remove(self, file: File) -> None:
-        settings = Settings(file, JSON)
+        settings = Settings(file, self.syntax)
         for keys in reversed(self.handlers(settings)):
             alone = len(settings.items(keys[:-1])) == 1
             settings.remove(keys[:-2] if alone else keys)
 
     def program(self, file: File) -> str | None:
-        return next(iter(self.handlers(Settings(file, JSON)).values()), None)
+        return next(iter(self.handlers(Settings(file, self.syntax)).values()), None)
 
     def handlers(self, settings: Settings) -> dict[Keys, str]:
         """Find our handlers in the settings, each with the program that it names."""
@@ -104,8 +106,10 @@ class Entry:
         return self.may_be_the_users and bool(found) and not program.is_launch(found)
 
     def program(self, file: File) -> str | None:
+        if self.is_the_users(file):
+            return None
         named = Settings(file, self.syntax).get((*self.keys, *self.command))
-        return None if named is None or self.is_the_users(file) else str(named)
+        return None if named is None else str(named)
 
 
 @dataclass(frozen=True)

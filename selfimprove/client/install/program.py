@@ -13,6 +13,7 @@ from selfimprove.core import home
 READ_TOOLS = ("recall", "search_learnings", "search_memory", "list_jobs")
 NAME = "selfimprove"
 _HOME = "SELFIMPROVE_HOME"
+_OR_SUCCEED = " || true"
 
 
 def path() -> str:
@@ -32,31 +33,40 @@ def is_runnable(program: str) -> bool:
 
 def launch(*arguments: str) -> dict[str, object]:
     """Build the command, arguments and environment that start this program without a shell."""
-    return {"command": path(), "args": list(arguments), "env": {_HOME: str(home.location())}}
+    return {"command": path(), "args": list(arguments), "env": environment()}
+
+
+def environment() -> dict[str, str]:
+    return {_HOME: str(home.location())}
 
 
 def is_launch(setting: object) -> bool:
     """Whether a setting has the form that `launch` gives, wherever the program was at the time."""
     match setting:
-        case {"command": str(command), "args": list(), "env": dict(env)}:
+        case {"command": str(command), "args": list(), "env": dict(env)} | {
+            "command": [str(command), *_],
+            "environment": dict(env),
+        }:
             return Path(command).is_absolute() and _HOME in env
     return False
 
 
-def hook_command(runtime: str) -> str:
-    """Build the shell line that runs the hook for a runtime."""
+def hook_command(runtime: str, *variables: str, never_fails: bool = False) -> str:
+    """Build the shell line that runs the hook. One that `never_fails` outlasts the program."""
     moved = os.environ.get(_HOME) or os.environ.get("XDG_DATA_HOME")
-    prefix = ["env", f"{_HOME}={home.location()}"] if moved else []
-    return shlex.join([*prefix, path(), "hook", "--runtime", runtime])
+    variables = (f"{_HOME}={home.location()}", *variables) if moved else variables
+    prefix = ["env", *variables] if variables else []
+    line = shlex.join([*prefix, path(), "hook", "--runtime", runtime])
+    return line + _OR_SUCCEED if never_fails else line
 
 
 def in_hook_command(command: str) -> str | None:
     """The program that a line starts, if the line is our hook and nothing more."""
     try:
-        words = shlex.split(command)
+        words = shlex.split(command.removesuffix(_OR_SUCCEED))
     except ValueError:
         return None
-    match [word for word in words if word != "env" and not word.startswith(f"{_HOME}=")]:
+    match [word for word in words if word != "env" and not word.startswith("SELFIMPROVE_")]:
         case [program, "hook", "--runtime", _] if Path(program).name == NAME:
             return program
     return None

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from selfimprove.client.capture import events, privacy
+from selfimprove.client.capture.outcomes import Outcome
 from selfimprove.client.guards import copy
 from selfimprove.client.hooks.payload import Payload
 from selfimprove.client.learner import FOLDER, NEWS, store
@@ -38,13 +39,17 @@ def learn_in_hook(payload: Payload, *, has_ended: bool) -> bool:
         now = time.time()
         call = payload.call_id or f"hook:{now}", payload.tool, payload.arguments, payload.command
         step = ToolCall(*call, origin, payload.context, "", "", 0, now, ended=now)
-        if has_ended:
+        is_awaited = False
+        if has_ended and payload.has_made_up_id:  # a later hook finds the call in the transcript
+            is_awaited = payload.adapter.judge(payload).outcome is Outcome.FAILURE
+        elif has_ended:
             step.verdict = payload.adapter.judge(payload)
             step.is_invalid = "<tool_use_error>" in str(payload.fields.get("error"))
             if not privacy.Rules().excludes(sites.folder_of(step)):
                 _learn(state, step)
         _publish(state)
-        return state.learner(sites.on_this_machine(step).repo).is_watching(payload.session)
+        learner = state.learner(sites.on_this_machine(step).repo)
+        return is_awaited or learner.is_watching(payload.session)
 
 
 def _read(

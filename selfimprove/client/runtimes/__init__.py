@@ -1,8 +1,8 @@
-"""The agent runtimes: one folder each, and one line in `NAMES`.
+"""The agent runtimes: one folder each, and one line in `core.runtime_names`.
 
 A runtime's folder holds these modules, and each is imported only when it is needed:
 
-    __init__.py     `RUNTIME`, a `Runtime`: its title, and the evolver's preset
+    __init__.py     `RUNTIME`, a `Runtime`: what sets it apart, and the evolver's preset
     hooks.py        follows `HookAdapter`: its payloads and replies
     transcripts.py  `READER`, a `Reader`: its records, and where they are kept
     settings.py     `layout(repo, frame)`, a `Layout`: what `install` puts in its settings
@@ -21,6 +21,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from selfimprove.core import shell
+from selfimprove.core.runtime_names import TITLES
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -31,18 +32,13 @@ if TYPE_CHECKING:
     from selfimprove.client.runtimes.instructions import Instructions
     from selfimprove.client.transcripts.readers import Reader
 
-# The first also answers for a hook's payload that names no runtime and that no other recognises.
-NAMES = (
-    "claude-code",
-    "codex",
-    "openclaw",
-)
+NAMES = tuple(TITLES)
 
 
 class Runtime(NamedTuple):
-    title: str
+    title: str = ""  # `get` fills it in
     # Reads its prompt on stdin, works in the current folder and keeps no transcript.
-    evolver_command: str
+    evolver_command: str = ""
     # Whether a call's id is unique across sessions. Most leave the id to the model's provider.
     unique_call_ids: bool = False
     # The further arguments that let the evolver's agent run a repo's check.
@@ -50,11 +46,15 @@ class Runtime(NamedTuple):
     program: str = ""  # its command, if that is not its name
     has_one_shot: bool = False
     script_tools: tuple[str, ...] = ()  # named like a shell, but running another language
+    shell_variables: tuple[str, ...] = ()  # it sets one of these for its agent's commands
+    repo_settings: tuple[str, ...] = ()  # its permissions and standing orders in a repo, as globs
+    # The runtimes whose hooks it also runs. Its `hooks` module then follows `Borrower`.
+    runs_hooks_of: tuple[str, ...] = ()
 
 
 @cache
 def get(name: str) -> Runtime:
-    return cast("Runtime", _module(name).RUNTIME)
+    return cast("Runtime", _module(name).RUNTIME)._replace(title=TITLES[name])
 
 
 def hooks(name: str) -> "HookAdapter":

@@ -1,5 +1,8 @@
 """The hook payloads and replies that Claude Code defined, and that other runtimes have adopted."""
 
+import os
+from pathlib import Path
+
 from selfimprove.client.hooks.payload import Fields, HookEvent, Payload, text_field
 from selfimprove.core import own_text
 
@@ -12,6 +15,7 @@ EVENTS = {
     "SessionEnd": HookEvent.TURN_END,
 }
 _PEOPLE = ("", "user", "sdk")
+_TAIL_BYTES = 512 * 1024
 
 
 def parse(
@@ -37,6 +41,13 @@ def parse(
     payload.ends_session = fields.get("hook_event_name") == "SessionEnd"
     payload.is_resumed = fields.get("source") in ("resume", "fork")
     return payload
+
+
+def tail(transcript: Path) -> list[bytes]:
+    """Read a transcript's last lines, for what a payload leaves out. The first may be cut."""
+    with transcript.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        return file.read().splitlines()
 
 
 def context_reply(payload: Payload, text: str) -> Fields:

@@ -2,6 +2,7 @@
 # ruff: noqa: PTH113, PTH118, PTH123 - hooks spare themselves the import of pathlib
 
 import os
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from selfimprove.core import limits, synced
 # The file that most agents load, including those that have no folder here, such as Cursor.
 SHARED_FILE = "AGENTS.md"
 _READ_LENGTH = 1_000_000
+_CODE = r"(?s)```.*?```|`[^`\n]*`|<!--.*?-->"  # an import here is only text
 
 # Gives a file's text by its path from the workspace, or None if there is no such file.
 Read = Callable[[str], str | None]
@@ -27,6 +29,7 @@ class Instructions(NamedTuple):
     # makes one load it after all.
     hiding_files: tuple[str, ...] = ()
     include_line: str = ""
+    fallback_file: str = ""  # which it loads only while there is no `SHARED_FILE`
     bare_subagents: tuple[str, ...] = ()  # the types of subagent that start without these files
 
 
@@ -39,6 +42,12 @@ def loaded_keys(described: Instructions, cwd: str) -> list[str]:
             seen = (read(name) or "").encode()[: described.limit].decode(errors="ignore")
             keys |= synced.lesson_keys(seen)
     return sorted(keys)[: limits.LIST_ITEMS]
+
+
+def imports(text: str, folder: str = r"(?:\./)?") -> bool:
+    """Tell whether a text imports the shared file with `@`, from the folder in this pattern."""
+    line = rf"(?<!\S)@{folder}{re.escape(SHARED_FILE)}(?!\S)"
+    return re.search(line, re.sub(_CODE, " ", text)) is not None
 
 
 def reader(folder: str) -> Read:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from selfimprove.client.api import Server
 from selfimprove.client.git import repos
+from selfimprove.client.runtimes.instructions import SHARED_FILE
 from selfimprove.client.sync import approved, listing, pages, patches, places, skills
 from selfimprove.client.sync.workspace import Action, Result, Workspace
 from selfimprove.core import synced
@@ -52,7 +53,8 @@ def sync(
             skills.sync(workspace, Path(folder), of("skill"))
         for name, limit in where.blocks.items():
             own_text = synced.without_block(workspace.peek(Path(name)))
-            block = listing.for_block(of("rule"), loaded, repo, workspace.root, own_text)
+            hidden = where.hidden if name == SHARED_FILE else []
+            block = listing.for_block(of("rule"), loaded, repo, workspace.root, own_text, hidden)
             pages.sync_block(workspace, Path(name), block, limit)
         for name, body in where.others.items():
             pages.replace_block(workspace, Path(name), body)

@@ -27,13 +27,14 @@ class Listing(NamedTuple):
 
 
 def for_block(
-    rules: list[Item], lessons: list[Item], repo: str, root: Path, own_text: str
+    rules: list[Item], lessons: list[Item], repo: str, root: Path, own_text: str, hidden: list[str]
 ) -> Listing:
     """List the rules that fit in the budget, and the lessons that fit in what is left of it.
 
     This repo's lessons come first, the newest first. No count or date has a say, so the block
     changes only with an approval. The catalogue's lessons arrive without one, and are left out.
-    So are those that the file's `own_text` states, as it does after an import.
+    So are those that the file's `own_text` states, as it does after an import. The block begins by
+    naming the `hidden` files, which an agent no longer loads because of it.
     """
     texts, over = divide_rules(rules)
     said = {_plain(synced.lesson_in(text)) for text in texts}
@@ -57,7 +58,8 @@ def for_block(
         *(["## Lessons from earlier mistakes", "\n".join(listed)] if listed else []),
         *([f"More lessons are in `{PAGE}`. Search it when something fails."] if left_out else []),
     ]
-    return _listing(sections, repo, root)
+    pointers = [f"This project's own instructions are in `{it}`. Read it first." for it in hidden]
+    return _listing([*pointers, *sections] if sections else [], repo, root)
 
 
 def divide_rules(rules: list[Item]) -> tuple[list[str], list[str]]:

@@ -1,7 +1,7 @@
 """Where a workspace's block and skills go, so that each runtime that is used there loads them."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from selfimprove.client import runtimes
@@ -22,6 +22,8 @@ class Places:
     # Files whose block holds no lessons: nothing, or the line that includes the shared file
     others: dict[str, str] = field(default_factory=dict)
     skills: list[str] = field(default_factory=list)
+    # The person's files that a shared file of ours hides from a runtime, so that it names them
+    hidden: list[str] = field(default_factory=list)
 
 
 def default_root(cwd: Path) -> Path:
@@ -68,7 +70,15 @@ def find(root: Path, runtime: str | None) -> Places:
         places.others |= {name: "" for name in loaded if name not in places.others}
         if _gets_skills(root, one, places.skills, is_used):
             places.skills.append(one.skill_folders[0])
-    return _without_links(root, places)
+    return replace(_without_links(root, places), hidden=_hidden(on_disk))
+
+
+def _hidden(read: Read) -> list[str]:
+    def has_own_text(name: str) -> bool:
+        return bool(name and (_own_text(read(name)) or "").strip())
+
+    fallbacks = {runtimes.loads(name).fallback_file for name in runtimes.NAMES}
+    return [] if has_own_text(SHARED_FILE) else sorted(filter(has_own_text, fallbacks))
 
 
 def _mends(read: Read) -> dict[str, str]:

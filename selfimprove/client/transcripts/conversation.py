@@ -21,7 +21,8 @@ from selfimprove.client.transcripts.findings import (
     Remark,
     Reply,
 )
-from selfimprove.client.transcripts.records import string
+from selfimprove.client.transcripts.formats import Coverage
+from selfimprove.client.transcripts.records import Record, string
 from selfimprove.client.transcripts.recoveries import Watch
 from selfimprove.client.transcripts.steps import Journal
 from selfimprove.core import facts, limits, own_text
@@ -57,6 +58,7 @@ class Conversation:
         self.ended_jobs = ended_jobs  # each with the call that first reported its end
         self.findings: list[Finding] = []  # settled, and waiting to be collected
         self.calls: list[Call] = []  # made, and waiting to be counted
+        self.coverage = Coverage()
         # The record being read.
         self.offset = 0
         self.line = 0
@@ -91,6 +93,18 @@ class Conversation:
         if not (reply_id and self._reply and self._reply.id == reply_id):
             self._reply = Reply(reply_id, self._here(), self.time)
 
+    def is_new_in_reply(self, call_id: object) -> bool:
+        """Tell whether the reply mentions a call for the first time, and note that it has."""
+        known = self._reply.call_ids if self._reply else set()
+        is_new = string(call_id) not in known
+        known.add(string(call_id))
+        return is_new
+
+    def not_understood(self, record: Record, kind: object) -> None:
+        """The reader knows no record of this kind. An empty one is a blank line."""
+        if record:
+            self.coverage.add_unknown(record, kind)
+
     def awaited(self) -> None:
         """Note that the model's reply is over, where a runtime does not mark the next one."""
         if self._reply:  # its scripts may still make calls
@@ -98,8 +112,12 @@ class Conversation:
 
     def called(self, call_id: object, tool: object, arguments: object) -> Call | None:
         """The agent called a tool."""
-        if not (isinstance(call_id, str) and isinstance(tool, str)) or is_own_tool(tool):
+        if not (isinstance(call_id, str) and isinstance(tool, str)):
+            self.coverage.add_nameless_call()
             return None
+        if is_own_tool(tool):
+            return None
+        self.coverage.calls += 1
         self._tick()
         call = self._step(call_id, tool, arguments)
         if not self.journal:
@@ -134,6 +152,7 @@ class Conversation:
     def finished(self, call: Call, verdict: Verdict) -> None:
         """A call has its result."""
         followed = self._pending.pop(call.id, None) is not None
+        self.coverage.add_result(call.tool, verdict.outcome)
         if call.job:
             self._end_job(call.job, call.id)
         if self.journal:

@@ -1,6 +1,6 @@
 """What a transcript holds, in terms that no runtime owns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selfimprove.core.facts import Fact
 
@@ -42,6 +42,7 @@ class Reply:
     id: str
     place: Place
     time: str
+    call_ids: set[str] = field(default_factory=set)  # kept where a runtime writes a reply again
 
 
 @dataclass(slots=True)

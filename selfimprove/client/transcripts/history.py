@@ -152,9 +152,11 @@ class NewResults(History):
             yield from super().__iter__()
 
     def _is_wanted(self, log: Log, path: Path) -> bool:
+        if self._session and log.name not in ("", self._session):
+            return False
         bookmark = self._bookmarks[path].get(log.name)
         news = log.length - (bookmark.length if bookmark else 0)
-        if self._session and (log.name not in ("", self._session) or news > limits.HOOK_READ_BYTES):
+        if self._session and news > limits.HOOK_READ_BYTES:
             return False
         return not (bookmark and bookmark.is_at_end_of(log))
 

@@ -12,8 +12,14 @@ class NotATranscript(Exception):
 
 class Log(Protocol):
     name: str  # unique within its file
-    length: int  # rises as records are added
-    stamp: int  # changes when they are rewritten
+
+    @property
+    def length(self) -> int:
+        """Give a number that rises as records are added."""
+
+    @property
+    def stamp(self) -> int:
+        """Give a number that changes when they are rewritten."""
 
     def records(self, offset: int) -> Iterator[tuple[int, Record | Unreadable]]:
         """Each complete record from this offset on, with its own offset."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from selfimprove.client.transcripts import readers
+from selfimprove.client.transcripts import documents, readers
 from selfimprove.client.transcripts.records import parse
 
 _FIRST_LINE_BYTES = 64 * 1024
@@ -17,9 +17,15 @@ _is_folder = os.path.isdir  # pathlib's own raises inside a folder that we may n
 
 
 def usual_places() -> list[Path]:
-    """The runtimes' folders of transcripts that exist on this machine."""
+    """The runtimes' folders and files of transcripts that exist on this machine."""
     places = [place for reader in readers.every() for place in reader.usual_places()]
-    return [place for place in places if place.is_dir()]
+    return [place for place in places if place.exists()]
+
+
+def owner(path: Path) -> str:
+    """Name the runtime in whose usual place a file is, or give ""."""
+    owners = (it for it in readers.every() if any(map(path.is_relative_to, it.usual_places())))
+    return next((reader.names[0] for reader in owners), "")
 
 
 def find(paths: Iterable[Path]) -> list[Path]:
@@ -61,6 +67,8 @@ def _is_candidate(path: Path) -> bool:
         if _TRANSCRIPT_NAME.fullmatch(path.name) or path.name in databases:
             return True
         with path.open("rb") as file:
+            if documents.reader(file):
+                return True
             return readers.recognise(parse(file.readline(_FIRST_LINE_BYTES))) is not None
     except OSError:
         return _TRANSCRIPT_NAME.fullmatch(path.name) is not None

@@ -1,12 +1,20 @@
 """Scanning one file, from where the last scan left off."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from selfimprove.client.capture.events import Event
-from selfimprove.client.transcripts import compression, cursors, database, readers
+from selfimprove.client.transcripts import (
+    compression,
+    cursors,
+    database,
+    documents,
+    formats,
+    readers,
+)
 from selfimprove.client.transcripts.conversation import Conversation
 from selfimprove.client.transcripts.cursors import Bookmark, Cursor
 from selfimprove.client.transcripts.findings import Finding, Place
@@ -41,6 +49,9 @@ class Scan:
         self.tool_calls = 0
         self.call_counts: list[Event] = []  # those that have grown
         self.skipped: list[tuple[int, str]] = []
+        self.runtime = ""  # whose records were read, if any were
+        self.unknown: Counter[str] = Counter()  # the new records that were not understood, by kind
+        self.change: str | None = None  # why the format seems changed; None if nothing could tell
         self._on_progress = on_progress
         self._triggers = triggers
         self._reporter = Reporter(path, excluded or (lambda cwd: False))
@@ -87,14 +98,24 @@ class Scan:
                 self.tool_calls += 1
                 tally.add(call)
             conversation.calls.clear()
+            if line <= seen:
+                conversation.coverage.unknown.clear()
             if conversation.findings:
                 yield from (found for found in conversation.findings if found.last_line > seen)
                 conversation.findings.clear()
         yield from (found for found in conversation.unrecovered() if found.last_line > seen)
+        self._note_format(conversation, records=conversation.line - start.line + 1)
 
         self.call_counts += tally.grown()
         reached = bookmark_after(conversation, log)
         self._bookmarks[log.name] = replace(reached, call_counts=tally.counts)
+
+    def _note_format(self, conversation: Conversation, records: int) -> None:
+        coverage = conversation.coverage
+        self.runtime = readers.named(conversation.origin.runtime).names[0]
+        formats.add(self.unknown, coverage.unknown)
+        if (change := coverage.change(records)) or coverage.results:
+            self.change = change
 
     def _reach(self, position: int) -> None:
         if self._on_progress and position > self._reached:
@@ -129,8 +150,11 @@ def open_logs(
             yield sessions
     else:
         with compression.opened(path) as file:
-            log = JsonLines(file, on_reach)
-            yield log.reader(), [log]
+            if reader := documents.reader(file):
+                yield reader, [documents.load(file, reader)]
+            else:
+                log = JsonLines(file, on_reach)
+                yield log.reader(), [log]
 
 
 def _stamp(path: Path) -> list[int]:

@@ -14,7 +14,7 @@ from selfimprove.client.capture import extraction, failures, privacy, spool
 from selfimprove.client.capture.events import FACT, Event
 from selfimprove.client.capture.outbox import Outbox
 from selfimprove.client.errors import ClientError
-from selfimprove.client.transcripts import tally
+from selfimprove.client.transcripts import formats, places, tally
 from selfimprove.client.transcripts.cursors import Cursors
 from selfimprove.core.vocabulary import LearningType
 
@@ -41,6 +41,7 @@ class Report:
     drained: int = 0  # new events that came from the spool
     skipped: list[Skipped] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
+    statuses: dict[str, formats.Status] = field(default_factory=dict)  # of each runtime's format
 
     def unread(self, paths: Sequence[Path]) -> list[Skipped]:
         """List those of these paths that were missing, unreadable or no transcript."""
@@ -70,6 +71,7 @@ def send(
         for event in reading.events(on_finish):
             outbox.add(event)
         outbox.flush()
+        formats.save(reading.report.statuses)
     except OSError as error:
         raise ClientError(
             f"Cannot record the scan's progress: {error}. "
@@ -130,16 +132,26 @@ class _Reading:
                 yield from self._sendable(scan)
             except transcripts.NotATranscript as error:
                 self.report.skipped.append(Skipped(path, None, f"not a transcript: {error}"))
+                self._note_format(places.owner(path), path, str(error), {})
             except OSError as error:
                 self.report.skipped.append(Skipped(path, None, f"unreadable: {error.strerror}"))
             else:
                 self._count_calls(scan)
                 self.report.files += 1
+                self._note_format(scan.runtime, path, scan.change, scan.unknown)
                 self.report.tool_calls += scan.tool_calls
                 self.report.skipped += [Skipped(path, *skip) for skip in scan.skipped]
                 if on_finish and scan.cursor != cursor:
                     on_finish(path, scan.cursor)
             self._advance(end - self._done)
+
+    def _note_format(
+        self, runtime: str, path: Path, change: str | None, unknown: dict[str, int]
+    ) -> None:
+        with suppress(OSError):  # the file has gone since
+            if runtime:
+                read = formats.Status(path.stat().st_mtime, str(path), change or "", unknown)
+                formats.note(self.report.statuses, runtime, read, can_tell=change is not None)
 
     def _sendable(self, scan: transcripts.Scan) -> Iterator[Event]:
         last_written = datetime.fromtimestamp(scan.path.stat().st_mtime, UTC)

@@ -14,8 +14,6 @@ from selfimprove.core.guards import files, tools
 from selfimprove.core.guards.files import Edit
 from selfimprove.core.shell import SHELLS, is_shell
 
-_PATCH_START = "*** Begin Patch"
-
 
 @dataclass(frozen=True)
 class Call:
@@ -51,8 +49,7 @@ def read(tool: str, arguments: object, cwd: str) -> Call:
         return Call(inner, cwd, _as_mapping(given.get("args")))
     name = tool.lower()
     if name in tools.PATCHERS:
-        patch = next((it for it in tools.strings(given) if _PATCH_START in it), "")
-        return Call(tool, cwd, given, tool_edits=tuple(files.patched(patch, cwd)))
+        return Call(tool, cwd, given, tool_edits=tuple(files.patched(tools.patch_in(given), cwd)))
     if is_shell(tool):
         cwd = shell_syntax.resolve(cwd, _text(given, *tools.FOLDER)) or cwd
         return Call(tool, cwd, given, _line(given.get("command") or given.get("cmd")))

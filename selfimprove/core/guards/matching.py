@@ -156,7 +156,9 @@ def _is_the_edit(guard: Guard, edit: files.Edit, world: World) -> bool:
 
 def _is_the_tool(guard: Guard, call: Call) -> bool:
     wanted = [max(calls.tool_names(line), key=len) for line in lines(guard.tool)]
-    is_named = any(fnmatchcase(name, it) for name in calls.tool_names(call.tool) for it in wanted)
+    # Some runtimes do not show where a server's name ends and its tool's begins.
+    names = [name.replace("/", "_") for name in calls.tool_names(call.tool)]
+    is_named = any(fnmatchcase(name, it.replace("/", "_")) for name in names for it in wanted)
     return is_named and all(_has_argument(call.arguments, it) for it in lines(guard.arguments))
 
 

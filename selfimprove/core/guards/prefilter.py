@@ -41,10 +41,13 @@ def fires(triggers: list[Trigger], tool: str, arguments: dict[str, object], cwd:
 
 def edited_paths(tool: str, arguments: dict[str, object]) -> list[str]:
     """List the paths that an edit tool or a patch names, as they are written."""
-    if tool.lower() in tools.PATCHERS:
+    is_editor = tool.lower() in tools.EDITORS
+    if is_editor and (paths := _texts(arguments, tools.PATH)):
+        return paths[:1]
+    if is_editor or tool.lower() in tools.PATCHERS:  # a hook may be told that a patch is an edit
         patch = "\n".join(tools.strings(arguments))
         return [path.strip() for path in re.findall(tools.PATCHED_FILE, patch)]
-    return _texts(arguments, tools.PATH)[:1] if tool.lower() in tools.EDITORS else []
+    return []
 
 
 def _views(tool: str, arguments: dict[str, object], cwd: str) -> dict[str, str]:

@@ -13,7 +13,13 @@ PATH = ("file_path", "path", "filePath", "notebook_path", "absolute_path", "dir_
 FOLDER = ("workdir", "cwd", "dir_path")
 NEW_TEXT = ("content", "new_string", "newText", "newString", "new_str", "new_source", "file_text")
 OLD_TEXT = ("old_string", "oldText", "oldString", "old_str")
+PATCH_START = "*** Begin Patch"
 PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$"
+
+
+def patch_in(arguments: object) -> str:
+    """Find the patch among a call's arguments, or give ""."""
+    return next((text for text in strings(arguments) if PATCH_START in text), "")
 
 
 def strings(value: object) -> list[str]:

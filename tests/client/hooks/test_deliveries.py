@@ -172,14 +172,6 @@ def test_a_call_belongs_to_the_repo_that_it_runs_in(site, tmp_path):
     assert site.json("scan", "--dry-run", transcript)["events"] == []
 
 
-def test_copilot_running_claude_codes_hooks_is_no_delivery(site):
-    learning = teach(site)
-    for sent in (START, failed(None)):
-        copilots = {name: value for name, value in sent.items() if name != "transcript_path"}
-        assert hook(site, copilots | {"timestamp": "2026-03-06T10:30:00Z"}) is None
-    assert record(site, learning) == (0, 0)
-
-
 @pytest.mark.parametrize("entry", ["No, don't push to main", "Never push to main. Open a PR."])
 def test_a_rule_that_is_a_lesson_and_in_memory_is_briefed_once(site, entry):
     api = site.api("admin")

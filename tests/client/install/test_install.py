@@ -24,6 +24,11 @@ PLACES = [
     ("codex", False),
     ("codex", True),
     ("openclaw", False),
+    ("gemini", False),
+    ("gemini", True),
+    ("opencode", False),
+    ("copilot", False),
+    ("copilot", True),
 ]
 
 

@@ -36,6 +36,11 @@ def holding(root, words):
         ({"CLAUDE.local.md": "Mine.\n"}, "CLAUDE.local.md"),
         ({"CLAUDE.md": "Ours.\n", "CLAUDE.local.md": "@AGENTS.md\n"}, "CLAUDE.md"),
         ({"AGENTS.override.md": "Mine.\n"}, "AGENTS.override.md"),
+        ({"GEMINI.md": "Mine.\n"}, "GEMINI.md"),
+        ({"GEMINI.md": "@./AGENTS.md\n"}, None),
+        ({".gemini/settings.json": "{}"}, "GEMINI.md"),
+        ({".gemini/settings.json": '{"context": {"fileName": ["AGENTS.md"]}}'}, None),
+        ({"opencode.json": "{}", ".github/copilot-instructions.md": "Mine.\n"}, None),
     ],
 )
 def test_one_sync_reaches_each_runtime_and_can_be_undone(root, files, also):
@@ -165,3 +170,13 @@ def test_the_block_names_no_machines_path_and_imports_no_file(root, tmp_path, ap
 
     clone = shutil.copytree(root, tmp_path / "elsewhere")
     assert set(sync(clone, lesson(approved)).values()) == {"unchanged"}
+
+
+def test_a_new_agents_file_leads_opencode_to_the_file_that_it_hides(root):
+    write(root / "CLAUDE.md", "Mine.\n")
+    sync(root, lesson("Stop first."))
+    assert holding(root, "instructions are in `CLAUDE.md`") == {"AGENTS.md"}
+
+    write(root / "AGENTS.md", f"Ours.\n\n{(root / 'AGENTS.md').read_text()}")
+    sync(root, lesson("Stop first."))
+    assert holding(root, "instructions are in `CLAUDE.md`") == set()

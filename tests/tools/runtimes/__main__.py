@@ -21,8 +21,12 @@ ISOLATE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 def main():
     options = _options()
     agents = [AGENTS[name] for name in options.agents or AGENTS]
+    names = options.trial or TRIALS
+    companions = filter(None, map(_companion, names))
     try:
-        programs = [packages.fetch(agent, options.cache.resolve()) for agent in agents]
+        programs = {
+            it: packages.fetch(it, options.cache.resolve()) for it in [*agents, *companions]
+        }
     except packages.Unavailable as error:
         sys.exit(f"FAIL {error}")
     if not options.isolated:
@@ -30,10 +34,12 @@ def main():
 
     scratch = Path(tempfile.mkdtemp(prefix="selfimprove-trial-")).resolve()
     os.environ.setdefault("SELFIMPROVE_TEST_SHARED", str(scratch))  # migrate once for all trials
+    os.environ.setdefault("SELFIMPROVE_TEST_SHARED", str(scratch))  # migrates once for all trials
     passed = [
-        _try(agent, program, name, scratch / f"{agent.name}-{name}")
-        for agent, program in zip(agents, programs, strict=True)
-        for name in options.trial or TRIALS
+        _try(agent, programs, name, scratch / f"{agent.name}-{name}")
+        for agent in agents
+        for name in names
+        if TRIALS[name].steps(agent)
     ]
     print(f"\n{sum(passed)} of {len(passed)} passed every step.")
     if all(passed) and not options.keep:
@@ -66,12 +72,18 @@ def _isolate():
     print("No network namespace here. The runtimes' update checks and telemetry are turned off.")
 
 
-def _try(agent, program, name, folder):
+def _companion(name):
+    """The second runtime that a trial needs, if any."""
+    return getattr(TRIALS[name], "COMPANION", None)
+
+
+def _try(agent, programs, name, folder):
     """Each step builds on the one before, so the first failure ends the trial."""
     print(f"\n{agent.name} ({agent.package}): {name}", flush=True)
     started = time.monotonic()
+    companion = (other := _companion(name)) and (other, programs[other])
     try:
-        with trial.prepared(agent, program, folder) as prepared:
+        with trial.prepared(agent, programs[agent], folder, companion) as prepared:
             for step in TRIALS[name].steps(agent):
                 _announce(step, prepared)
     except Exception:

@@ -1,4 +1,4 @@
-"""A scripted model on loopback. It streams in OpenAI's and Anthropic's APIs, and keeps requests."""
+"""A scripted model on loopback that keeps requests. It speaks OpenAI, Anthropic and Gemini."""
 
 import json
 import threading
@@ -35,7 +35,8 @@ class Model:
         if request.get("tools") or '"additional_tools"' in json.dumps(request):
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.calls.pop(0) if self.calls else None
-        speak = {"responses": _response, "messages": _message}.get(route, _chat_completion)
+        apis = {"responses": _response, "messages": _message, "streamGenerateContent": _content}
+        speak = apis.get(route.rpartition(":")[2], _chat_completion)
         together = call if isinstance(call, list) else filter(None, [call])
         calls = {f"call{next(self.numbers)}": one for one in together}
         return speak(calls, f"reply{next(self.numbers)}")
@@ -49,7 +50,7 @@ def running():
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             route = self.path.partition("?")[0].rpartition("/")[2]
-            if route == "count_tokens":
+            if route.endswith(("count_tokens", ":countTokens", ":generateContent")):
                 return self.send_error(404)
             stream = model.answer(route, request)
             self.send_response(200)
@@ -80,7 +81,7 @@ def _response(calls, name):
     events = [
         {"type": "response.created", "response": {"id": name}},
         *({"type": "response.output_item.done", "item": item} for item in items),
-        {"type": "response.completed", "response": {"id": name, "usage": USAGE}},
+        {"type": "response.completed", "response": {"id": name, "output": items, "usage": USAGE}},
     ]
     return _events(events)
 
@@ -108,6 +109,16 @@ def _message(calls, name):
 
 def _events(events):
     return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+def _content(calls, name):
+    parts = [
+        {"functionCall": {"name": it["name"], "args": it["arguments"]}} for it in calls.values()
+    ]
+    content = {"role": "model", "parts": parts or [{"text": "Done."}]}
+    usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+    reply = {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+    return f"data: {json.dumps(reply | {'responseId': name})}\n\n"
 
 
 def _chat_completion(calls, name):

@@ -4,12 +4,12 @@ import os
 import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from selfimprove.client.api import Server
 from tests.support.hook_payloads import wait_for_background_scans
-from tests.support.installation import Installation
+from tests.support.installation import PATIENT_HOOKS, Installation
 from tests.tools.runtimes import model
 
 SESSION_SECONDS = 300
@@ -25,6 +25,7 @@ class Trial:
     folder: Path
     background: ExitStack
     sessions: list = field(default_factory=list)  # of each, the requests that reached the model
+    companion: "Trial | None" = None  # the same machine, with a second runtime
 
     @property
     def work(self):
@@ -40,6 +41,7 @@ class Trial:
         name = f"session-{len(self.sessions) + 1}"
         with self.start(name, *self.agent.session(prompt), *options) as process:
             exit_code = process.wait(SESSION_SECONDS)
+        self.agent.finish_session(self)
         self.sessions.append(requests := self.model.requests)
         (self.folder / f"{name}.jsonl").write_text("\n".join(requests))
         spare = 1 if self.model.subagent else 0  # news of a subagent's end may prolong the turn
@@ -78,13 +80,13 @@ class Trial:
 
 
 @contextmanager
-def prepared(agent, program, folder):
+def prepared(agent, program, folder, companion=None):
     """A scratch machine with a server, a scripted model and a runtime that knows nothing of us."""
     machine = Installation(folder, postgresql=None)
     (folder / "tmp").mkdir()
     # Not our own bin folder: what `install` writes has to work without it.
     path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath])
-    machine.env |= {"PATH": path, "TMPDIR": str(folder / "tmp")}
+    machine.env |= {"PATH": path, "TMPDIR": str(folder / "tmp")} | PATIENT_HOOKS
     with machine.serving(), model.running() as scripted, ExitStack() as background:
         token = machine.run("token", "create", "--project", "default", "--role", "owner").stdout
         owner = Server(machine.url, token.strip())
@@ -92,4 +94,9 @@ def prepared(agent, program, folder):
         trial.work.mkdir()
         agent.configure(machine.home, trial.work, scripted.url)
         machine.env |= agent.environment(scripted.url)
+        if companion:
+            other, its_program = companion
+            trial.companion = replace(trial, agent=other, program=its_program)
+            other.configure(machine.home, trial.work, scripted.url)
+            machine.env |= other.environment(scripted.url)
         yield trial

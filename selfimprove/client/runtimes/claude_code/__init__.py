@@ -15,7 +15,8 @@ def _allow_check(check: str) -> list[str]:
 
 
 RUNTIME = Runtime(
-    title="Claude Code",
+    shell_variables=("CLAUDECODE",),
+    repo_settings=(".claude/settings*.json", ".mcp.json", "CLAUDE.md"),
     program="claude",
     has_one_shot=True,
     evolver_command="claude --print --permission-mode acceptEdits --no-session-persistence",

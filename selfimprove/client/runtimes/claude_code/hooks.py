@@ -21,7 +21,6 @@ _EVENTS = hook_format.EVENTS | {
     "PostToolBatch": HookEvent.AFTER_BATCH,
 }
 _NOT_TYPED = ("<task-notification>", "<local-command-", "<system-reminder>")
-_TAIL_BYTES = 512 * 1024
 
 
 def recognises(fields: Fields) -> bool:
@@ -33,8 +32,6 @@ def parse(fields: Fields) -> Payload:
     has_no_id = payload.event is HookEvent.AFTER_CALL and not payload.call_id
     if has_no_id and not payload.has_readable_transcript():  # no scan will meet this call
         payload.call_id = os.urandom(12).hex()
-    # Copilot CLI runs a repo's Claude Code hooks too, and drops the text that they add.
-    payload.takes_context = "transcript_path" in fields or "timestamp" not in fields
     payload.chosen_at = lambda: _chosen_at(payload)
     if payload.event is HookEvent.AFTER_BATCH:
         payload.calls = [parse(fields | call) for call in _invalid_calls(fields)]
@@ -68,9 +65,7 @@ def _chosen_at(payload: Payload) -> str | None:
         return ""
     if payload.context:
         return None
-    with path.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        lines = file.read().splitlines()
+    lines = hook_format.tail(path)
     began: dict[object, str] = {}
     for line in (line for line in lines if b'"assistant"' in line):
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -1,14 +1,11 @@
 """What Claude Code loads from a workspace."""
 
-import re
-
-from selfimprove.client.runtimes.instructions import SHARED_FILE, Instructions, Read
+from selfimprove.client.runtimes.instructions import SHARED_FILE, Instructions, Read, imports
 
 _HERE = r"(?:\./)?"
 # Each of its own files, and how that one would name the shared file in an import
 _OWN_FILES = {"CLAUDE.md": _HERE, ".claude/CLAUDE.md": r"\.\./"}
 _PERSONAL_FILE = "CLAUDE.local.md"  # not in a clone, so it counts only when there is no other
-_CODE = r"(?s)```.*?```|`[^`\n]*`|<!--.*?-->"  # an import here is only text
 
 
 def _files(read: Read) -> list[str]:
@@ -16,12 +13,7 @@ def _files(read: Read) -> list[str]:
     own = {name: text for name in _OWN_FILES if (text := read(name)) is not None}
     if not own and (personal := read(_PERSONAL_FILE)) is not None:
         own = {_PERSONAL_FILE: personal}
-    imports_shared = any(
-        re.search(
-            rf"(?<!\S)@{_OWN_FILES.get(name, _HERE)}AGENTS\.md(?!\S)", re.sub(_CODE, " ", text)
-        )
-        for name, text in own.items()
-    )
+    imports_shared = any(imports(text, _OWN_FILES.get(name, _HERE)) for name, text in own.items())
     return [*own, SHARED_FILE] if imports_shared or not own else list(own)
 
 

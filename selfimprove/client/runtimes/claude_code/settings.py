@@ -30,7 +30,8 @@ def layout(repo: Path | None, frame: str | None) -> Layout:
         folder = chosen or Path.home() / ".claude"
         settings, servers = folder / "settings.json", (chosen or Path.home()) / ".claude.json"
     return Layout(
-        hooks=command_hooks(settings, "claude-code", _INSTALLED),
+        # Copilot CLI runs a repo's hooks too, and blocks a call if one cannot be started.
+        hooks=command_hooks(settings, "claude-code", _INSTALLED, never_fail=bool(repo)),
         mcp=Entry(servers, JSON, ("mcpServers", NAME), {"type": "stdio"} | program.launch("mcp")),
         skill=skill_in(folder, frame),
         # With `--print`, Claude Code denies even a tool that only reads, unless it is named here.

@@ -16,7 +16,11 @@ from selfimprove.core.corrections import is_relayed
 # A file may open with these, or hold nothing else.
 _BOOKKEEPING = (
     "agent-name", "ai-title", "attachment", "custom-title", "file-history-snapshot", "last-prompt",
-    "permission-mode", "progress", "queue-operation", "summary", "system",
+    "mode", "permission-mode", "pr-link", "progress", "queue-operation", "summary", "system",
+)  # fmt: skip
+_BLOCKS = (
+    "document", "image", "redacted_thinking", "server_tool_use", "text", "thinking", "tool_result",
+    "tool_use", "web_search_tool_result",
 )  # fmt: skip
 _MARKS = ("sessionId", "leafUuid", "messageId")
 _INTERRUPTION = "[Request interrupted by user"
@@ -45,6 +49,8 @@ def recognises(record: Record) -> bool:
 def read(record: Record, conversation: Conversation) -> None:
     kind = record.get("type")
     if kind not in ("assistant", "user", "attachment", "system"):
+        if kind not in _BOOKKEEPING:
+            conversation.not_understood(record, kind)
         return
     agent = "subagent" if record.get("isSidechain") else "main"
     context = (string(record.get("agentId")) or agent) if record.get("isSidechain") else ""
@@ -52,6 +58,7 @@ def read(record: Record, conversation: Conversation) -> None:
         session=record.get("sessionId"), cwd=record.get("cwd"), agent=agent, context=context
     )
     content = blocks(mapping(record.get("message")).get("content"))
+    _note_unknown(content, conversation)
     if conversation.journal:
         _describe_step(record, conversation.journal)
     if kind == "system":
@@ -67,6 +74,12 @@ def read(record: Record, conversation: Conversation) -> None:
             _read_result(result, record, conversation)
     else:
         _read_prompt(record, content, conversation)
+
+
+def _note_unknown(content: list[Record], conversation: Conversation) -> None:
+    for block in content:
+        if block.get("type") not in _BLOCKS:
+            conversation.not_understood(block, block.get("type"))
 
 
 def _describe_step(record: Record, journal: Journal) -> None:

@@ -27,7 +27,17 @@ from selfimprove.core import shell
 from selfimprove.core.repos import normalise
 
 _KINDS = ("session_meta", "turn_context", "response_item", "event_msg")
+# The kinds of record, response and event that add nothing to what is read.
+_BOOKKEEPING = (
+    "agent_reasoning", "agent_reasoning_raw_content", "compaction", "context_compacted",
+    "ContextCompaction", "error", "ghost_snapshot", "item_started", "message", "Plan", "reasoning",
+    "Reasoning", "task_complete", "task_started", "token_count", "tool_search_call",
+    "tool_search_output", "web_search_call", "web_search_end", "WebSearch",
+    # Of these, only some are read.
+    "CommandExecution", "exec_command_end", "turn_aborted",
+)  # fmt: skip
 _POLLS = ("write_stdin", "wait")
+_WITH_HEADER = ("exec_command", "shell_command")
 _FROM_A_SCRIPT = "exec-"
 _FAILED_PATCH = re.compile(r"\s*(?:Error: )?apply_patch (?:verification )?failed")
 _RUNNING = re.compile(r"^(?:Process|Script) running(?: with \w+ ID (\S+))?", re.MULTILINE)
@@ -57,6 +67,8 @@ def read(record: Record, conversation: Conversation) -> None:
                 journal.scripted = payload.get("source") in ("exec", "mcp")
         case "compacted":
             conversation.compacted()
+        case kind if kind not in _BOOKKEEPING:
+            conversation.not_understood(record, kind)
 
 
 def _read_start(meta: Record, conversation: Conversation) -> None:
@@ -94,6 +106,8 @@ def _read_response(item: Record, conversation: Conversation) -> None:
             conversation.awaited()
         case "message" if item.get("role") == "assistant":
             conversation.replied()
+        case kind if kind not in _BOOKKEEPING:
+            conversation.not_understood(item, kind)
 
 
 def _tool_name(item: Record) -> str:
@@ -115,6 +129,8 @@ def _read_output(call: Call, text: str, conversation: Conversation) -> None:
             conversation.finished(started, judge_output(_command(started), text, started.printed))
     else:
         verdict = judge_output(_command(call), text, call.printed)
+        if call.tool in _WITH_HEADER and not header and verdict == (Outcome.SUCCESS, text, None):
+            verdict = Verdict(Outcome.UNKNOWN, text)
         if call.tool == "exec" and _FAILED_PATCH.match(verdict.output):
             # The script holds the patch's contents, which no event may.
             files = describe("apply_patch", call.command.replace("\\n", "\n"))
@@ -127,8 +143,7 @@ def _command(call: Call) -> str:
 
 
 def _read_event(event: Record, conversation: Conversation) -> None:
-    if event.get("type") == "item_completed":
-        event = mapping(event.get("item"))
+    event = mapping(event.get("item")) if event.get("type") == "item_completed" else event
     call_id = event.get("call_id", event.get("id"))
     match event.get("type"):
         case "user_message" | "UserMessage":
@@ -145,6 +160,8 @@ def _read_event(event: Record, conversation: Conversation) -> None:
                 conversation.finished(call, _judge_patch(event))
         case "mcp_tool_call_end" | "McpToolCall":
             _read_mcp_end(call_id, event, conversation)
+        case kind if kind not in _BOOKKEEPING:
+            conversation.not_understood(event, kind)
 
 
 def _read_prompt(text: str, conversation: Conversation) -> None:

@@ -20,6 +20,11 @@ OPENCLAW = "openclaw"
 
 _OPENCLAW_TOOLS = ("exec", "process", "tool_call", "web_fetch", "memory_search", "sessions_spawn")
 _OPENCLAW_RECORDS = ("openclaw", "model-snapshot")
+_BOOKKEEPING = (
+    "branch_summary", "custom", "custom_message", "label", "model_change", "session_info",
+    "thinking_level_change",
+)  # fmt: skip
+_OTHER_ROLES = ("bashExecution", "branchSummary", "compactionSummary", "custom", "system")
 _WRAPPER = "tool_call"  # the call inside it, if it gets that far, has a record of its own
 _RELAYED = "SECURITY NOTICE"  # comes with whatever a wrapper passes on from an MCP server
 _ADDED_CONTEXT = re.compile(
@@ -54,6 +59,8 @@ def read(record: Record, conversation: Conversation) -> None:
             conversation.compacted()
         case "custom" if string(record.get("customType")).startswith(_OPENCLAW_RECORDS):
             _note_openclaw(conversation)
+        case kind if kind not in _BOOKKEEPING:
+            conversation.not_understood(record, kind)
 
 
 def _is_copy(conversation: Conversation) -> bool:
@@ -87,6 +94,8 @@ def _read_message(message: Record, message_id: str, conversation: Conversation) 
             if call := conversation.called(call_id, name, inner.get("input")):
                 result = mapping(inner.get("result"))
                 _read_result(call, result, inner.get("isError") is True, conversation)
+        case role if role not in _OTHER_ROLES:
+            conversation.not_understood(message, role)
 
 
 def _read_reply(message: Record, conversation: Conversation) -> None:
@@ -101,6 +110,8 @@ def _read_reply(message: Record, conversation: Conversation) -> None:
                 conversation.wrapped(block.get("id"), _WRAPPER, target)
         elif block.get("text"):
             conversation.replied()
+        elif block.get("type") not in ("image", "text", "thinking"):
+            conversation.not_understood(block, block.get("type"))
     if message.get("stopReason") == "aborted":
         conversation.interrupted()
 

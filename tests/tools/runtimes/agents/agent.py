@@ -9,6 +9,7 @@ class Agent:
     """
 
     skill_listing = "selfimprove/SKILL.md"  # how a request shows that our skill is there
+    instructions = "AGENTS.md"  # the file that it loads from a repo
     sends_back = True  # whether a hook can make a turn that has edited a file go on
     delegate = None  # makes the call that starts a subagent, where the trial can
 
@@ -22,6 +23,9 @@ class Agent:
 
     def finish_install(self, trial):
         self.restart(trial)
+
+    def finish_session(self, trial):
+        """A session is over when its process is."""
 
     def restart(self, trial):
         """Each session is a new process."""

@@ -6,6 +6,7 @@ from tests.tools.runtimes.trials import (
     learned_guards,
     lessons,
     reviewer,
+    shared_guards,
     synced,
 )
 
@@ -15,5 +16,6 @@ TRIALS = {
     "synced": synced,
     "learned-guards": learned_guards,
     "approved-guards": approved_guards,
+    "shared-guards": shared_guards,
     "reviewer": reviewer,
 }

@@ -18,12 +18,12 @@ def a_mistake_is_made_and_mended(trial):
     (trial.work / "report").chmod(0o755)
     trial.install()
     trial.session("Print the report", trial.agent.shell(WRONG), trial.agent.shell(RIGHT))
-    assert _runs(trial) == ["--colour", "--color"], _runs(trial)
+    assert runs(trial) == ["--colour", "--color"], runs(trial)
 
 
 def the_next_session_is_stopped_and_told_what_worked(trial):
     before, after, _ = trial.session("Again", trial.agent.shell(WRONG), trial.agent.shell(RIGHT))
-    assert _runs(trial) == ["--colour", "--color", "--color"], _runs(trial)
+    assert runs(trial) == ["--colour", "--color", "--color"], runs(trial)
     assert own_text.REFUSAL not in before
     assert "--color" in after.partition(own_text.REFUSAL)[2].partition("</selfimprove>")[0]
 
@@ -34,7 +34,7 @@ def the_stop_is_counted_and_is_no_failure(trial):
     assert trial.machine.json("scan", "--rescan")["failures"] == len(trial.failures()) == 1
 
 
-def _runs(trial):
+def runs(trial):
     return (trial.work / "runs.txt").read_text().split()
 
 

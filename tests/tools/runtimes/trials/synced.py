@@ -26,12 +26,12 @@ def an_owner_approves_a_lesson_a_rule_and_an_agents_skill(trial):
 def one_sync_serves_an_agent_with_nothing_installed(trial):
     for sign in (".claude", ".codex"):
         (trial.work / sign).mkdir()
-    (trial.work / "AGENTS.md").write_text("Ours: keep commits small.\n")
+    (trial.work / trial.agent.instructions).write_text("Ours: keep commits small.\n")
     trial.machine.run("sync", cwd=trial.work)
     trial.agent.restart(trial)
     [request] = trial.session("Hello", scans=False)
     assert [request.count(it) for it in (LESSON, RULE, "keep commits small")] == [1, 1, 1]
-    assert "release/SKILL.md" in request or "- release: " in request
+    assert any(it in request for it in ("release/SKILL.md", "- release: ", "<name>release<"))
 
 
 def a_skill_runs_and_fills_in_only_what_an_owner_wrote(trial):
