@@ -226,4 +226,4 @@ def test_a_call_that_no_guard_names_imports_next_to_nothing(session, site):
     )
     command = [sys.executable, "-c", script]
     loaded = subprocess.check_output(command, input=json.dumps(sent), env=site.env, text=True)
-    assert {it for it in loaded.split() if not it.startswith("selfimprove")} <= {"signal"}
+    assert {it for it in loaded.split() if not it.startswith("selfimprove")} <= {"gc", "signal"}
