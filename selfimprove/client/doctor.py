@@ -41,6 +41,7 @@ class Check:
 
 
 def examine() -> list[Check]:
+    """Run every check of `selfimprove doctor`."""
     checks, frame = _connection()
     return [*checks, *_runtimes(frame), *_formats(), *_capture(), *_reviewer()]
 
@@ -65,12 +66,14 @@ def _connection() -> tuple[list[Check], str | None]:
 
 
 def _address(url: str) -> Check:
+    """Check that the server's address is safe to send a token to."""
     if exposure := connection.exposure(url):
         return Check("config", State.WARNING, exposure, "Connect to an https:// address.")
     return Check("config", State.OK, url)
 
 
 def _health(server: Server) -> list[Check]:
+    """Check that the server answers, and that its worker is alive."""
     try:
         worker = server.health()["worker"]
         alive, last_seen = worker["alive"], worker["last_seen"]
@@ -88,6 +91,7 @@ def _health(server: Server) -> list[Check]:
 
 
 def _token(identity: connection.Identity) -> Check:
+    """Check that the token's role suits an agent."""
     if misfit := connection.misfit(identity.role):
         state = State.BROKEN if identity.role == Role.VIEWER else State.WARNING
         return Check("token", state, misfit, connection.HOW_TO_JOIN)
@@ -95,6 +99,7 @@ def _token(identity: connection.Identity) -> Check:
 
 
 def _runtimes(frame: str | None) -> Iterator[Check]:
+    """Check each runtime that selfimprove is installed in."""
     installs = list(inspection.installs(frame))
     if not installs:
         fix = f"Run `selfimprove install {'|'.join(runtimes.NAMES)}`."
@@ -109,6 +114,7 @@ def _runtimes(frame: str | None) -> Iterator[Check]:
 
 
 def _runtime(name: str, layout: Layout, reinstall: str) -> Iterator[Check]:
+    """Check the parts of one runtime's install, such as its hooks and skill."""
     hooks = _parts(f"{name} hooks", layout.hooks, reinstall, layout.hook_switches)
     if hooks.state is State.OK and (events := inspection.untrusted(layout)):
         detail = f"Not trusted yet, or turned off: {', '.join(events)}."
@@ -126,6 +132,7 @@ def _runtime(name: str, layout: Layout, reinstall: str) -> Iterator[Check]:
 
 
 def _parts(name: str, parts: list[Part], fix: str, switches: list[Switch]) -> Check:
+    """Check that these parts of an install are switched on, present and up to date."""
     if switched_off := inspection.switched_off(switches):
         return Check(name, State.BROKEN, switched_off, "Change that setting.")
     for part in parts:
@@ -152,6 +159,7 @@ def _formats() -> Iterator[Check]:
 
 
 def _capture() -> list[Check]:
+    """Check the privacy settings, the spool, the guards and the last hook."""
     try:
         return [_privacy(), _spool(), _guards(), _last_error()]
     except ClientError as error:
@@ -159,6 +167,7 @@ def _capture() -> list[Check]:
 
 
 def _reviewer() -> Iterator[Check]:
+    """Check that the reviewers' programs can be found, and report today's use."""
     try:
         reviewers, used = reviewer_settings.reviewers(), ledger.use()
         for agent in set(reviewers.values()) - {reviewer_settings.MODEL}:
@@ -178,6 +187,7 @@ def _reviewer() -> Iterator[Check]:
 
 
 def _privacy() -> Check:
+    """Check whether capture is paused, or this folder excluded."""
     if privacy.is_paused():
         return Check("capture", State.WARNING, "It is paused.", "Run `selfimprove resume`.")
     if privacy.is_excluded(str(Path.cwd())):
@@ -186,6 +196,7 @@ def _privacy() -> Check:
 
 
 def _spool() -> Check:
+    """Check whether events wait in the spool, or have been dropped."""
     if dropped := spool.dropped():
         detail = f"It was full, and dropped its oldest: {dropped:,}. Waiting: {spool.count():,}."
         fix = "Once the server answers, `selfimprove scan` finds those that are in transcripts."
@@ -201,6 +212,7 @@ def _spool() -> Check:
 
 
 def _guards() -> Check:
+    """Check that this machine's guards can be read, and have raised no error."""
     try:
         count = copy.examine()
     except Damaged as error:

@@ -46,6 +46,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 @page(Permission.ADMINISTER, GET)
 def system(request: Request) -> HttpResponse:
+    """Show the System page: version, storage and reviews."""
     project = request.actor.project
     context = {
         "version": version("selfimprove"),
@@ -67,6 +68,7 @@ def counts(request: Request) -> HttpResponse:
 
 @page(Permission.READ, GET)
 def connect(request: Request) -> HttpResponse:
+    """Show the page for connecting agents, with when each runtime last called."""
     heard = tokens.last_hooks(request.actor.member)
     context = {
         "runtimes": [

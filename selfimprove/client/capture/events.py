@@ -158,6 +158,7 @@ def extracted(
 
 
 def _recovery(recovery: Recovery, known: Collection[str]) -> dict[str, Any]:
+    """Build an event's redacted recovery: the call that worked, and the steps before it."""
     return {
         **_call(recovery.call_id, recovery.tool, recovery.command, known),
         "steps": [
@@ -169,6 +170,7 @@ def _recovery(recovery: Recovery, known: Collection[str]) -> dict[str, Any]:
 
 
 def _call(call_id: str, tool: str, command: str, known: Collection[str]) -> dict[str, str]:
+    """Build a call's id, tool and redacted command."""
     return {
         "call_id": call_id[: limits.NAME_LENGTH],
         "tool": _name(tool),
@@ -185,6 +187,7 @@ def call_count(name: str, calls: int, runtime: str, session: str, repo: str, sin
 def _origin(
     runtime: str, session: str, agent: str, repo: str, occurred_at: str | None
 ) -> dict[str, str]:
+    """Build the fields that say where and when an event happened."""
     return {
         "runtime": runtime,
         "agent": _name(agent),
@@ -200,4 +203,5 @@ def _name(text: str) -> str:
 
 
 def _evidence(text: str, limit: int, known: Collection[str]) -> str:
+    """Redact and shorten a text, without the blocks that selfimprove put in it."""
     return clean(own_text.strip(text).strip(), limit, known=known)

@@ -41,6 +41,7 @@ def settle(named: str, cwd: str) -> str:
 
 
 def _enter(folder: str, path: str) -> str:
+    """Return the folder that `cd path` leads to from this one."""
     if "\0" in path:
         return folder
     path = os.path.expanduser(path.replace("$HOME/", "~/"))

@@ -102,4 +102,5 @@ def text_of(content: object) -> str:
 
 
 def _is_question(words: list[str]) -> bool:
+    """Say whether the command is one whose exit status answers a question."""
     return words[0] in _QUESTIONS or " ".join(words[:2]) in _QUESTIONS

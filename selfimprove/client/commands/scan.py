@@ -66,6 +66,7 @@ def scan(paths: tuple[Path, ...], dry_run: bool, rescan: bool, as_json: bool) ->
 
 
 def _document(report: scanning.Report) -> dict[str, object]:
+    """Build the JSON form of a scan's report."""
     return {
         "files": report.files,
         "tool_calls": report.tool_calls,
@@ -82,6 +83,7 @@ def _document(report: scanning.Report) -> dict[str, object]:
 
 
 def _as_sent(report: scanning.Report, events: list[Event]) -> dict[str, object]:
+    """Sort a preview into the events, call counts and facts that would be sent."""
     return {
         "events": [event for event in events if event["type"] != FACT],
         "call_counts": report.call_counts,
@@ -90,6 +92,7 @@ def _as_sent(report: scanning.Report, events: list[Event]) -> dict[str, object]:
 
 
 def _warn(report: scanning.Report) -> None:
+    """Warn of skipped files, refused events and a pause in capture."""
     for path, line, reason in report.skipped:
         click.echo(scrub(f"Skipped {path}{f':{line}' if line else ''}: {reason}"), err=True)
     for name, status in report.statuses.items():
@@ -142,12 +145,14 @@ def _show_preview(report: scanning.Report, events: list[Event]) -> None:
 
 
 def _gist(event: Event) -> str:
+    """Sum up an event for the preview."""
     if event["type"] == FACT:
         return f"{event['body']['trigger']}: {event['body']['text']}"
     return event.get("text") or f"{event['tool']} {event['command']} -> {event['output']}"
 
 
 def _counts(report: scanning.Report) -> str:
+    """Say in a sentence how many calls, transcripts, failures and corrections were read."""
     return (
         f"Read {plural(report.tool_calls, 'tool call')} in {plural(report.files, 'transcript')}: "
         f"{plural(len(report.failures), 'failure')}, "

@@ -73,6 +73,7 @@ def setup(context: click.Context, paths: tuple[Path, ...], yes: bool) -> None:
 
 
 def _is_here(name: str) -> bool:
+    """Say whether a runtime has transcripts or its program on this machine."""
     has_transcripts = any(place.exists() for place in runtimes.reader(name).usual_places())
     return has_transcripts or bool(shutil.which(runtimes.get(name).program or name))
 
@@ -82,6 +83,7 @@ def _heading(text: str) -> None:
 
 
 def _show_history(places: list[Path]) -> bool:
+    """Replay the transcripts and print the result, and say whether they held any calls."""
     with progress_bar("Replaying") as on_progress:
         history = History(places, excluded=privacy.Rules().excludes, on_progress=on_progress)
         report = playback.run(history)
@@ -111,6 +113,7 @@ def _have_server(ask: Ask, *, offers_service: bool) -> bool:
 
 
 def _keep_running(port: int, *, now: bool) -> bool:
+    """Offer to install the server as a user service, and say whether that was done."""
     unit = service.for_this_machine(port)
     if unit is None or unit.path.exists():
         return False
@@ -126,6 +129,7 @@ def _keep_running(port: int, *, now: bool) -> bool:
 
 
 def _offer_zone(server: Server, ask: Ask) -> None:
+    """Offer to move a local project's nightly review to this machine's time zone."""
     me, zone = server.get("/me"), local_zone.name()
     if not (zone and me["may_want_a_zone"] and zone != me["time_zone"] and local_server.is_ours()):
         return
@@ -134,6 +138,7 @@ def _offer_zone(server: Server, ask: Ask) -> None:
 
 
 def _connect(name: str, ask: Ask) -> bool:
+    """Offer to install into a runtime, and say whether it is now connected."""
     title = runtimes.get(name).title
     try:
         planned = installer.install(name, None, dry_run=True).changed
@@ -151,6 +156,7 @@ def _connect(name: str, ask: Ask) -> bool:
 
 
 def _offer_learning(context: click.Context, paths: tuple[Path, ...]) -> None:
+    """Offer to have the reviewer read earlier sessions, with an estimate of the cost."""
     if not reviewer_settings.reviewers():
         return
     try:

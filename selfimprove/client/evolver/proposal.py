@@ -43,6 +43,7 @@ class Proposal:
 
 
 def collect(worktree: Worktree, settings: Settings) -> Proposal:
+    """Read the agent's patch and answer files into a proposal, or raise `Unfit`."""
     answers = worktree.folder / ANSWERS
     try:
         diff = worktree.changes()
@@ -88,6 +89,7 @@ def _require_within_limits(changes: list[patch.Change], settings: Settings) -> N
 
 
 def _answer(path: Path, limit: int) -> str:
+    """Read one of the agent's answer files, refusing a link or one that is too long."""
     name = f"{ANSWERS}/{path.name}"
     if path.is_symlink() or path.parent.is_symlink():
         raise Unfit(f"{name} is a link, which could lead to any file.")

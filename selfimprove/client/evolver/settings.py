@@ -54,6 +54,7 @@ def save(workspace: str, changes: Mapping[str, object]) -> Settings:
 
 
 def _saved() -> dict[str, Any]:
+    """Read the saved evolver settings of every workspace."""
     saved = config.settings().get("evolver", {})
     if not (isinstance(saved, dict) and all(isinstance(one, dict) for one in saved.values())):
         raise ClientError(
@@ -64,6 +65,7 @@ def _saved() -> dict[str, Any]:
 
 
 def _checked(fields: Mapping[str, object]) -> Settings:
+    """Validate evolver settings, or say what is wrong with them."""
     try:
         return Settings.model_validate(fields)
     except ValidationError as error:

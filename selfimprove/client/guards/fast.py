@@ -61,6 +61,7 @@ def session_path(session: str) -> str:
 
 
 def file_name(session: str) -> str:
+    """Turn a session's id into a safe file name."""
     return re.sub(r"[^A-Za-z0-9_-]", "_", session)[-120:] or "_"
 
 
@@ -75,6 +76,7 @@ def append(session: str, *entry: str) -> None:
 
 
 def _clears(fields: dict[str, object]) -> bool:
+    """Say whether no guard can match this call, noting its edits if a guard needs them."""
     event, tool, arguments, cwd = map(
         fields.get, ("hook_event_name", "tool_name", "tool_input", "cwd")
     )
@@ -104,6 +106,7 @@ def _read_index() -> "dict[str, Any]":
 
 
 def _has_privacy_rules(home: str) -> bool:
+    """Say whether a place is excluded or capture is paused."""
     if not os.path.exists(path := os.path.join(home, "client.json")):
         return False
     with open(path, "rb") as file:

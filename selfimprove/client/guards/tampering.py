@@ -55,6 +55,7 @@ def _own_command(command: Command) -> str:
 
 
 def _changes_the_copy(command: Command) -> bool:
+    """Say whether a command would change this machine's guards or client settings."""
     if not files.may_create(command) and "-delete" not in command.words:
         return False
     ours = str(home.location())
@@ -67,6 +68,7 @@ def _changes_the_copy(command: Command) -> bool:
 
 
 def _is_ours(path: str) -> bool:
+    """Say whether a path is in the guards' folder, or is the client's settings file."""
     real = _real(path)
     return (
         real.is_relative_to(storage.location().resolve()) or real == client_config.path().resolve()
@@ -74,4 +76,5 @@ def _is_ours(path: str) -> bool:
 
 
 def _real(path: str) -> Path:
+    """Resolve a path's `~` and symbolic links."""
     return Path(os.path.realpath(paths.expand(path, str(Path.home())).replace("\0", "")))

@@ -32,6 +32,7 @@ def handle(payload: Payload) -> None:
 
 
 def _consult_server(payload: Payload, rules: privacy.Rules) -> None:
+    """Do the part of a hook event that needs the server."""
     # No person waits for a heartbeat.
     is_heartbeat = payload.event is HookEvent.HEARTBEAT
     patience = limits.HOOK_ALARM_SECONDS / 2 if is_heartbeat else limits.HOOK_SECONDS
@@ -64,6 +65,7 @@ def _consult_server(payload: Payload, rules: privacy.Rules) -> None:
 
 
 def _on_heartbeat(server: Server, payload: Payload) -> str:
+    """Check in with the reflection timer, and return what is due."""
     from selfimprove.client.reflection import settings
     from selfimprove.client.reflection.keeper import Keeper
 

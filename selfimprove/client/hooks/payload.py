@@ -87,6 +87,7 @@ class Payload:
         self.call_id, self.has_made_up_id = f"hook:{zlib.crc32(contents.encode()):08x}", True
 
     def transcript(self) -> Path | None:
+        """Return the absolute path of the session's transcript, if the payload names one."""
         if not self._transcript:
             return None
         # pathlib's own method raises for an unknown user.

@@ -60,6 +60,7 @@ def command_hooks(
 
 
 def skill_in(folder: Path, frame: str | None) -> Skill:
+    """Build the part that puts our skill in a runtime's folder."""
     return Skill(folder / "skills" / program.NAME / "SKILL.md", frame)
 
 

@@ -20,7 +20,7 @@ class Part(Protocol):
     def name(self) -> str: ...
 
     def describe(self) -> str:
-        """Its name, and what `add` puts there."""
+        """Say what the part is called, and what `add` puts there."""
 
     def add(self, file: File) -> None: ...
 
@@ -60,6 +60,7 @@ class Hook:
             settings.remove(keys[:-2] if alone else keys)
 
     def program(self, file: File) -> str | None:
+        """Return the program that our installed hook names, if there is one."""
         return next(iter(self.handlers(Settings(file, self.syntax)).values()), None)
 
     def handlers(self, settings: Settings) -> dict[Keys, str]:
@@ -102,10 +103,12 @@ class Entry:
             settings.remove(self.keys)
 
     def is_the_users(self, file: File) -> bool:
+        """Say whether the user has put something of their own under this name."""
         found = Settings(file, self.syntax).get(self.keys)
         return self.may_be_the_users and bool(found) and not program.is_launch(found)
 
     def program(self, file: File) -> str | None:
+        """Return the program that our installed entry names, if there is one."""
         if self.is_the_users(file):
             return None
         named = Settings(file, self.syntax).get((*self.keys, *self.command))
@@ -186,4 +189,5 @@ class Skill:
             file.text = None
 
     def is_the_users(self, file: File) -> bool:
+        """Say whether the user wrote or edited this skill's file."""
         return file.text is not None and not skill.is_untouched(file.text)

@@ -41,7 +41,7 @@ def environment() -> dict[str, str]:
 
 
 def is_launch(setting: object) -> bool:
-    """Whether a setting has the form that `launch` gives, wherever the program was at the time."""
+    """Say whether a setting has the form that `launch` gives, wherever the program was then."""
     match setting:
         case {"command": str(command), "args": list(), "env": dict(env)} | {
             "command": [str(command), *_],

@@ -58,6 +58,7 @@ def _read(
     session: str = "",
     on_progress: Callable[[int, int], None] | None = None,
 ) -> None:
+    """Learn from the transcripts' new calls, except in pauses and excluded folders."""
     rules = privacy.Rules()
     excludes = cache(rules.excludes)
     results = NewResults(paths, state, excluded=excludes, session=session, on_progress=on_progress)

@@ -54,23 +54,28 @@ class Runtime(NamedTuple):
 
 @cache
 def get(name: str) -> Runtime:
+    """Return the runtime with this name."""
     return cast("Runtime", _module(name).RUNTIME)._replace(title=TITLES[name])
 
 
 def hooks(name: str) -> "HookAdapter":
+    """Return a runtime's hook adapter."""
     return cast("HookAdapter", _module(name, "hooks"))
 
 
 @cache
 def reader(name: str) -> "Reader":
+    """Return a runtime's transcript reader."""
     return cast("Reader", _module(name, "transcripts").READER)
 
 
 def loads(name: str) -> "Instructions":
+    """Return the description of what a runtime loads from a workspace."""
     return cast("Instructions", _module(name, "instructions").INSTRUCTIONS)
 
 
 def one_shot(name: str) -> "OneShot":
+    """Return the module that puts a single question to a runtime's program."""
     return cast("OneShot", _module(name, "one_shot"))
 
 
@@ -85,4 +90,5 @@ def is_shell(name: str, tool: str) -> bool:
 
 
 def _module(name: str, *part: str) -> ModuleType:
+    """Import a runtime's package, or one of its modules."""
     return import_module(".".join([__name__, name.replace("-", "_"), *part]))

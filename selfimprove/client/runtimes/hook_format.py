@@ -21,7 +21,10 @@ _TAIL_BYTES = 512 * 1024
 def parse(
     runtime: str, fields: Fields, events: dict[str, HookEvent], not_typed: tuple[str, ...]
 ) -> Payload:
-    """Translate a payload. A prompt that starts with one of `not_typed` came from a program."""
+    """Translate a runtime's hook payload into our own.
+
+    A prompt that starts with one of `not_typed` came from a program.
+    """
     prompt = own_text.strip(text_field(fields, "prompt")).strip()
     from_a_person = all(text_field(fields, name) in _PEOPLE for name in ("source", "trigger"))
     payload = Payload(
@@ -59,4 +62,5 @@ def denial_reply(payload: Payload, reason: str) -> Fields:
 
 
 def _reply(payload: Payload, **output: str) -> Fields:
+    """Wrap output in the hook reply for the payload's event."""
     return {"hookSpecificOutput": {"hookEventName": payload.fields["hook_event_name"], **output}}

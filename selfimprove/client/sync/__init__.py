@@ -43,6 +43,7 @@ def sync(
     offered = {item.name: item.patch for item in items if item.patch and repo in item.repos}
 
     def of(kind: str) -> list[approved.Item]:
+        """List the approved items of one kind."""
         return [item for item in items if item.kind == kind]
 
     loaded = [one for one in of("lesson") if all_repos or one.applies_in(repo)]

@@ -97,6 +97,7 @@ def for_page(rules: list[Item], lessons: list[Item], repo: str, root: Path) -> L
 
 
 def _listing(sections: list[str], repo: str, root: Path) -> Listing:
+    """Join sections into portable Markdown, stamped with a hash of the approved texts."""
     if not (approved := "\n\n".join(sections)):
         return Listing("", "")
     stamp = f"<!-- approved texts {short_hash(approved)} -->"
@@ -117,10 +118,12 @@ def _portable(text: str, repo: str, root: Path) -> str:
 
 
 def _plain(text: str) -> str:
+    """Normalise a list item's case, spacing and backticks, for comparing texts."""
     return " ".join(text.replace("`", "").split()).removeprefix("- ").casefold()
 
 
 def _joined(rules: list[str]) -> str:
+    """Join rules as one list if all are list items, else as paragraphs."""
     return ("\n" if all(text.startswith("- ") for text in rules) else "\n\n").join(rules)
 
 

@@ -37,6 +37,7 @@ def default_root(cwd: Path) -> Path:
 
 
 def require_workspace(root: Path) -> None:
+    """Refuse to sync inside git's own folder."""
     if _is_in_git_folder(root):
         raise ClientError(
             f"{root} is inside git's own folder, where a new file would damage the repository. "
@@ -54,6 +55,7 @@ def find(root: Path, runtime: str | None) -> Places:
     places = Places(others=_mends(on_disk))
 
     def read(name: str) -> str | None:
+        """Read a file as it will be once its block is mended."""
         text = on_disk(name)
         return block.put(text, places.others[name]) if name in places.others else text
 
@@ -99,10 +101,12 @@ def _mends(read: Read) -> dict[str, str]:
 
 
 def _own_text(text: str | None) -> str | None:
+    """Return a file's text without our block."""
     return text and synced.without_block(text)
 
 
 def _gets_skills(root: Path, one: Instructions, chosen: list[str], is_used: bool) -> bool:
+    """Say whether a runtime needs its own skills folder written."""
     if one.skill_folders[0] in chosen:
         return False
     was_synced = (root / one.skill_folders[0] / MANIFEST).exists()

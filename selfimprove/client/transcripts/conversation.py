@@ -74,7 +74,10 @@ class Conversation:
     def locate(
         self, *, session: object = None, cwd: object = None, agent: str = "", context: str = ""
     ) -> None:
-        """Take note of whichever of these a record gives. `context` goes with `agent`."""
+        """Note where the session is, from whichever of these fields a record gives.
+
+        `context` goes with `agent`.
+        """
         old = self.origin
         session, cwd = string(session) or old.session, string(cwd) or old.cwd
         agent, context = (agent, context) if agent else (old.agent, old.context)
@@ -111,7 +114,7 @@ class Conversation:
             self._reply.id = ""
 
     def called(self, call_id: object, tool: object, arguments: object) -> Call | None:
-        """The agent called a tool."""
+        """Note that the agent called a tool."""
         if not (isinstance(call_id, str) and isinstance(tool, str)):
             self.coverage.add_nameless_call()
             return None
@@ -130,13 +133,16 @@ class Conversation:
         return call
 
     def wrapped(self, call_id: object, tool: str, arguments: object) -> None:
-        """The agent asked one tool to call another. Only that inner call is a step of its work."""
+        """Note that the agent asked one tool to call another.
+
+        Only that inner call is a step of its work.
+        """
         if isinstance(call_id, str):
             self._pending.pop(call_id, None)
             self._pending[call_id] = self._call(call_id, tool, arguments)
 
     def unwrapped(self, call_id: str) -> None:
-        """A wrapper reached its inner call, which speaks for both."""
+        """Note that a wrapper reached its inner call, which speaks for both."""
         self._pending.pop(call_id, None)
         self._watches = [watch for watch in self._watches if watch.failure.call.id != call_id]
 
@@ -150,7 +156,7 @@ class Conversation:
         return self._step(call_id, tool, arguments) if is_news else None
 
     def finished(self, call: Call, verdict: Verdict) -> None:
-        """A call has its result."""
+        """Note a call's result."""
         followed = self._pending.pop(call.id, None) is not None
         self.coverage.add_result(call.tool, verdict.outcome)
         if call.job:
@@ -171,7 +177,7 @@ class Conversation:
             self._give_up_watches(call)
 
     def backgrounded(self, call: Call, job: str) -> None:
-        """A call stays pending as this job, and its result will come with a poll."""
+        """Note that a call runs on as this job, whose result will come with a poll."""
         call.job = job
 
     def job(self, job: str) -> Call | None:
@@ -180,7 +186,7 @@ class Conversation:
         return next(running, None)
 
     def printed(self, job: str, output: str) -> None:
-        """A job that still runs gave output, which later polls do not repeat."""
+        """Keep the output of a job that still runs, which later polls do not repeat."""
         if start := self.job(job):
             start.printed = held(start.printed + output)
 
@@ -195,32 +201,32 @@ class Conversation:
         return replace(start, id=poll.id)
 
     def replied(self) -> None:
-        """The agent said something."""
+        """Note that the agent said something."""
         if self._turn is None or self._turn.over:
             self._turn = _Turn(self._here())
 
     def interrupted(self) -> None:
-        """A person stopped the agent."""
+        """Note that a person stopped the agent."""
         if self._turn and not self._turn.over:
             self._turn.interrupted = True
 
     def compacted(self) -> None:
-        """The runtime replaced the agent's context with a summary."""
+        """Note that the runtime replaced the agent's context with a summary."""
         if self.journal:
             self.journal.compaction(self.origin, self.time)
 
     def commanded(self, words: str, message_id: str) -> None:
-        """A person ran a slash command, with these words after its name."""
+        """Note that a person ran a slash command, with these words after its name."""
         self._write_prompt(words, message_id)
         self._prompt("", message_id, triggers=())
 
     def prompted(self, words: str, message_id: str = "") -> None:
-        """A prompt arrived, with a person's words, or with none if a program sent it."""
+        """Note a prompt, with a person's words, or with none if a program sent it."""
         self._write_prompt(words, message_id)
         self._prompt(words, message_id, self._triggers)
 
     def objected(self, call: Call, words: str, message_id: str = "") -> None:
-        """A person said why they rejected a call."""
+        """Note what a person said in rejecting a call."""
         if self.journal:
             self._write_prompt(words, message_id or call.id)
             return
@@ -237,28 +243,34 @@ class Conversation:
         return min(places, key=lambda place: place.line)
 
     def unrecovered(self) -> list[Failure]:
+        """List the failures that still wait for a recovery."""
         return [watch.failure for watch in self._watches]
 
     def _here(self) -> Place:
+        """Return the place of the record that is being read."""
         return Place(self.offset, self.line, self.origin)
 
     def _call(self, call_id: str, tool: str, arguments: object) -> Call:
+        """Build a call at the current place and time."""
         command = held(describe(tool, arguments))
         self._reply = reply = self._reply or Reply("", self._here(), self.time)
         workdir = folders.given(arguments)
         return Call(call_id, tool, command, self._here(), self.time, self._clock, reply, workdir)
 
     def _step(self, call_id: str, tool: str, arguments: object) -> Call:
+        """Build a call, and add it to the journal if there is one."""
         call = self._call(call_id, tool, arguments)
         if self.journal:
             self.journal.call(call, arguments)
         return call
 
     def _write_prompt(self, words: str, message_id: str) -> None:
+        """Add a prompt to the journal, if there is one."""
         if self.journal:
             self.journal.prompt(message_id, own_text.strip(words).strip(), self._here(), self.time)
 
     def _tick(self) -> None:
+        """Advance the step count, and give up on failures and calls that have waited too long."""
         self._clock += 1
         while self._watches and self._clock - self._watches[0].tick > limits.RECOVERY_WINDOW:
             self.findings.append(self._watches.pop(0).failure)
@@ -275,16 +287,19 @@ class Conversation:
             self.findings.append(watch.failure)
 
     def _recover(self, call: Call, output: str) -> None:
+        """Make a call that worked the recovery of each failure that it mends."""
         for watch in [watch for watch in self._watches if watch.is_ended_by(call, output)]:
             self._watches.remove(watch)
             self.findings.append(watch.recovered(call, self.line))
 
     def _end_job(self, job: str, call_id: str) -> None:
+        """Remember that a job has ended, forgetting the oldest past the limit."""
         self.ended_jobs[job] = call_id
         if len(self.ended_jobs) > limits.REMEMBERED_JOBS:
             del self.ended_jobs[next(iter(self.ended_jobs))]
 
     def _prompt(self, words: str, message_id: str, triggers: Collection[Trigger]) -> None:
+        """End the agent's turn, and look for a correction or facts in the person's words."""
         self._tick()
         self._reply = None
         if self.journal:
@@ -304,6 +319,7 @@ class Conversation:
         call: Call | None,
         triggers: Collection[Trigger],
     ) -> None:
+        """Record the facts in a person's words, and the words as a correction if they are one."""
         said = own_text.strip(words).strip()
         corrects = is_correction(said, setting)
         found = facts.find(words, triggers, corrects=corrects)
@@ -322,4 +338,5 @@ class Conversation:
         return next((watch.failure.call for watch in reversed(list(recent))), None)
 
     def _note(self, found: list[facts.Fact]) -> None:
+        """Add facts to the findings."""
         self.findings += [Remark(fact, self.origin, self.line, self.time) for fact in found]

@@ -68,6 +68,7 @@ class History:
                 yield step
 
     def _merge(self) -> Iterator[Step]:
+        """Yield the steps of all logs in time order, reading each only when its time comes."""
         waiting = sorted(start for path in self.files for start in self._starts(path))[::-1]
         heap: list[tuple[float, bool, int, Step]] = []
         order, total = count(), len(waiting)
@@ -97,6 +98,7 @@ class History:
             return []
 
     def _steps(self, path: Path, name: str) -> list[Step]:
+        """Read the steps of one log in a file, or none if it cannot be read."""
         try:
             with open_logs(path) as (reader, logs):
                 named = [log for log in logs if log.name == name]
@@ -106,6 +108,7 @@ class History:
             return []
 
     def _give_up(self, path: Path, error: NotATranscript | OSError) -> None:
+        """Note why a file could not be read."""
         is_os = isinstance(error, OSError)
         self.unread[path] = f"unreadable: {error}" if is_os else f"not a transcript: {error}"
 
@@ -113,6 +116,7 @@ class History:
         return True
 
     def _read(self, reader: Reader, log: Log, path: Path) -> list[Step]:
+        """Read all of a log's steps."""
         journal, start = Journal(), Place(0, 1, reader.first_origin(path, log.name))
         _follow(reader, log, start, Conversation(start.origin, {}, journal=journal))
         return journal.steps
@@ -152,6 +156,7 @@ class NewResults(History):
             yield from super().__iter__()
 
     def _is_wanted(self, log: Log, path: Path) -> bool:
+        """Say whether a log has news that this reader should take."""
         if self._session and log.name not in ("", self._session):
             return False
         bookmark = self._bookmarks[path].get(log.name)
@@ -161,6 +166,7 @@ class NewResults(History):
         return not (bookmark and bookmark.is_at_end_of(log))
 
     def _read(self, reader: Reader, log: Log, path: Path) -> list[Step]:
+        """Read the calls whose results came after the log's bookmark."""
         bookmark = self._bookmarks[path].get(log.name)
         if not (bookmark and bookmark.is_within(log)):
             bookmark = Bookmark(Place(0, 1, reader.first_origin(path, log.name)))
@@ -186,6 +192,7 @@ def unpaused(steps: Iterable[Step], rules: privacy.Rules) -> Iterable[Step]:
 def _follow(
     reader: Reader, log: Log, start: Place, conversation: Conversation, end: float = math.inf
 ) -> None:
+    """Feed a log's records to the conversation, from `start` up to `end`."""
     for line, (offset, record) in enumerate(log.records(start.offset), start.line):
         conversation.offset, conversation.line = offset, line
         if not isinstance(record, Unreadable):
@@ -196,6 +203,7 @@ def _follow(
 
 
 def _first_time(log: Log) -> float:
+    """Return the first timestamp in a log, or 0 if its opening has none."""
     records = islice(log.records(0), limits.RECOGNITION_LINES)
     times = (seconds(string(mapping(record).get("timestamp"))) for _, record in records)
     return next(filter(None, times), 0.0)

@@ -41,10 +41,12 @@ class Reader:
 
 
 def every() -> list[Reader]:
+    """List every runtime's transcript reader."""
     return [runtimes.reader(name) for name in runtimes.NAMES]
 
 
 def named(name: str) -> Reader:
+    """Return the reader for the runtime with this name."""
     return next(reader for reader in every() if name in reader.names)
 
 

@@ -73,6 +73,7 @@ class Scan:
     def _catch_up(
         self, reader: readers.Reader | None, log: Log, bookmark: Bookmark | None
     ) -> Iterator[Finding]:
+        """Yield a log's events from its bookmark on, or from the start if it was rewritten."""
         if bookmark and bookmark.is_at_end_of(log):
             self._bookmarks[log.name] = bookmark
         elif bookmark and bookmark.is_within(log):
@@ -118,6 +119,7 @@ class Scan:
             self.change = change
 
     def _reach(self, position: int) -> None:
+        """Report progress up to this position in the file."""
         if self._on_progress and position > self._reached:
             self._on_progress(position - self._reached)
             self._reached = position

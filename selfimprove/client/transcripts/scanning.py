@@ -61,6 +61,7 @@ def send(
     reading = _Reading(paths, None if rescan else cursors, on_progress)
 
     def on_finish(path: Path, cursor: transcripts.Cursor) -> None:
+        """Queue a file's call counts, and save its cursor once the server has everything."""
         while reading.report.call_counts:
             outbox.add(reading.report.call_counts.pop())
         outbox.then(partial(cursors.save, path, cursor))
@@ -88,7 +89,10 @@ def send(
 def preview(
     paths: Sequence[Path], *, rescan: bool = False, on_progress: OnProgress | None = None
 ) -> tuple[Report, list[Event]]:
-    """What `send` would send from the transcripts. Needs no server and writes nothing."""
+    """Work out what `send` would send from the transcripts.
+
+    Needs no server and writes nothing.
+    """
     _, token = config.address_and_token()
     reading = _Reading(paths, None if rescan else Cursors(token), on_progress)
     found: dict[str, Event] = {}
@@ -154,6 +158,7 @@ class _Reading:
                 formats.note(self.report.statuses, runtime, read, can_tell=change is not None)
 
     def _sendable(self, scan: transcripts.Scan) -> Iterator[Event]:
+        """Yield a scan's events that the privacy rules allow, and count them in the report."""
         last_written = datetime.fromtimestamp(scan.path.stat().st_mtime, UTC)
         for found in scan.events():
             if not (event := self._rules.censor(found, undated=last_written)):
@@ -169,6 +174,7 @@ class _Reading:
             yield event
 
     def _count_calls(self, scan: transcripts.Scan) -> None:
+        """Add a scan's call counts to the report, except in pauses and excluded repos."""
         for count in scan.call_counts:
             start = datetime.fromisoformat(count["occurred_at"])
             is_paused = self._rules.paused_between(start, start + tally.SPAN)
@@ -176,6 +182,7 @@ class _Reading:
                 self.report.call_counts.append(count)
 
     def _advance(self, count: int) -> None:
+        """Report that so many more bytes have been read."""
         self._done += count
         if self._on_progress:
             self._on_progress(self._done, self._total)

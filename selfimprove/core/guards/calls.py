@@ -30,15 +30,20 @@ class Call:
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
-        """What it writes by hand: with an edit tool, a patch, `sed -i` or `echo ... > file`."""
+        """List what the call writes by hand: with an edit tool, a patch, `sed -i` or `echo`.
+
+        > file`.
+        """
         return self.tool_edits + tuple(files.edited_by(self.commands))
 
 
 def shell(line: str, cwd: str) -> Call:
+    """Build a call that runs this shell line."""
     return Call("Bash", cwd, {"command": line}, line)
 
 
 def edit(path: str, cwd: str, text: str = "") -> Call:
+    """Build a call that writes this text to a file."""
     return read("Write", {"file_path": path, "content": text}, cwd)
 
 
@@ -66,6 +71,7 @@ def tool_names(tool: str) -> set[str]:
 
 
 def _as_mapping(arguments: object) -> Mapping[str, Any]:
+    """Return a call's arguments as a dict, parsing them if they are JSON text."""
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments)
@@ -73,6 +79,7 @@ def _as_mapping(arguments: object) -> Mapping[str, Any]:
 
 
 def _text(arguments: Mapping[str, Any], *names: str) -> str:
+    """Return the first of these arguments that is a non-empty string, or ""."""
     for name in names:
         if (value := arguments.get(name)) and isinstance(value, str):
             return value
@@ -80,6 +87,7 @@ def _text(arguments: Mapping[str, Any], *names: str) -> str:
 
 
 def _line(command: object) -> str:
+    """Return a command as one shell line, whether it came as text or as a list."""
     match command:
         case str():
             return command
@@ -89,6 +97,7 @@ def _line(command: object) -> str:
 
 
 def _edit(path: str, arguments: Mapping[str, Any]) -> Edit:
+    """Build an edit from a tool's arguments, joining its new and its old texts."""
     several = arguments.get("edits")
     parts = [arguments, *(several if isinstance(several, list) else [])]
     changes = [part for part in parts if isinstance(part, dict)]

@@ -58,6 +58,7 @@ def count_words(alternatives: str, text: str) -> int:
 
 
 def _in_the_line(guard: Guard, call: Call, world: World) -> bool:
+    """Say whether any command of the call's line meets the guard."""
     line = call.commands
     return any(
         _is_the_command(guard, command, line[:index], world)
@@ -67,7 +68,7 @@ def _in_the_line(guard: Guard, call: Call, world: World) -> bool:
 
 
 def _may_be_the_command(guard: Guard, command: Command) -> bool:
-    """Check what a command shows by itself."""
+    """Check the guard's conditions that a command shows by itself."""
     if guard.unquoted and not any(
         text in f"^{word}" for text in lines(guard.unquoted) for word in command.bare
     ):
@@ -86,6 +87,7 @@ def _may_be_the_command(guard: Guard, command: Command) -> bool:
 def _is_the_command(
     guard: Guard, command: Command, before: Sequence[Command], world: World
 ) -> bool:
+    """Check the guard's conditions that need the command's folder, branch and files."""
     folder = git.folder(command)
     if folder is None and guard.folder:
         return False
@@ -146,6 +148,7 @@ def _in_a_request_tool(guard: Guard, call: Call, world: World) -> bool:
 
 
 def _is_the_edit(guard: Guard, edit: files.Edit, world: World) -> bool:
+    """Say whether an edit is to the guard's files, and adds the words that it forbids."""
     if guard.edits and not _among(guard.edits, [edit.path], world):
         return False
     if not guard.edits and not paths.relative(edit.path, world.top(edit.path) or "\0"):
@@ -155,6 +158,7 @@ def _is_the_edit(guard: Guard, edit: files.Edit, world: World) -> bool:
 
 
 def _is_the_tool(guard: Guard, call: Call) -> bool:
+    """Say whether a call is to the guard's tool, with the guard's arguments."""
     wanted = [max(calls.tool_names(line), key=len) for line in lines(guard.tool)]
     # Some runtimes do not show where a server's name ends and its tool's begins.
     names = [name.replace("/", "_") for name in calls.tool_names(call.tool)]
@@ -196,6 +200,7 @@ def _holds(
 
 
 def _branch(folder: str, before: Sequence[Command], world: World) -> str:
+    """Return the branch that a command runs on, after any switch earlier in its line."""
     for command in reversed(before):
         switched = git.switched_to(command, world.exists)
         if switched is not None and world.top(git.folder(command) or folder) == world.top(folder):
@@ -211,10 +216,12 @@ def _changed(place: str, world: World) -> Iterable[str]:
 
 
 def _has_companion(guard: Guard, changed: Iterable[str], world: World) -> bool:
+    """Say whether the file that the guard wants changed too is among the changed."""
     return bool(guard.companion and _among(guard.companion, changed, world))
 
 
 def _among(patterns: str, candidates: Iterable[str], world: World) -> list[str]:
+    """Return the paths that match the patterns, where the guard holds."""
     found = []
     for path in (paths.expand(it, world.home) for it in candidates):
         top = world.top(path)

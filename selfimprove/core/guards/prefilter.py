@@ -29,6 +29,7 @@ def words(text: str) -> str:
 
 
 def fires(triggers: list[Trigger], tool: str, arguments: dict[str, object], cwd: str) -> bool:
+    """Say whether a call holds all the words of any one trigger."""
     views = _views(tool, arguments, cwd)
     for trigger in triggers:
         for view, needle in trigger:
@@ -51,6 +52,7 @@ def edited_paths(tool: str, arguments: dict[str, object]) -> list[str]:
 
 
 def _views(tool: str, arguments: dict[str, object], cwd: str) -> dict[str, str]:
+    """Reduce a call to the word lists that triggers are looked up in."""
     edited = edited_paths(tool, arguments)
     line = "" if edited else " ".join(_texts(arguments, ("command", "cmd")))
     line_words = f" {words(line)} "
@@ -71,6 +73,8 @@ def _views(tool: str, arguments: dict[str, object], cwd: str) -> dict[str, str]:
 
 
 def _may_edit(line: str, line_words: str) -> bool:
+    """Say whether a shell line looks as if it edits a file."""
+
     def has(*names: str) -> bool:
         return any(f" {name} " in line_words for name in names)
 
@@ -82,4 +86,5 @@ def _may_edit(line: str, line_words: str) -> bool:
 
 
 def _texts(arguments: dict[str, object], names: tuple[str, ...]) -> list[str]:
+    """List the non-empty strings in these arguments."""
     return [text for text in tools.strings([arguments.get(name) for name in names]) if text]

@@ -24,6 +24,7 @@ _NOT_TYPED = ("<task-notification>", "<local-command-", "<system-reminder>")
 
 
 def recognises(fields: Fields) -> bool:
+    """Say whether a payload could only be Claude Code's."""
     return fields.get("hook_event_name") == "PostToolUseFailure"
 
 
@@ -39,6 +40,7 @@ def parse(fields: Fields) -> Payload:
 
 
 def judge(payload: Payload) -> Verdict:
+    """Judge whether the call in a payload worked, failed or was stopped."""
     if payload.fields.get("is_interrupt") is True or not payload.tool:
         return Verdict(Outcome.ABORTED)
     if payload.fields.get("hook_event_name") != "PostToolUse":
@@ -78,6 +80,7 @@ def _chosen_at(payload: Payload) -> str | None:
 
 
 def transcripts(payload: Payload) -> list[Path]:
+    """List the session's transcript, and its subagents' folder."""
     if not (transcript := payload.transcript()):
         return []
     subagents = transcript.with_suffix("") / "subagents"

@@ -9,7 +9,10 @@ _PERSONAL_FILE = "CLAUDE.local.md"  # not in a clone, so it counts only when the
 
 
 def _files(read: Read) -> list[str]:
-    """List its own files. It loads AGENTS.md only if there are none, or if one imports it."""
+    """List the instruction files that Claude Code loads.
+
+    It loads AGENTS.md only if there are none, or if one imports it.
+    """
     own = {name: text for name in _OWN_FILES if (text := read(name)) is not None}
     if not own and (personal := read(_PERSONAL_FILE)) is not None:
         own = {_PERSONAL_FILE: personal}

@@ -22,6 +22,7 @@ _INSTALLED = (
 
 
 def layout(repo: Path | None, frame: str | None) -> Layout:
+    """Describe the hooks, MCP server and skill that go in Claude Code's settings."""
     if repo:
         folder = repo / ".claude"
         settings, servers = folder / "settings.local.json", repo / ".mcp.json"

@@ -41,12 +41,14 @@ _OBJECTION = re.compile(
 
 
 def recognises(record: Record) -> bool:
+    """Say whether Claude Code wrote this record."""
     if record.get("type") in ("assistant", "user"):
         return "content" in mapping(record.get("message"))
     return record.get("type") in _BOOKKEEPING and any(mark in record for mark in _MARKS)
 
 
 def read(record: Record, conversation: Conversation) -> None:
+    """Pass what one record says on to the conversation."""
     kind = record.get("type")
     if kind not in ("assistant", "user", "attachment", "system"):
         if kind not in _BOOKKEEPING:
@@ -83,6 +85,7 @@ def _note_unknown(content: list[Record], conversation: Conversation) -> None:
 
 
 def _describe_step(record: Record, journal: Journal) -> None:
+    """Note a record's branch, its reply's id, and whether a script sent it."""
     journal.branch = string(record.get("gitBranch"))
     if record.get("type") == "assistant":
         journal.reply_id = string(mapping(record.get("message")).get("id"))
@@ -158,6 +161,7 @@ def _read_notification(text: str, conversation: Conversation) -> None:
 
 
 def _job_output(path: Path, job: str) -> str:
+    """Read the end of a background command's output file, or return ""."""
     with suppress(OSError, ValueError):
         if path.name == f"{job}.output" and path.is_file() and not path.is_symlink():
             with path.open("rb") as file:
@@ -185,6 +189,7 @@ def _read_prompt(record: Record, content: list[Record], conversation: Conversati
 
 
 def usual_places() -> list[Path]:
+    """List the folder in which Claude Code keeps its transcripts."""
     return [folder_from("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "projects"]
 
 

@@ -45,10 +45,12 @@ _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
 
 
 def recognises(record: Record) -> bool:
+    """Say whether Codex wrote this record."""
     return record.get("type") in _KINDS and isinstance(record.get("payload"), dict)
 
 
 def read(record: Record, conversation: Conversation) -> None:
+    """Pass what one record says on to the conversation."""
     payload = mapping(record.get("payload"))
     match record.get("type"):
         case "response_item":
@@ -139,6 +141,7 @@ def _read_output(call: Call, text: str, conversation: Conversation) -> None:
 
 
 def _command(call: Call) -> str:
+    """Return a shell call's command line, or "" for another tool."""
     return call.command if shell.is_shell(call.tool) else ""
 
 
@@ -214,10 +217,12 @@ def _read_mcp_end(call_id: object, event: Record, conversation: Conversation) ->
 
 
 def _streams(event: Record) -> str:
+    """Join an event's stdout and stderr."""
     return f"{string(event.get('stdout'))}\n{string(event.get('stderr'))}".strip()
 
 
 def usual_places() -> list[Path]:
+    """List the folders in which Codex keeps its rollouts."""
     home = folder_from("CODEX_HOME", Path.home() / ".codex")
     return [home / "sessions", home / "archived_sessions"]
 

@@ -40,12 +40,14 @@ _ADDED_CONTEXT = re.compile(
 
 
 def recognises(record: Record) -> bool:
+    """Say whether pi or OpenClaw wrote this record."""
     if record.get("type") == "session":
         return "id" in record and "timestamp" in record
     return record.get("type") == "message" and "role" in mapping(record.get("message"))
 
 
 def read(record: Record, conversation: Conversation) -> None:
+    """Pass what one record says on to the conversation."""
     match record.get("type"):
         case "message" if not _is_copy(conversation):
             _read_message(mapping(record.get("message")), string(record.get("id")), conversation)
@@ -70,6 +72,7 @@ def _is_copy(conversation: Conversation) -> bool:
 
 
 def _note_openclaw(conversation: Conversation) -> None:
+    """Mark the conversation as OpenClaw's rather than pi's."""
     if conversation.origin.runtime != OPENCLAW:
         conversation.origin = replace(conversation.origin, runtime=OPENCLAW)
 
@@ -152,6 +155,7 @@ def _typed_words(message: Record) -> str:
 
 
 def usual_places() -> list[Path]:
+    """List the folders in which OpenClaw and pi keep their sessions."""
     state = folder_from("OPENCLAW_HOME", Path.home()) / ".openclaw"
     return [
         folder_from("OPENCLAW_STATE_DIR", state) / "agents",
