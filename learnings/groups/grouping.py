@@ -7,7 +7,7 @@ from learnings import capture_sql
 from learnings.models import Event, GroupKey
 from selfimprove.core import fingerprint, limits
 from selfimprove.core.fingerprint import Fingerprint
-from selfimprove.core.text import shorten
+from selfimprove.core.text import shorten, truncate
 from selfimprove.core.vocabulary import ErrorType, LearningType
 from selfimprove.projects.models import Project
 
@@ -45,7 +45,7 @@ def subject_in(text: str) -> str:
 def title_of(text: str) -> str:
     """Return the text's first line, shortened to a title's length."""
     line = text.strip().partition("\n")[0]
-    return line if len(line) <= limits.TITLE_LENGTH else line[: limits.TITLE_LENGTH - 1] + "…"
+    return truncate(line, limits.TITLE_LENGTH)
 
 
 class Keys:

@@ -2,13 +2,15 @@
 
 import re
 
+from selfimprove.core.text import truncate
+
 _LINE_LENGTH = 200
 
 
 def code(text: str) -> str:
     """Quote text as one shortened line of inline code."""
     line = " ".join(text.split())
-    line = line if len(line) <= _LINE_LENGTH else f"{line[: _LINE_LENGTH - 1]}…"
+    line = truncate(line, _LINE_LENGTH)
     ticks = _ticks(line, at_least=1)
     padding = " " if len(ticks) > 1 else ""
     return f"{ticks}{padding}{line}{padding}{ticks}"

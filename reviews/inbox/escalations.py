@@ -12,8 +12,6 @@ from learnings.models.learning import SEVERITY_RANK
 from reviews.fixes import proposals
 from reviews.models import Attempt, Cycle, Suggestion
 from selfimprove.core.vocabulary import Status
-from selfimprove.projects import members
-from selfimprove.projects.access import Actor
 from selfimprove.projects.models import Project
 
 
@@ -35,12 +33,6 @@ def queue(project: Project, now: datetime, *, snoozed: bool = False) -> QuerySet
     asleep = Q(snoozed_until__gt=now)
     escalated = project.learnings.filter(asleep if snoozed else ~asleep, status=Status.ESCALATED)
     return escalated.order_by("-regressed", SEVERITY_RANK, "status_since", "-count", "pk")
-
-
-def queue_for(actor: Actor, now: datetime) -> QuerySet[Learning]:
-    """List the queue without what has been handed to somebody else who can still answer it."""
-    others = members.deciders(actor.project).exclude(pk=actor.user.pk)
-    return queue(actor.project, now).exclude(assignee__in=others)
 
 
 def describe(learning: Learning) -> Escalation:

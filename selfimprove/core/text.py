@@ -74,6 +74,11 @@ def scrub(text: str) -> str:
     return re.sub(r"[\ud800-\udfff]", "\ufffd", re.sub(_ZERO_WIDTH, "", text))
 
 
+def truncate(line: str, limit: int) -> str:
+    """Keep the start of a line within `limit` characters, and end it with an ellipsis if cut."""
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
 def shorten(text: str, limit: int) -> str:
     """Keep the start and the end within `limit` characters, and say how much was cut."""
     return text if len(text) <= limit else _join(text, text, len(text), limit)

@@ -6,7 +6,7 @@ from selfimprove.client import transcripts
 from selfimprove.client.commands.output import json_option, plural, print_json, progress_bar
 from selfimprove.client.learner import replay as playback
 from selfimprove.client.transcripts.history import History
-from selfimprove.core.text import scrub
+from selfimprove.core.text import scrub, truncate
 
 _SHOWN = 5
 _LINE_WIDTH = 70
@@ -112,4 +112,4 @@ def _show_stops(report: playback.Report) -> None:
 
 def _one_line(text: str) -> str:
     line = " ".join(scrub(text).split())
-    return line if len(line) <= _LINE_WIDTH else f"{line[: _LINE_WIDTH - 1]}…"
+    return truncate(line, _LINE_WIDTH)

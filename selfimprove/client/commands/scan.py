@@ -10,7 +10,7 @@ from selfimprove.client.commands.output import json_option, plural, print_json, 
 from selfimprove.client.guards import trouble
 from selfimprove.client.learner import live, reporting
 from selfimprove.client.transcripts import formats, scanning
-from selfimprove.core.text import scrub
+from selfimprove.core.text import scrub, truncate
 
 REVIEW_FOLLOWS = "selfimprove.review_follows"  # a key of click's `meta`, which `setup` sets
 MISTAKES_SHOWN = 5
@@ -162,4 +162,4 @@ def _counts(report: scanning.Report) -> str:
 
 def _one_line(text: str) -> str:
     line = " ".join(scrub(text).split())
-    return line if len(line) <= LINE_WIDTH else f"{line[: LINE_WIDTH - 1]}…"
+    return truncate(line, LINE_WIDTH)
