@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.installation import ROOT, Installation
 
-PAGE = (ROOT / "docs" / "deployment.md").read_text()
+PAGE = (ROOT / "docs" / "run-a-server.md").read_text()
 DOCUMENTED = dict(re.findall(r"^(SELFIMPROVE_P\w+)=(.+)$", PAGE, re.MULTILINE))
 PUBLIC = DOCUMENTED["SELFIMPROVE_PUBLIC_URL"]
 VISITOR = "203.0.113.7"
