@@ -31,16 +31,17 @@ _SHOWN = """
     GROUP BY l.id, d.session
 """
 # As `proof.missed_events`. An event with no session counts as one of its own.
+# The CASE keeps SQLite from reading all the learning's events by time, in place of one session's.
 _MISSED = f"""
     SELECT l.id, MAX(e.occurred_at)
     FROM {{asked}} v CROSS JOIN learnings_learning l CROSS JOIN learnings_lesson present
         CROSS JOIN learnings_event e
     WHERE l.id = v.column1 AND present.id = l.lesson_id AND {{events}}
         AND e.type IN ({", ".join(f"'{kind}'" for kind in MISTAKES)})
-        AND e.occurred_at > (
+        AND CASE WHEN e.occurred_at > (
             SELECT MIN(created_at) FROM learnings_lesson
             WHERE learning_id = l.id AND text = present.text
-        )
+        ) THEN TRUE ELSE FALSE END
         AND (
             e.subject = ''
             OR NOT EXISTS (SELECT 1 FROM learnings_subject WHERE lesson_id = present.id)

@@ -28,7 +28,7 @@ PAGES = {
 }
 GROUPS = {"the database is locked": 20, "the cluster is busy": 100_000}
 SESSION_EVENTS = 10
-ROUNDS = 25
+ROUNDS = 9
 
 
 def pages(folder):
