@@ -31,17 +31,16 @@ _SHOWN = """
     GROUP BY l.id, d.session
 """
 # As `proof.missed_events`. An event with no session counts as one of its own.
-# The CASE keeps SQLite from reading all the learning's events by time, in place of one session's.
 _MISSED = f"""
     SELECT l.id, MAX(e.occurred_at)
     FROM {{asked}} v CROSS JOIN learnings_learning l CROSS JOIN learnings_lesson present
         CROSS JOIN learnings_event e
     WHERE l.id = v.column1 AND present.id = l.lesson_id AND {{events}}
         AND e.type IN ({", ".join(f"'{kind}'" for kind in MISTAKES)})
-        AND CASE WHEN e.occurred_at > (
+        AND e.occurred_at > (
             SELECT MIN(created_at) FROM learnings_lesson
             WHERE learning_id = l.id AND text = present.text
-        ) THEN TRUE ELSE FALSE END
+        )
         AND (
             e.subject = ''
             OR NOT EXISTS (SELECT 1 FROM learnings_subject WHERE lesson_id = present.id)
@@ -54,6 +53,14 @@ _MISSED = f"""
         )
     GROUP BY l.id, e.session, CASE WHEN e.session = '' THEN e.id END
 """  # noqa: S608
+# Given the plain condition, SQLite reads all the learning's events by time to find one session's.
+# Given the subquery, PostgreSQL would run it once for each event.
+_OF_SESSION = {
+    "postgresql": "e.learning_id = l.id AND e.session = v.column2",
+    "sqlite": """
+        e.id IN (SELECT id FROM learnings_event WHERE learning_id = l.id AND session = v.column2)
+    """,
+}
 _THINNED = """
     SELECT l.id, t.occurred_at
     FROM {asked} v CROSS JOIN learnings_learning l CROSS JOIN learnings_lesson present
@@ -86,8 +93,7 @@ class _Change:
     def count_sessions(self, sessions: Sequence[Session], sign: int) -> None:
         """Add or subtract what these sessions count as shown, repeated and missed."""
         self.count(_SHOWN, sessions, _SUMS[:2], sign, narrowed="AND d.session = v.column2")
-        events = "e.learning_id = l.id AND e.session = v.column2"
-        self.count(_MISSED, sessions, ["missed"], sign, events=events)
+        self.count(_MISSED, sessions, ["missed"], sign, events=_OF_SESSION[connection.vendor])
 
     def save(self) -> None:
         changed = {key: sums for key, sums in self._rows.items() if any(sums)}
