@@ -220,6 +220,7 @@ def test_a_call_that_no_guard_names_imports_next_to_nothing(session, site):
     site.env |= REAL_HOOKS
     edit = {"file_path": "src/a.py", "content": "git push"}
     sent = payload("PreToolUse", cwd=session.repo, tool_name="Write", tool_input=edit)
+    sent["tool_use_id"] = "toolu_1"
     script = (
         "import json, sys; before = set(sys.modules); from selfimprove.client import hooks;"
         "assert hooks.fast.clears(sys.stdin.buffer.read()); print(*set(sys.modules) - before)"
