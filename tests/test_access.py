@@ -145,7 +145,7 @@ class World:
             "at": "2099-01-01T10:00Z", "repo": "example.com/a/b", "intent": "optimize",
             "outcome": "empty",
             "branch": "b", "paused": False, "entries": 2 if "approve" in path else [],
-            "username": "owner", "findings": [], "proposals": [],
+            "username": "owner", "findings": [], "proposals": [], "counts": [],
         }  # fmt: skip
 
 

@@ -138,6 +138,7 @@ ROUTES = {
     "GET /me": ANY_READER,
     "POST /demo": ANY_WRITER,
     "POST /events": ANY_WRITER,
+    "POST /calls": ANY_WRITER,
     "POST /failures": ANY_WRITER,
     "POST /recall": ANY_READER,
     "POST /briefing": ANY_READER,

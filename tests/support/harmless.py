@@ -117,5 +117,5 @@ HARMLESS = [
     "http://localhost:5173/@vite/client",
     "https://example.com/?key=name&code=404",
     "sk-learn-compatible-estimator-interface",
-    "npm_config_registry=https://registry.npmjs.org",
+    "npm_config_registry=https://registry.example.org",
 ]

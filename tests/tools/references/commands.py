@@ -8,7 +8,7 @@ TITLE = "Commands"
 
 
 def sections():
-    return _help(click.Context(cli, info_name="selfimprove"))
+    return _help(click.Context(cli, info_name="selfimprove", **cli.context_settings))
 
 
 def _help(context):
