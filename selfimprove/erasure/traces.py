@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from django.utils.text import slugify
 
+from selfimprove.core.redaction import MARK
 from selfimprove.core.redaction.spans import Span, mask
 from selfimprove.core.text import scrub
 from selfimprove.projects.errors import Invalid
@@ -20,7 +21,8 @@ _PART = 12
 # In a name, parts are shortened further.
 _TELLING_WORD = 8
 _TELLING_PAIR = 10
-_CUT = re.compile(r"\[… [\d,]+ characters cut …\]|…")
+# Redaction also cuts a secret short, when it knows only a part of it for one.
+_CUT = re.compile(rf"\[… [\d,]+ characters cut …\]|…|{re.escape(MARK)}")
 
 
 class Secret:
@@ -55,7 +57,9 @@ class Secret:
         folded = text.casefold()
         present = (pattern for word, pattern in self._shapes if word in folded)
         spans = [match.span() for pattern in present for match in pattern.finditer(text)]
-        cuts = [match.span() for match in _CUT.finditer(text)] if "…" in text else []
+        cuts = (
+            [match.span() for match in _CUT.finditer(text)] if "…" in text or MARK in text else []
+        )
         for start, end in [*cuts, (len(text), len(text))] if is_cut else cuts:
             spans += self._beside_cut(text, start, end)
         return mask(text, spans)
