@@ -201,3 +201,12 @@ def test_a_wrapper_makes_no_group():
 def test_passing_faults_checks_in_hooks_and_refusals_ask_nobody(output, is_quiet):
     found = in_shell(output)
     assert (found.churn or found.is_passing) == is_quiet
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"),
+    [("/home/ann/app/a.tsx", "~/app/a.tsx"), ("src/pages/home/a.tsx", "src/pages/home/a.tsx")],
+)
+def test_a_title_shortens_only_a_real_home_folder(path, shown):
+    title = fingerprint("Bash", "vite build", f"Error: the module {path} is frozen").title
+    assert shown in title

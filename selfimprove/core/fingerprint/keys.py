@@ -28,7 +28,7 @@ _REFUSED_CALL = re.compile(
 )
 _MISSING_PATH = re.compile(r"(?i)no such file or directory|pathspec .* did not match")
 _ABOUT_THE_CALL = re.compile(r"[Cc]ommand timed out|^Request failed with status code 40[34]$")
-_HOME = re.compile(r"(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+")
+_HOME = re.compile(r"(?<![\w.\]-])(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+")
 _REFUSED = "refused by a hook or a permission rule"
 _WORD = re.compile(r"[^\W_]+")
 
