@@ -50,7 +50,8 @@ SUCCEEDED = {
 def payloads():
     """Yield each measured event's name, and its own fields. The stop is last, as it is followed."""
     for name, (tool, arguments) in CLEARED.items():
-        yield f"before {name}", "PreToolUse", {"tool_name": tool, "tool_input": arguments}
+        call = {"tool_name": tool, "tool_input": arguments, "tool_use_id": "toolu_1"}
+        yield f"before {name}", "PreToolUse", call
     for name, line in SUCCEEDED.items():
         call = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_response": OUTPUT}
         yield f"after {name}", "PostToolUse", call
