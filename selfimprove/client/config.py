@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import Any
 
-from selfimprove.client.errors import NotConnected
+from selfimprove.client.errors import ClientError, NotConnected
 from selfimprove.core import client_config
 
 
@@ -15,6 +15,14 @@ def settings() -> dict[str, Any]:
         raise NotConnected(
             f"Cannot read {client_config.path()}: {error}. Mend it or delete it."
         ) from error
+
+
+def save(**changes: object) -> None:
+    """Change saved settings. Raises ClientError if the file cannot be written."""
+    try:
+        client_config.update(**changes)
+    except OSError as error:
+        raise ClientError(f"Cannot write {client_config.path()}: {error.strerror}.") from error
 
 
 def address_and_token() -> tuple[str, str]:

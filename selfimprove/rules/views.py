@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from learnings.guards import counts
 from selfimprove.core import limits
@@ -69,9 +68,7 @@ def decide(request: Request, pk: int) -> HttpResponse:
         messages.success(request, done)
     except Conflict as conflict:
         messages.error(request, str(conflict))
-    back = request.POST.get("next", "")
-    is_ours = url_has_allowed_host_and_scheme(back, allowed_hosts=None)
-    return redirect(back if is_ours and back.startswith("/") else _index_url(request))
+    return redirect(_index_url(request))
 
 
 @page(Permission.READ, FORM)

@@ -38,8 +38,4 @@ def triggers() -> frozenset[Trigger]:
 
 def switch(which: Iterable[Trigger], *, on: bool) -> None:
     """Switch these extraction triggers on or off in the client's settings."""
-    changed = choices() | {trigger.value: on for trigger in which}
-    try:
-        client_config.update(extraction=changed)
-    except OSError as error:
-        raise ClientError(f"Cannot write {client_config.path()}: {error.strerror}.") from error
+    config.save(extraction=choices() | {trigger.value: on for trigger in which})

@@ -31,7 +31,7 @@ def reviewers() -> dict[str, str]:
 
 def choose(runtime: str, agent: str) -> None:
     """Save which reviewer reads a runtime's transcripts."""
-    _save(reviewer=choices() | {runtime: agent})
+    config.save(reviewer=choices() | {runtime: agent})
 
 
 def daily_tokens() -> int:
@@ -42,7 +42,7 @@ def daily_tokens() -> int:
 
 
 def set_daily_tokens(tokens: int) -> None:
-    _save(reviewer_tokens=tokens)
+    config.save(reviewer_tokens=tokens)
 
 
 def title(agent: str) -> str:
@@ -69,10 +69,3 @@ def terms(runtime: str, agent: str) -> str:
         "          private to you, though whoever runs the server can read its database.\n"
         f"  Cost:   {pays} pays, for at most {daily_tokens():,} tokens a day."
     )
-
-
-def _save(**changes: object) -> None:
-    try:
-        client_config.update(**changes)
-    except OSError as error:
-        raise ClientError(f"Cannot write {client_config.path()}: {error.strerror}.") from error
