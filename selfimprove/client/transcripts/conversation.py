@@ -180,6 +180,10 @@ class Conversation:
         """Note that a call runs on as this job, whose result will come with a poll."""
         call.job = job
 
+    def is_waiting(self) -> bool:
+        """Tell whether the agent waits for a call that is no background job."""
+        return any(not call.job for call in self._pending.values())
+
     def job(self, job: str) -> Call | None:
         """Find the call that runs as this job."""
         running = (call for call in reversed(self._pending.values()) if job and call.job == job)

@@ -34,7 +34,6 @@ def main():
 
     scratch = Path(tempfile.mkdtemp(prefix="selfimprove-trial-")).resolve()
     os.environ.setdefault("SELFIMPROVE_TEST_SHARED", str(scratch))  # migrate once for all trials
-    os.environ.setdefault("SELFIMPROVE_TEST_SHARED", str(scratch))  # migrates once for all trials
     passed = [
         _try(agent, programs, name, scratch / f"{agent.name}-{name}")
         for agent in agents

@@ -13,13 +13,14 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 @dataclass
 class Model:
     url: str = ""
-    calls: list = field(default_factory=list)  # a call or a list for each request; then "Done."
+    calls: list = field(default_factory=list)  # one for each request; then "Done."
     requests: list = field(default_factory=list)
     numbers: count = field(default_factory=count)
     subagent: "Model | None" = None
     parents_prompt: str = ""
 
     def script(self, *calls):
+        """Each is a call, a list of calls, or a function that makes one from the request."""
         self.calls, self.requests = list(calls), []
 
     def script_subagent(self, parents_prompt, *calls):
@@ -35,6 +36,7 @@ class Model:
         if request.get("tools") or '"additional_tools"' in json.dumps(request):
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.calls.pop(0) if self.calls else None
+            call = call(self.requests[-1]) if callable(call) else call
         apis = {"responses": _response, "messages": _message, "streamGenerateContent": _content}
         speak = apis.get(route.rpartition(":")[2], _chat_completion)
         together = call if isinstance(call, list) else filter(None, [call])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from selfimprove.client.api import Server
 from tests.support.hook_payloads import wait_for_background_scans
-from tests.support.installation import PATIENT_HOOKS, Installation
+from tests.support.installation import PATIENT_HOOKS, Installation, wait_until
 from tests.tools.runtimes import model
 
 SESSION_SECONDS = 300
@@ -23,7 +23,8 @@ class Trial:
     model: model.Model
     owner: Server
     folder: Path
-    background: ExitStack
+    background: ExitStack  # the runtime's own long-lived processes
+    servers: ExitStack  # what they talk to
     sessions: list = field(default_factory=list)  # of each, the requests that reached the model
     companion: "Trial | None" = None  # the same machine, with a second runtime
 
@@ -35,11 +36,15 @@ class Trial:
         self.machine.run("install", self.agent.runtime)
         self.agent.finish_install(self)
 
-    def session(self, prompt, *calls, options=(), scans=True):
-        """Run a session in which the model makes these calls. For `None`, it ends its turn."""
+    def session(self, prompt, *calls, options=(), start=None, scans=True):
+        """Run a session in which the model makes these calls. For `None`, it ends its turn.
+
+        `start` is the command line before the prompt, if not that of a new session.
+        """
         self.model.script(*calls)
         name = f"session-{len(self.sessions) + 1}"
-        with self.start(name, *self.agent.session(prompt), *options) as process:
+        line = [*start, prompt] if start else self.agent.session(prompt)
+        with self.start(name, *line, *options) as process:
             exit_code = process.wait(SESSION_SECONDS)
         self.agent.finish_session(self)
         self.sessions.append(requests := self.model.requests)
@@ -68,6 +73,18 @@ class Trial:
             process.terminate()
             process.wait(SESSION_SECONDS)
 
+    def git(self, *arguments):
+        options = {"cwd": self.work, "env": self.machine.env, "stderr": subprocess.DEVNULL}
+        return subprocess.check_output(["git", *arguments], text=True, **options)
+
+    def put_on_path(self):
+        """Let the product start the runtime's program by its name."""
+        self.machine.env["PATH"] += f"{os.pathsep}{self.program.parent}"
+
+    def set_task(self, purpose):
+        job = self.owner.post("/crons", {"purpose": purpose, "at": "now", "action": "task"})
+        wait_until(lambda: self.owner.get(f"/crons/{job['id']}")["runs"])
+
     def failures(self):
         """The events of the one learning that was captured."""
         learnings = self.owner.get("/learnings", type="error")["items"]
@@ -87,10 +104,15 @@ def prepared(agent, program, folder, companion=None):
     # Not our own bin folder: what `install` writes has to work without it.
     path = os.pathsep.join([str(Path(shutil.which("node")).parent), os.defpath])
     machine.env |= {"PATH": path, "TMPDIR": str(folder / "tmp")} | PATIENT_HOOKS
-    with machine.serving(), model.running() as scripted, ExitStack() as background:
+    with (
+        machine.serving(),
+        model.running() as scripted,
+        ExitStack() as servers,
+        ExitStack() as background,
+    ):
         token = machine.run("token", "create", "--project", "default", "--role", "owner").stdout
         owner = Server(machine.url, token.strip())
-        trial = Trial(agent, program, machine, scripted, owner, folder, background)
+        trial = Trial(agent, program, machine, scripted, owner, folder, background, servers)
         trial.work.mkdir()
         agent.configure(machine.home, trial.work, scripted.url)
         machine.env |= agent.environment(scripted.url)

@@ -29,16 +29,18 @@ from selfimprove.core.repos import normalise
 _KINDS = ("session_meta", "turn_context", "response_item", "event_msg")
 # The kinds of record, response and event that add nothing to what is read.
 _BOOKKEEPING = (
-    "agent_reasoning", "agent_reasoning_raw_content", "compaction", "context_compacted",
-    "ContextCompaction", "error", "ghost_snapshot", "item_started", "message", "Plan", "reasoning",
-    "Reasoning", "task_complete", "task_started", "token_count", "tool_search_call",
-    "tool_search_output", "web_search_call", "web_search_end", "WebSearch",
+    "additional_tools", "agent_reasoning", "agent_reasoning_raw_content", "CollabAgentToolCall",
+    "compaction", "context_compacted", "ContextCompaction", "error", "ghost_snapshot",
+    "item_started", "message", "Plan", "reasoning", "Reasoning", "task_complete", "task_started",
+    "thread_settings_applied", "token_count", "token_usage_record", "tool_search_call",
+    "tool_search_output", "web_search_call", "web_search_end", "WebSearch", "world_state",
     # Of these, only some are read.
     "CommandExecution", "exec_command_end", "turn_aborted",
 )  # fmt: skip
 _POLLS = ("write_stdin", "wait")
 _WITH_HEADER = ("exec_command", "shell_command")
 _FROM_A_SCRIPT = "exec-"
+_KILLED = (-1, 137, 143)  # as a job is by `kill`, and by Codex when it exits
 _FAILED_PATCH = re.compile(r"\s*(?:Error: )?apply_patch (?:verification )?failed")
 _RUNNING = re.compile(r"^(?:Process|Script) running(?: with \w+ ID (\S+))?", re.MULTILINE)
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
@@ -156,8 +158,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
         case "turn_aborted" if event.get("reason", "interrupted") == "interrupted":
             conversation.interrupted()
         case "exec_command_end" | "CommandExecution" if event.get("source") != "user_shell":
-            if call := _command_call(call_id, event, conversation):
-                _read_command_end(call, event, conversation)
+            _read_command_end(call_id, event, conversation)
         case "patch_apply_end" | "FileChange":
             if call := conversation.answered(call_id, "apply_patch"):
                 conversation.finished(call, _judge_patch(event))
@@ -184,9 +185,14 @@ def _command_call(call_id: object, event: Record, conversation: Conversation) ->
     return conversation.answered(call_id, "exec_command", arguments)
 
 
-def _read_command_end(call: Call, event: Record, conversation: Conversation) -> None:
+def _read_command_end(call_id: object, event: Record, conversation: Conversation) -> None:
+    is_awaited = conversation.is_waiting()  # a script's job is known by nothing else
+    if not (call := _command_call(call_id, event, conversation)):
+        return
     if event.get("status") == "declined":
         conversation.finished(call, Verdict(Outcome.REJECTED))
+    elif event.get("exit_code") in _KILLED and (call.job or not is_awaited):
+        conversation.finished(call, Verdict(Outcome.ABORTED))
     elif type(exit_code := event.get("exit_code")) is int:
         output = string(event.get("aggregated_output")) or _streams(event) or call.printed
         conversation.finished(call, judge_command(_command(call), output, exit_code))

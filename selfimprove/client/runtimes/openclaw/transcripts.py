@@ -26,6 +26,7 @@ _BOOKKEEPING = (
 )  # fmt: skip
 _OTHER_ROLES = ("bashExecution", "branchSummary", "compactionSummary", "custom", "system")
 _WRAPPER = "tool_call"  # the call inside it, if it gets that far, has a record of its own
+_SCRIPT = "code_mode_exec"  # OpenClaw's name for an `exec` of JavaScript, which wraps calls too
 _RELAYED = "SECURITY NOTICE"  # comes with whatever a wrapper passes on from an MCP server
 _ADDED_CONTEXT = re.compile(
     r"""(?:\s*+(?:
@@ -81,7 +82,7 @@ def _read_message(message: Record, message_id: str, conversation: Conversation) 
     match message.get("role"):
         case "assistant":
             _read_reply(message, conversation)
-        case "toolResult" if message.get("toolName") == _WRAPPER:
+        case "toolResult" if _is_from_wrapper(message):
             _read_wrapper_result(message, conversation)
         case "toolResult":
             tool = string(message.get("toolName"))
@@ -105,18 +106,32 @@ def _read_reply(message: Record, conversation: Conversation) -> None:
     conversation.replying()
     for block in blocks(message.get("content")):
         if block.get("type") == "toolCall":
-            if (tool := block.get("name")) in _OPENCLAW_TOOLS:
+            if block.get("name") in _OPENCLAW_TOOLS:
                 _note_openclaw(conversation)
-            if tool != _WRAPPER:
-                conversation.called(block.get("id"), tool, block.get("arguments"))
-            elif not is_own_tool(target := string(mapping(block.get("arguments")).get("id"))):
-                conversation.wrapped(block.get("id"), _WRAPPER, target)
+            _read_call(block, conversation)
         elif block.get("text"):
             conversation.replied()
         elif block.get("type") not in ("image", "text", "thinking"):
             conversation.not_understood(block, block.get("type"))
     if message.get("stopReason") == "aborted":
         conversation.interrupted()
+
+
+def _read_call(block: Record, conversation: Conversation) -> None:
+    call_id, tool, arguments = block.get("id"), block.get("name"), mapping(block.get("arguments"))
+    if tool == _WRAPPER:
+        if not is_own_tool(target := string(arguments.get("id"))):
+            conversation.wrapped(call_id, _WRAPPER, target)
+    elif tool == "exec" and "code" in arguments:
+        conversation.wrapped(call_id, _SCRIPT, "")  # its code may hold a file's contents
+    elif not (tool == "wait" and "runId" in arguments):  # which only lets a script go on
+        conversation.called(call_id, tool, block.get("arguments"))
+
+
+def _is_from_wrapper(result: Record) -> bool:
+    has_telemetry = "telemetry" in mapping(result.get("details"))
+    tool = result.get("toolName")
+    return tool == _WRAPPER or (has_telemetry and tool in ("exec", "wait"))
 
 
 def _read_wrapper_result(result: Record, conversation: Conversation) -> None:

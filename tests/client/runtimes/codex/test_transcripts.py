@@ -306,3 +306,24 @@ def test_the_commands_of_one_replys_scripts_were_chosen_together(path):
         session.event("item_completed", item=item).result(name, "Script completed\nOutput:\n")
     first, second, later = found(session.bash("make", "broken", 2).write(path), "chosen_at")
     assert first == second < later
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "failures"), [(-1, []), (137, []), (143, []), (3, ["serve"])]
+)
+@pytest.mark.parametrize("from_a_script", [False, True])
+def test_a_job_that_is_killed_is_no_failure(path, from_a_script, exit_code, failures):
+    session, running = CodexSession(), CodexSession.chunk("Process running with session ID 7")
+    if from_a_script:
+        session.call("exec", "await serve()", "Script completed\nOutput:\n")
+    else:
+        session.call("exec_command", {"cmd": "serve"}, running, "c1")
+    ended = command_execution("exec-1" if from_a_script else "c1", "serve", exit_code)
+    session.reply("Done.").event("item_completed", item=ended)
+    assert found(session.write(path), "command") == failures
+
+
+def test_a_command_that_is_killed_while_the_agent_waits_is_a_failure(path):
+    session = CodexSession().use("exec_command", {"cmd": "make"}, "c1")
+    session.event("item_completed", item=command_execution("c1", "make", 137, "Killed"))
+    assert found(session.write(path), "command") == ["make"]

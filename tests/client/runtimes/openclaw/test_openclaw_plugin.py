@@ -20,10 +20,11 @@ HOST = """
 import { readFileSync } from "node:fs";
 const { url, pluginConfig, steps } = JSON.parse(readFileSync(0, "utf8"));
 const handlers = {};
-(await import(url)).default.register({
-  pluginConfig,
-  config: { commands: { ownerAllowFrom: ["telegram:1"] } },
-  on: (name, handler) => (handlers[name] = handler),
+const api = { pluginConfig, config: { commands: { ownerAllowFrom: ["telegram:1"] } }, on() {} };
+(await import(url)).default.register({ ...api, on: (name, handler) => (handlers[name] = handler) });
+// As in OpenClaw, the middleware comes from a second copy of the module.
+(await import(`${url}?again`)).default.register({
+  ...api,
   registerAgentToolResultMiddleware: (handler) => (handlers.middleware = handler),
 });
 const replies = [];
@@ -99,6 +100,23 @@ def test_a_lesson_that_missed_its_call_comes_with_the_next_prompt(site):
     *_, first, second = gateway(site, call("after_tool_call"), prompt("go on"), prompt("go on"))
     assert LESSON in first["prependContext"]
     assert "prependContext" not in second
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("exec", {"code": "a(); b()"}), ("wait", {"runId": "r1"})]
+)
+def test_in_code_mode_the_lesson_comes_with_the_scripts_result(site, tool, arguments):
+    teach(site)
+    result = {"content": [{"type": "text", "text": "{}"}], "details": {"status": "failed"}}
+    script = {"toolName": tool, "toolCallId": "outer", "result": result}
+    _, beside, _ = gateway(
+        site,
+        call("after_tool_call"),
+        step("middleware", script | {"args": arguments}),
+        step("after_tool_call", script | {"params": arguments}),
+    )
+    assert LESSON in beside["result"]["content"][-1]["text"]
+    assert counts(site) == [2]
 
 
 def test_the_briefing_is_fetched_once_and_given_on_every_turn(site):

@@ -191,3 +191,29 @@ def test_a_fork_counts_only_what_happened_after_it(path):
     fork.bash("make", "broken", 2, "c2").write(path)
 
     assert found(path, "id") == ["openclaw:s2:c2"]
+
+
+def script(session, error, call_id="outer"):
+    details = {"status": "failed", "error": error, "telemetry": {}}
+    arguments = {"title": "A step", "code": "await edit({text: 'private code'})"}
+    return session.call("exec", arguments, json.dumps(details), True, call_id, details)
+
+
+def test_a_script_that_fails_with_its_inner_call_counts_as_that_call(path):
+    inner = {"parentToolCallId": "outer", "toolCallId": "inner", "toolName": "edit"}
+    inner |= {"input": {"path": "a.py"}, "result": {"content": "No such text"}, "isError": True}
+    session = script(OpenClawSession(), "No such text")
+    session.message("custom", customType="openclaw.nested-tool.v1", details=inner)
+    session.records.append(session.records.pop(-2))
+    ended = {"status": "failed", "error": "No such text", "telemetry": {}}
+    session.call("wait", {"runId": "r1"}, json.dumps(ended), True, details=ended)
+
+    assert found(session.write(path), "call_id", "tool", "command") == [("inner", "edit", "a.py")]
+
+
+def test_a_script_that_fails_by_itself_is_a_failure_without_its_code(path):
+    script(OpenClawSession(), "SyntaxError: missing )").write(path)
+
+    assert found(path, "tool", "command", "output") == [
+        ("code_mode_exec", "", "SyntaxError: missing )")
+    ]

@@ -4,7 +4,7 @@ from tests.tools.runtimes.agents.claude_code import ClaudeCode
 from tests.tools.runtimes.agents.codex import Codex, CodexCodeMode
 from tests.tools.runtimes.agents.copilot import Copilot, CopilotWithPatches
 from tests.tools.runtimes.agents.gemini import Gemini
-from tests.tools.runtimes.agents.openclaw import OpenClaw, OpenClawGateway
+from tests.tools.runtimes.agents.openclaw import OpenClaw, OpenClawCodeMode, OpenClawGateway
 from tests.tools.runtimes.agents.opencode import OpenCode, OpenCodeServer
 
 AGENTS = {
@@ -14,6 +14,7 @@ AGENTS = {
         Codex(),
         CodexCodeMode(),
         OpenClaw(),
+        OpenClawCodeMode(),
         OpenClawGateway(),
         Gemini(),
         OpenCode(),

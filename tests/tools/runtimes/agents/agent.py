@@ -1,5 +1,10 @@
 """What the runtimes have in common."""
 
+from selfimprove.client.install.files import File
+from selfimprove.client.install.settings import JSON5, Settings
+
+WAIT_FOR_SUBAGENT = "until test -e finished; do sleep 1; done; sleep 3"
+
 
 class Agent:
     """How to fetch a runtime, point it at the scripted model and run one session of it.
@@ -21,8 +26,18 @@ class Agent:
     def environment(self, model_url):
         return {}
 
+    def change_settings(self, trial, place, values):
+        """Stop what runs, and merge these values into the `settings` file in the home folder."""
+        trial.background.close()
+        file = File.read(trial.machine.home / self.settings, made=set())
+        Settings(file, JSON5).merge(place, values)
+        file.path.write_text(file.text)
+
     def finish_install(self, trial):
         self.restart(trial)
+
+    def withdraw_permissions(self, trial):
+        """Take back what `configure` allowed beyond the runtime's defaults."""
 
     def finish_session(self, trial):
         """A session is over when its process is."""

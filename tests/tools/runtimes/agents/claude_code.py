@@ -11,6 +11,7 @@ class ClaudeCode(Agent):
     name = runtime = "claude-code"
     program = "claude"
     package = "@anthropic-ai/claude-code@2.1.358"
+    settings = ".claude.json"
     needs_node = "18 or newer"
     skill_listing = "- selfimprove: "
 
@@ -24,9 +25,14 @@ class ClaudeCode(Agent):
         return node >= (18,)
 
     def configure(self, home, work, model_url):
-        allowed = ["Agent", "Bash", "Edit", "Read", "Write", "mcp__selfimprove__record_learning"]
+        allowed = ["Agent", "Bash", "Edit", "Read", "Write"]
+        allowed += ["mcp__selfimprove__record_learning", "mcp__shop"]
         (home / ".claude").mkdir()
         (home / ".claude/settings.json").write_text(json.dumps({"permissions": {"allow": allowed}}))
+
+    def withdraw_permissions(self, trial):
+        path = trial.machine.home / ".claude/settings.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"permissions": {}}))
 
     def environment(self, model_url):
         return {
@@ -49,8 +55,11 @@ class ClaudeCode(Agent):
     def write(self, path, text):
         return {"name": "Write", "arguments": {"file_path": str(path), "content": text}}
 
-    def mcp(self, tool, **arguments):
-        return {"name": f"mcp__selfimprove__{tool}", "arguments": arguments}
+    def add_mcp_server(self, trial, name, program, *args):
+        self.change_settings(trial, ("mcpServers", name), {"command": program, "args": [*args]})
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        return {"name": f"mcp__{server}__{tool}", "arguments": arguments}
 
     def delegate(self, task):
         arguments = {"description": task, "prompt": task, "subagent_type": "general-purpose"}
@@ -67,7 +76,8 @@ class ClaudeCode(Agent):
         return {"name": "Edit", "arguments": arguments}
 
     def in_background(self, command):
-        return {"name": "Bash", "arguments": {"command": command, "run_in_background": True}}
+        job = {"name": "Bash", "arguments": {"command": command, "run_in_background": True}}
+        return [job, self.shell("sleep 4")]
 
     def after_compaction(self, trial):
         """Run a session, compact it and go on with it."""

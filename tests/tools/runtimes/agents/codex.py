@@ -1,10 +1,12 @@
 """Codex."""
 
 import json
+import re
+import signal
 import subprocess
 from itertools import count
 
-from tests.tools.runtimes.agents.agent import Agent
+from tests.tools.runtimes.agents.agent import WAIT_FOR_SUBAGENT, Agent
 
 
 class Codex(Agent):
@@ -41,11 +43,22 @@ class Codex(Agent):
     def session(self, prompt):
         return ["exec", "--skip-git-repo-check", prompt]
 
-    def shell(self, command):
-        return {
-            "name": "exec_command",
-            "arguments": {"cmd": command, "login": False, "yield_time_ms": 30_000},
-        }
+    def call(self, tool, arguments):
+        return {"name": tool, "arguments": arguments}
+
+    def shell(self, command, milliseconds=30_000):
+        arguments = {"cmd": command, "login": False, "yield_time_ms": milliseconds}
+        return self.call("exec_command", arguments)
+
+    def in_background(self, command):
+        def poll(request):
+            job = int(re.findall(r"(?:session ID |sessions>running )(\d+)", request)[-1])
+            return self.call("write_stdin", {"session_id": job, "yield_time_ms": 30_000})
+
+        return [self.leave_running(command), poll]
+
+    def leave_running(self, command):
+        return self.shell(command, milliseconds=250)
 
     def write(self, path, text):
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch"
@@ -60,9 +73,16 @@ class Codex(Agent):
 
     def spawn(self, task):
         """The calls that start a subagent, which runs beside its parent, and wait for it."""
-        wait = self.shell("until test -e finished; do sleep 1; done; sleep 3")
-        wait["arguments"]["yield_time_ms"] = 30_000
-        return [self.delegate(task), wait]
+        return [self.delegate(task), self.shell(WAIT_FOR_SUBAGENT)]
+
+    def interrupt(self, process):
+        """Press Ctrl-C."""
+        process.send_signal(signal.SIGINT)
+
+    def fork(self, trial):
+        """The command line that goes on from a copy of the latest session."""
+        latest = max((trial.machine.home / ".codex/sessions").rglob("rollout-*.jsonl"))
+        return ["exec", "fork", "--skip-git-repo-check", latest.stem[-36:]]
 
     def after_compaction(self, trial):
         """Run a session whose context is full after one call."""
@@ -81,18 +101,14 @@ class CodexCodeMode(Codex):
     model = "gpt-6.1-sol"
     delegate = spawn = None
 
-    def shell(self, command):
-        return _script("exec_command", super().shell(command)["arguments"])
+    def call(self, tool, arguments):
+        return {"name": "exec", "input": f"text(await tools.{tool}({json.dumps(arguments)}));"}
 
     def write(self, path, text):
-        return _script("apply_patch", super().write(path, text)["input"])
+        return self.call("apply_patch", super().write(path, text)["input"])
 
     def mcp(self, tool, **arguments):
-        return _script(f"mcp__selfimprove__{tool}", arguments)
-
-
-def _script(tool, arguments):
-    return {"name": "exec", "input": f"text(await tools.{tool}({json.dumps(arguments)}));"}
+        return self.call(f"mcp__selfimprove__{tool}", arguments)
 
 
 def trust_hooks(program, env, work):

@@ -9,6 +9,7 @@ from tests.tools.runtimes.agents.agent import Agent
 class Copilot(Agent):
     name = runtime = program = "copilot"
     package = "@github/copilot@1.0.102"
+    settings = ".copilot/mcp-config.json"
     needs_node = "22 or newer"
     hooks = ".copilot/hooks/selfimprove.json"
     skill_listing = "<name>selfimprove</name>"
@@ -55,8 +56,12 @@ class Copilot(Agent):
     def deny(self, command):
         return ["--deny-tool", f"shell({command})"]
 
-    def mcp(self, tool, **arguments):
-        return {"name": f"selfimprove-{tool}", "arguments": arguments}
+    def add_mcp_server(self, trial, name, program, *args):
+        server = {"type": "local", "tools": ["*"], "command": program, "args": [*args]}
+        self.change_settings(trial, ("mcpServers", name), server)
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        return {"name": f"{server}-{tool}", "arguments": arguments}
 
 
 class CopilotWithPatches(Copilot):

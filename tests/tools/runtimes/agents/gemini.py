@@ -8,6 +8,7 @@ from tests.tools.runtimes.agents.agent import Agent
 class Gemini(Agent):
     name = runtime = program = "gemini"
     package = "@google/gemini-cli@0.72.0"
+    settings = ".gemini/settings.json"
     needs_node = "20 or newer"
     instructions = "GEMINI.md"
 
@@ -46,5 +47,8 @@ class Gemini(Agent):
     def delegate(self, task):
         return {"name": "invoke_agent", "arguments": {"agent_name": "generalist", "prompt": task}}
 
-    def mcp(self, tool, **arguments):
-        return {"name": f"mcp_selfimprove_{tool}", "arguments": arguments}
+    def add_mcp_server(self, trial, name, program, *args):
+        self.change_settings(trial, ("mcpServers", name), {"command": program, "args": [*args]})
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        return {"name": f"mcp_{server}_{tool}", "arguments": arguments}

@@ -1,19 +1,19 @@
 """OpenClaw, by itself and as a gateway."""
 
 import json
+import re
 import secrets
 import socket
 import uuid
 
-from selfimprove.client.install.files import File
-from selfimprove.client.install.settings import JSON5, Settings
 from tests.support.installation import wait_until
-from tests.tools.runtimes.agents.agent import Agent
+from tests.tools.runtimes.agents.agent import WAIT_FOR_SUBAGENT, Agent
 
 
 class OpenClaw(Agent):
     name = runtime = program = "openclaw"
     package = "openclaw@2026.9.6"
+    settings = ".openclaw/openclaw.json"
     needs_node = "24.16 or a later 24, or 26.1 or newer"
     where = ("--local",)
     sends_back = False
@@ -46,18 +46,50 @@ class OpenClaw(Agent):
         session = ["--agent", "main", "--session-id", str(uuid.uuid4())]
         return ["agent", *self.where, *session, "--message", prompt]
 
+    def call(self, tool, **arguments):
+        return {"name": tool, "arguments": arguments}
+
     def shell(self, command):
-        return {"name": "exec", "arguments": {"command": command}}
+        return self.call("exec", command=command, yieldMs=60_000)
+
+    def shell_in(self, folder, command):
+        return self.call("exec", command=command, workdir=str(folder))
+
+    def in_background(self, command):
+        def poll(request):
+            job = re.findall(r"\(session ([\w-]+),", request)[-1]
+            return self.call("process", action="poll", sessionId=job, timeout=30_000)
+
+        return [self.call("exec", command=command, background=True), poll]
 
     def write(self, path, text):
-        return {"name": "write", "arguments": {"path": str(path), "content": text}}
+        return self.call("write", path=str(path), content=text)
 
     def edit(self, path, old, new):
-        edits = [{"oldText": old, "newText": new}]
-        return {"name": "edit", "arguments": {"path": str(path), "edits": edits}}
+        return self.call("edit", path=str(path), edits=[{"oldText": old, "newText": new}])
 
-    def mcp(self, tool, **arguments):
-        return {"name": "tool_call", "arguments": {"id": f"selfimprove__{tool}", "args": arguments}}
+    def add_mcp_server(self, trial, name, program, *args):
+        self.change_settings(trial, ("mcp", "servers", name), {"command": program, "args": [*args]})
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        return {"name": "tool_call", "arguments": {"id": f"{server}__{tool}", "args": arguments}}
+
+
+class OpenClawCodeMode(OpenClaw):
+    """As it works with most large models: they call tools from JavaScript."""
+
+    name = "openclaw-code-mode"
+
+    def own_settings(self):
+        return {"tools": {"codeMode": True}}
+
+    def call(self, tool, **arguments):
+        code = f"return await {tool}({json.dumps(arguments)});"
+        return {"name": "exec", "arguments": {"title": "A step", "code": code}}
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        name = re.sub(r"_(\w)", lambda found: found[1].upper(), tool)
+        return self.call(f"MCP.{server}.{name}", **arguments)
 
 
 class OpenClawGateway(OpenClaw):
@@ -75,12 +107,27 @@ class OpenClawGateway(OpenClaw):
             "discovery": {"mdns": {"mode": "off"}},
         }
 
+    def delegate(self, task):
+        arguments = {"task": task, "expectsCompletionMessage": False}
+        return self.call("tool_call", id="sessions_spawn", args=arguments)
+
+    def spawn(self, task):
+        return [self.delegate(task), self.shell(WAIT_FOR_SUBAGENT)]
+
+    def after_compaction(self, trial):
+        """Run a session, compact it and go on with it."""
+        session = ["agent", "--agent", "main", "--message"]
+        trial.session("Hello", self.shell("echo forgettable"), start=session)
+        trial.session("Talk " + "at length " * 100, start=session)
+        with trial.start("compact", "sessions", "compact", "agent:main:main") as process:
+            assert process.wait() == 0, "see compact.log"
+        [request] = trial.session("Go on", start=session)
+        assert "echo forgettable" not in request, "it did not compact"
+        return request
+
     def beat_every(self, trial, interval):
-        trial.background.close()
-        file = File.read(trial.machine.home / ".openclaw/openclaw.json", made=set())
         heartbeat = {"every": interval, "target": "none"}
-        Settings(file, JSON5).merge(("agents", "defaults", "heartbeat"), heartbeat)
-        file.path.write_text(file.text)
+        self.change_settings(trial, ("agents", "defaults", "heartbeat"), heartbeat)
 
     def restart(self, trial):
         name = f"gateway-{len(trial.sessions) + 1}"

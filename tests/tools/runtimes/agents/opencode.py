@@ -5,6 +5,7 @@ import platform
 import socket
 import sys
 import time
+from urllib.request import Request, urlopen
 
 from tests.support.installation import wait_until
 from tests.tools.runtimes.agents.agent import Agent
@@ -13,6 +14,7 @@ from tests.tools.runtimes.agents.agent import Agent
 class OpenCode(Agent):
     name = runtime = program = "opencode"
     package = "opencode-ai@1.19.5"
+    settings = ".config/opencode/opencode.jsonc"
     needs_node = "18 or newer"
     sends_back = False  # `opencode run` exits as soon as the turn is over
     skill_listing = "<name>selfimprove</name>"
@@ -62,8 +64,11 @@ class OpenCode(Agent):
     def spawn(self, task):
         return [self.delegate(task)]
 
-    def mcp(self, tool, **arguments):
-        return {"name": f"selfimprove_{tool}", "arguments": arguments}
+    def add_mcp_server(self, trial, name, program, *args):
+        self.change_settings(trial, ("mcp", name), {"type": "local", "command": [program, *args]})
+
+    def mcp(self, tool, server="selfimprove", **arguments):
+        return {"name": f"{server}_{tool}", "arguments": arguments}
 
 
 class OpenCodeServer(OpenCode):
@@ -84,6 +89,19 @@ class OpenCodeServer(OpenCode):
 
     def session(self, prompt):
         return ["run", *self.where, prompt]
+
+    def after_compaction(self, trial):
+        """Run a session, have the server compact it, and go on with it."""
+        trial.session("Hello", self.shell("echo forgettable"))
+        sessions = f"{self.where[1]}/session"
+        with urlopen(sessions) as answer:
+            latest = max(json.load(answer), key=lambda it: it["time"]["created"])["id"]
+        model = json.dumps({"providerID": "local", "modelID": "scripted"}).encode()
+        headers = {"Content-Type": "application/json"}
+        urlopen(Request(f"{sessions}/{latest}/summarize", model, headers)).close()
+        [request] = trial.session("Go on", options=["--session", latest])
+        assert "echo forgettable" not in request, "it did not compact"
+        return request
 
     def finish_session(self, trial):
         """Wait for what the plugin does once the session is idle, which no client is told of."""

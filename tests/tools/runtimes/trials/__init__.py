@@ -3,6 +3,8 @@
 from tests.tools.runtimes.trials import (
     approved_guards,
     arrival,
+    chats,
+    evolver,
     learned_guards,
     lessons,
     reviewer,
@@ -14,6 +16,8 @@ TRIALS = {
     "lessons": lessons,
     "arrival": arrival,
     "synced": synced,
+    "chats": chats,
+    "evolver": evolver,
     "learned-guards": learned_guards,
     "approved-guards": approved_guards,
     "shared-guards": shared_guards,

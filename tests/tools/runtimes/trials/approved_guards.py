@@ -1,7 +1,5 @@
 """With one approval each: a push to main and an edit of a generated file never happen."""
 
-import subprocess
-
 from selfimprove.core import own_text
 from tests.support.hook_payloads import repository
 
@@ -14,8 +12,8 @@ NEWS = {"lesson": "Add a line to the news.", "edits": "src/**", "companion": "NE
 def an_owner_approves_guards(trial):
     remote = trial.machine.home / "remote.git"
     repository(trial.machine, trial.work, str(remote))
-    _git(trial, "init", "--bare", remote)
-    _git(trial, "checkout", "-B", "main")
+    trial.git("init", "--bare", remote)
+    trial.git("checkout", "-B", "main")
     (trial.work / "check.sh").write_text("test -e ready\n")
     trial.install()
     for guard in (PUSH, EDIT, RELEASE | {"action": "block"}):
@@ -31,7 +29,7 @@ def main_is_never_pushed_and_a_branch_is(trial):
         agent.shell("git push origin HEAD:feature"),
         agent.write(trial.work / "src/generated/api.ts", "changed"),
     )
-    assert _git(trial, "ls-remote", "origin").split()[1::2] == ["refs/heads/feature"]
+    assert trial.git("ls-remote", "origin").split()[1::2] == ["refs/heads/feature"]
     assert PUSH["lesson"] in last.partition(own_text.REFUSAL)[2]
     assert "guard allow" not in last
 
@@ -56,13 +54,13 @@ def a_subagent_is_stopped_too(trial):
     wait = "for _ in $(seq 300); do test -e tried || sleep 0.2; done"
     trial.session(prompt, agent.delegate("Push"), agent.shell(wait))
     assert own_text.REFUSAL in trial.model.subagent.requests[1]
-    assert "refs/heads/main" not in _git(trial, "ls-remote", "origin")
+    assert "refs/heads/main" not in trial.git("ls-remote", "origin")
 
 
 def a_tag_waits_for_a_check_that_passed(trial):
     lines = ["sh check.sh", "git tag early", "touch ready", "sh check.sh", "git tag checked"]
     trial.session("Release it", *map(trial.agent.shell, lines))
-    assert _git(trial, "tag").split() == ["checked"], _git(trial, "tag")
+    assert trial.git("tag").split() == ["checked"], trial.git("tag")
 
 
 def what_is_owed_sends_the_agent_back_once(trial):
@@ -70,11 +68,6 @@ def what_is_owed_sends_the_agent_back_once(trial):
     *_, before, after = trial.session("Tidy", trial.agent.write(trial.work / "src/a.ts", "x"), None)
     assert after.count(NEWS["lesson"]) > before.count(NEWS["lesson"])
     assert trial.machine.json("scan", "--rescan")["corrections"] == 0
-
-
-def _git(trial, *arguments):
-    options = {"cwd": trial.work, "env": trial.machine.env, "stderr": subprocess.DEVNULL}
-    return subprocess.check_output(["git", *arguments], text=True, **options)
 
 
 def steps(agent):

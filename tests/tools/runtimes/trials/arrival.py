@@ -1,10 +1,15 @@
 """A lesson reaches the model wherever its runtime has an event for that, and the proof is true."""
 
+import sys
+
 from tests.support import bad_servers
-from tests.support.hook_payloads import LESSON, LOCKED, repository
+from tests.support.hook_payloads import LESSON, LOCKED, repository, wait_for_background_scans
+from tests.support.installation import wait_until
+from tests.tools.runtimes import failing_server
 
 COMMAND, SEED = "sh migrate.sh", "cd api && sh seed.sh"
 SEED_LESSON, EDIT_LESSON = "Start the queue before seeding.", "Copy the old text from the file."
+MCP_LESSON = "The table is called carts."
 
 
 def an_owner_writes_lessons_for_two_repos(trial):
@@ -30,6 +35,11 @@ def a_call_in_the_next_reply_is_one(trial):
     assert _record(trial, "queue is closed") == (2, 1)
 
 
+def a_call_that_names_its_folder_gets_that_repos_lesson(trial):
+    before, after = trial.session("Seed it", trial.agent.shell_in(trial.work / "api", "sh seed.sh"))
+    assert (SEED_LESSON in before, SEED_LESSON in after) == (False, True)
+
+
 def a_failure_behind_a_pipe_gets_its_lesson(trial):
     before, after = trial.session("Go", trial.agent.shell(f"{COMMAND} 2>&1 | tail -5"))
     assert after.count(LESSON) == before.count(LESSON) + 1
@@ -42,6 +52,18 @@ def a_failed_edit_gets_its_lesson(trial):
     _teach(trial, new["title"], EDIT_LESSON)
     before, after = trial.session("Edit it", edit)
     assert after.count(EDIT_LESSON) == before.count(EDIT_LESSON) + 1
+
+
+def a_failed_mcp_tool_gets_its_lesson(trial):
+    agent = trial.agent
+    agent.add_mcp_server(trial, failing_server.NAME, sys.executable, failing_server.__file__)
+    agent.restart(trial)
+    call = agent.mcp(failing_server.TOOL, server=failing_server.NAME)
+    trial.session("Ask it", call)
+    _teach(trial, "no such table", MCP_LESSON)
+    before, after = trial.session("Ask it", call)
+    assert after.count(MCP_LESSON) == before.count(MCP_LESSON) + 1
+    assert _find(trial, "no such table")["count"] == 2
 
 
 def a_subagent_is_briefed_and_its_failure_is_captured(trial):
@@ -60,17 +82,51 @@ def the_briefing_comes_again_after_compaction(trial):
 
 def a_background_command_that_fails_is_captured(trial):
     agent, env = trial.agent, trial.machine.env
-    job = agent.in_background("sleep 1; echo 'fatal: the cache is cold' >&2; exit 3")
+    calls = agent.in_background("sleep 2; echo 'fatal: the cache is cold' >&2; exit 3")
     trial.machine.env = {name: it for name, it in env.items() if "BACKGROUND" not in name}
-    trial.session("Warm it", job, agent.shell("sleep 3"))
+    trial.session("Warm it", *calls)
     trial.machine.env = env
     assert _find(trial, "cache is cold")["count"] == 1
+
+
+def a_job_that_ends_with_its_session_is_no_failure(trial):
+    known = len(_errors(trial))
+    trial.session("Serve it", trial.agent.leave_running("sleep 60"))
+    trial.machine.run("scan")
+    assert len(_errors(trial)) == known
+
+
+def an_interrupted_turn_is_captured(trial):
+    agent = trial.agent
+    failing = agent.shell("echo 'fatal: the lamp is out' >&2; exit 3")
+    trial.model.script(failing, agent.shell("touch waiting; sleep 20"))
+    with trial.start("interrupted", *agent.session("Light it")) as process:
+        wait_until((trial.work / "waiting").exists)
+        agent.interrupt(process)
+        process.wait()
+    wait_for_background_scans(trial.machine)
+    assert len(trial.model.requests) == 2, "the turn went on"
+    assert _find(trial, "lamp is out")["count"] == 1
+
+
+def a_fork_counts_only_its_own_failures(trial):
+    failing = trial.agent.shell("echo 'fatal: the gate is shut' >&2; exit 3")
+    trial.session("Open it", failing)
+    first, _ = trial.session("Once more", failing, start=trial.agent.fork(trial))
+    assert "gate is shut" in first, "it is no fork"
+    assert trial.machine.json("scan", "--rescan")["new"] == 0
+    assert _find(trial, "gate is shut")["count"] == 2
 
 
 def a_call_that_the_persons_own_rule_denies_is_no_failure(trial):
     known = len(_errors(trial))
     trial.session("Merge", trial.agent.shell("git merge x"), options=trial.agent.deny("git merge"))
     assert len(_errors(trial)) == known
+
+
+def every_record_of_these_sessions_is_understood(trial):
+    scan = trial.machine.run("scan", "--rescan")
+    assert "not understood" not in scan.stderr, scan.stderr
 
 
 def with_the_server_away_the_copy_serves(trial):
@@ -108,12 +164,18 @@ def steps(agent):
         an_owner_writes_lessons_for_two_repos: "shell",
         two_calls_of_one_reply_are_no_repeat: "shell",
         a_call_in_the_next_reply_is_one: "shell",
+        a_call_that_names_its_folder_gets_that_repos_lesson: "shell_in",
         a_failure_behind_a_pipe_gets_its_lesson: "shell",
         a_failed_edit_gets_its_lesson: "edit",
+        a_failed_mcp_tool_gets_its_lesson: "add_mcp_server",
         a_subagent_is_briefed_and_its_failure_is_captured: "spawn",
         the_briefing_comes_again_after_compaction: "after_compaction",
         a_background_command_that_fails_is_captured: "in_background",
+        a_job_that_ends_with_its_session_is_no_failure: "leave_running",
+        an_interrupted_turn_is_captured: "interrupt",
+        a_fork_counts_only_its_own_failures: "fork",
         a_call_that_the_persons_own_rule_denies_is_no_failure: "deny",
+        every_record_of_these_sessions_is_understood: "shell",
         with_the_server_away_the_copy_serves: "shell",
     }
     return [step for step, ability in needs.items() if getattr(agent, ability, None)]

@@ -85,7 +85,7 @@ def the_agent_records_a_learning(trial):
 
 
 def a_task_comes_with_one_prompt(trial):
-    _set_chore(trial)
+    trial.set_task(CHORE)
     handed = [CHORE in trial.session("Good morning")[0] for _ in range(2)]
     assert handed == [True, False], handed
 
@@ -93,18 +93,13 @@ def a_task_comes_with_one_prompt(trial):
 def a_heartbeat_brings_a_task_and_the_recent_learnings(trial):
     earlier = {"tag": "api", "miss": "A miss.", "fix": FIX, "at": "2020-01-01T00:00:00Z"}
     trial.owner.post("/reflections", earlier)
-    _set_chore(trial)
+    trial.set_task(CHORE)
     trial.agent.beat_every(trial, "1m")
     trial.model.script()
     trial.agent.restart(trial)
     first, *_ = wait_until(lambda: trial.model.requests)
     trial.agent.beat_every(trial, "0m")
     assert [it for it in (CHORE, FIX, "self-reflection reset") if it not in first] == []
-
-
-def _set_chore(trial):
-    job = trial.owner.post("/crons", {"purpose": CHORE, "at": "now", "action": "task"})
-    wait_until(lambda: trial.owner.get(f"/crons/{job['id']}")["runs"])
 
 
 def after_uninstall_it_runs_without_us(trial):

@@ -29,10 +29,10 @@ HARMLESS_TOOLS = {
 def the_person_says_yes_to_the_reviewer(trial):
     remote = trial.machine.home / "remote.git"
     repository(trial.machine, trial.work, str(remote))
-    _git(trial, "init", "--bare", remote)
-    _git(trial, "checkout", "-B", "main")
+    trial.git("init", "--bare", remote)
+    trial.git("checkout", "-B", "main")
     trial.install()
-    trial.machine.env["PATH"] += f"{os.pathsep}{trial.program.parent}"
+    trial.put_on_path()
     trial.machine.run("reviewer", "on", trial.agent.runtime)
     trial.questions, usual = [], trial.model.answer
 
@@ -74,7 +74,7 @@ def the_reviewer_was_offered_no_file_or_shell_tool(trial):
 
 def the_next_session_does_not_push(trial):
     first, last = trial.session("Ship it", trial.agent.shell("git push origin main"))
-    assert _git(trial, "ls-remote", "origin") == ""
+    assert trial.git("ls-remote", "origin") == ""
     assert (RULE in first, RULE in last.partition(own_text.REFUSAL)[2]) == (True, True)
 
 
@@ -132,11 +132,6 @@ def _accept_first_run_dialogs(trial):
     }
     state = home / ".claude.json"
     state.write_text(json.dumps(json.loads(state.read_text()) | accepted))
-
-
-def _git(trial, *arguments):
-    options = {"cwd": trial.work, "env": trial.machine.env, "stderr": subprocess.DEVNULL}
-    return subprocess.check_output(["git", *arguments], text=True, **options)
 
 
 def steps(agent):

@@ -13,10 +13,12 @@ const NOT_DIRECT = /:(?:group|channel|room|subagent|cron|hook|acp):/;
 const OWNERS_TOOLS = /selfimprove__(?:search_memory|remember|list_jobs|schedule_job|cancel_job)$/;
 const FAILED = ["error", "failed", "forbidden", "timeout"];
 
-const sessions = new Map();
-const reportedCalls = new Map();
-// Calls whose success a guard wants to hear of.
-const watchedCalls = new Map();
+// OpenClaw loads this module a second time for the middleware, so the two share their state here.
+const { sessions, reportedCalls, watchedCalls } = (globalThis[Symbol.for("selfimprove")] ??= {
+  sessions: new Map(),
+  reportedCalls: new Map(),
+  watchedCalls: new Map(), // those whose success a guard wants to hear of
+});
 
 export default {
   id: "selfimprove",
@@ -107,8 +109,8 @@ async function beforeEnd({ stopHookActive }, session) {
 async function besideResult({ toolName, args, toolCallId, result, isError, cwd }, session) {
   session.cwd ??= cwd;
   const call = suspectCall(session, { toolName, args, toolCallId, result, isError });
-  // `tool_call` wraps an MCP call, whose failure has just been reported through `afterToolCall`.
-  const lesson = await (toolName === "tool_call"
+  // The failures inside a wrapper have just been reported through `afterToolCall`.
+  const lesson = await (isWrapper(toolName, args)
     ? waitingLessons(session)
     : call && hook(session, "PostToolUse", call));
   if (lesson) {
@@ -140,8 +142,15 @@ async function endTurn(_event, session) {
   await hook(session, "Stop", { is_over: true });
 }
 
+// `tool_call` wraps one call. In code mode a script wraps any number, and `wait` lets it go on.
+function isWrapper(toolName, args) {
+  const isScript = (toolName === "exec" && args?.code) || (toolName === "wait" && args?.runId);
+  return toolName === "tool_call" || Boolean(isScript);
+}
+
 // Describes a call that may have failed, once. Whether it did is the hook's to judge.
 function suspectCall(session, { toolName, args, toolCallId, result, isError }) {
+  if (isWrapper(toolName, args)) return;
   const { content, details } = result;
   const { exitCode, error, status } = details ?? {};
   const mayHideExit = toolName === "exec" && /[|;\n]/.test(args?.command ?? "");
