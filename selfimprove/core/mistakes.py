@@ -4,44 +4,16 @@
 names. So a mistake holds only words of the call, never of its output.
 """
 
-import itertools
 import posixpath
 import re
-from collections.abc import Container, Iterator
-from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple
 
-from selfimprove.core import complaints, shell
+from selfimprove.core import complaints, parts, shell
 from selfimprove.core.complaints import About, Complaint
-from selfimprove.core.guards import commands, files, git, paths
+from selfimprove.core.guards import files
 from selfimprove.core.guards.calls import Call
-from selfimprove.core.guards.fields import ELSEWHERE
+from selfimprove.core.parts import Kind, Owned, Part
 from selfimprove.core.shell_syntax import Command
-
-
-class Kind(StrEnum):
-    PROGRAM = "program"
-    MODULE = "module"  # one that an interpreter was told to run or to import
-    OPTION = "option"
-    WORD = "word"  # a subcommand, a field or a value
-    SCRIPT = "script"  # a task that the project in a folder defines
-    FRAGMENT = "fragment"  # a name inside a query
-    ARGUMENT = "argument"  # a tool's, as `name` or `name=value`
-    QUOTING = "quoting"  # a character that the shell takes for its own
-    ESCAPE = "escape"  # a `!` that reaches the program as `\!`
-    PATH = "path"
-    DIRECTORY = "directory"
-    IGNORED = "ignored"
-    SIZE = "size"  # a file read whole
-    FOLDER = "folder"  # where the command ran
-
-
-class Part(NamedTuple):
-    kind: Kind
-    text: str  # a path is absolute
-    owner: tuple[str, ...] = ()  # the program with its subcommands, or the tool
-    folder: str = ""  # where the command ran, if that decides whether it works
 
 
 class Mistake(NamedTuple):
@@ -53,41 +25,17 @@ class Mistake(NamedTuple):
     is_signed: bool = False  # the complaint starts with the name of a program in the line
 
 
-_Owned = list[tuple[Command | None, list[Part]]]
-
-
-RANGES = ("limit", "offset", "pages", "view_range")  # a reading tool's arguments for a part
-_TASK_RUNNERS = frozenset({
-    "bun", "composer", "gradle", "gradlew", "grunt", "gulp", "just", "make", "mise", "npm", "pnpm",
-    "rake", "task", "yarn",
-})  # fmt: skip
-_INTERPRETER = re.compile(r"(?:python|node|ruby|perl|php|bash|sh|zsh|tsx)[\d.]*")
-_NAME = re.compile(r"[A-Za-z][\w.:+@/-]{0,79}")
-_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
-_IMPORT = re.compile(r"(?m)(?:^|;)\s*(?:from (\w+)|import ([\w, ]+))")
-_IDENTIFIER = re.compile(r"[A-Za-z_]\w{5,}")
-_SETS_THE_SCENE = ("source", ".", "eval", "export", "nvm", "conda", "pyenv")
-_IN_WORDS = (Kind.OPTION, Kind.WORD, Kind.SCRIPT, Kind.FRAGMENT, Kind.ESCAPE)
-_CONTAINERS = ("docker", "docker-compose", "kubectl", "nerdctl", "oc", "podman")
 _COMPILERS = ("cargo", "deno", "dotnet", "go", "swift")  # their `run` starts the project's program
 # The complaints that failing tests print are their program's, whatever words the call has.
 _FAILED_TESTS = re.compile(r"(?m)^(?:--- FAIL|FAILED |test result: FAILED)|\b\d+ fail(?:ed|ing)\b")
-_ASKED_AFTER = (Kind.PROGRAM, Kind.MODULE, Kind.PATH)  # as in `cat x || echo none`
-# What a shell makes its own in an unquoted word. `^` is the word's start.
-_SPECIAL = ("^==", "=*", "[", "(", "?", ":*", "@*")
-
-
-def parts(call: Call) -> Iterator[Part]:
-    """List everything about a call that an error could blame."""
-    return (part for _, found in _parts_by_command(call) for part in found)
 
 
 def blame(call: Call, output: str) -> list[Mistake]:
     """List the parts of a call that its output complains of."""
     found: dict[Part, Mistake] = {}
-    owned: _Owned = []
+    owned: Owned = []
     for complaint in complaints.find(output):
-        owned = owned or _parts_by_command(call)
+        owned = owned or parts.by_command(call)
         signed = [it for it in owned if it[0] and _signs(it[0], complaint)]
         is_about_words = complaint.about in (About.SYNTAX, About.VALUE)
         if is_about_words and not signed and _FAILED_TESTS.search(output):
@@ -96,37 +44,6 @@ def blame(call: Call, output: str) -> list[Mistake]:
         if mistake := _blamed(complaint, owned if is_the_shells else signed or owned, call, output):
             found.setdefault(mistake.part, mistake._replace(is_signed=bool(signed)))
     return list(found.values())
-
-
-def proven(call: Call, known: Container[Part] = ()) -> Iterator[Part]:
-    """List the parts that a call's success shows to work, with the folders above its paths.
-
-    The `known` parts, which it has listed for earlier calls, are left out.
-    """
-    for part in _needed(call, with_words=True):
-        if part in known:
-            continue
-        if part.kind is Kind.PATH:
-            above = (Part(Kind.PATH, path) for path in _with_parents(part.text))
-            yield from itertools.takewhile(lambda it: it not in known, above)
-        else:
-            yield part
-
-
-def proves(call: Call, part: Part) -> bool:
-    """Tell whether a part is among those that `proven` lists, without listing them all."""
-    found = _needed(call, with_words=part.kind in _IN_WORDS)
-    if part.kind is Kind.PATH:
-        return any(it.kind is Kind.PATH and paths.relative(it.text, part.text) for it in found)
-    return part in found
-
-
-def _needed(call: Call, *, with_words: bool) -> Iterator[Part]:
-    """List a call's parts, except those whose failure its line provides for."""
-    for command, found in _parts_by_command(call, with_words=with_words):
-        spared: tuple[Kind, ...] = _ASKED_AFTER if command and command.may_fail else ()
-        spared += _IN_WORDS if command and command.has_fallback else ()
-        yield from (part for part in found if part.kind not in spared)
 
 
 def can_hide(call: Call) -> bool:
@@ -157,165 +74,9 @@ def hidden(call: Call, output: str) -> list[Mistake]:
     return [it for it in blame(call, output) if is_hidden(it, call)] if can_hide(call) else []
 
 
-def owner_of(command: Command) -> tuple[str, ...]:
-    """Name what a command runs: `gh pr view`, `git show`, `python3 -m pytest`, `node cli.js`."""
-    if not (words := command.invocation):
-        return ()
-    name = command.program
-    if name == "git":
-        return ("git", *git.subcommand(command)[:1])
-    if name in shell.UTILITIES:
-        return (name,)
-    if _INTERPRETER.fullmatch(name):
-        is_module = words[1:2] == ("-m",)
-        is_script = words[1:] and not words[1].startswith("-")
-        return (name, *words[1 : 3 if is_module else 2 if is_script else 1])
-    owner = [name]
-    for word in words[1:3]:
-        if not _SUBCOMMAND.fullmatch(word):
-            break
-        owner.append(word)
-    return tuple(owner)
-
-
-def _parts_by_command(call: Call, *, with_words: bool = True) -> _Owned:
-    """List each command of a call with the parts of it that an error could blame."""
-    owned: _Owned = []
-    is_plain = True  # nothing has changed where the shell finds programs
-    for command in call.commands:
-        looked_up = _looked_up(command) if is_plain else ()
-        words = _argument_parts(command) if with_words else ()
-        owned.append((command, [*looked_up, *_command_parts(command), *words]))
-        is_plain &= command.words[0] not in _SETS_THE_SCENE
-    return owned or [(None, list(_tool_parts(call)))]
-
-
-def _tool_parts(call: Call) -> Iterator[Part]:
-    """Yield the paths and arguments of a tool call that an error could blame."""
-    if call.line or call.tool_edits:
-        yield from (Part(Kind.PATH, edit.path) for edit in call.tool_edits)
-        return
-    owner = (call.tool,)
-    for path in call.tool_reads:
-        yield Part(Kind.PATH, path)
-        yield Part(Kind.DIRECTORY, path, owner)
-        if not any(call.arguments.get(name) is not None for name in RANGES):
-            yield Part(Kind.SIZE, path, owner)
-    if not call.tool_reads:
-        for name, value in call.arguments.items():
-            yield Part(Kind.ARGUMENT, str(name), owner)
-            if isinstance(value, str) and _NAME.fullmatch(value):
-                yield Part(Kind.ARGUMENT, f"{name}={value}", owner)
-
-
-def _command_parts(command: Command) -> Iterator[Part]:
-    """Yield the parts of a command, such as paths and quoting, that an error could blame."""
-    owner = owner_of(command)
-    if not owner:
-        return
-    bare = "".join([f"\0^{word}" for word in command.bare if "$" not in word])
-    yield from (Part(Kind.QUOTING, text) for text in _SPECIAL if text in bare)
-    if not _runs_elsewhere(command):
-        yield from (Part(Kind.PATH, path) for path in files.named_by(command) if "*" not in path)
-    if folder := _own_folder(command):
-        yield Part(Kind.FOLDER, "", owner[:2], folder)
-    if owner == ("git", "add") and not commands.has_any("--force", command):
-        for path in files.named_by(command):
-            yield from (Part(Kind.IGNORED, it, owner) for it in _with_parents(path))
-
-
-def _runs_elsewhere(command: Command) -> bool:
-    """Tell whether a command's words are for another machine or a container, with its own files."""
-    is_contained = command.program in _CONTAINERS and {"exec", "run"} & set(command.invocation)
-    return bool(is_contained) or command.program in ("adb", "ssh", "wsl")
-
-
-def option_before(word: str, command: Command) -> str:
-    """Give the option whose value a word, or a list with that word, may be."""
-    for before, value in itertools.pairwise(command.invocation):
-        option, is_joined, joined = value.partition("=")
-        if is_joined and option.startswith("-") and word in joined.split(","):
-            return option
-        if word in value.split(","):
-            return before if re.fullmatch(r"--?[A-Za-z][\w-]*", before) else ""
-    return ""
-
-
-def _own_folder(command: Command) -> str:
-    """Give the folder whose project a command works on, or "" if an option names another."""
-    is_elsewhere = any(word.partition("=")[0] in ELSEWHERE for word in command.invocation)
-    return "" if is_elsewhere else command.folder or ""
-
-
-def _argument_parts(command: Command) -> Iterator[Part]:
-    """Yield the options and words of a command that an error could blame."""
-    owner, folder = owner_of(command), _own_folder(command)
-    for index, word in enumerate(command.invocation[1:], 1):
-        if word.startswith("-") and "--" in command.invocation[:index]:  # another program's option
-            yield from _word_parts(word, (*owner, "--"), folder)
-            continue
-        # What comes before a subcommand owns it, and each shorter name owns what follows too.
-        is_early = word in owner[1:] and index <= len(owner) + (2 if owner[0] == "git" else 0)
-        full = owner[: owner.index(word, 1)] if is_early else owner
-        yield from _owned_word_parts(word, full, folder)
-
-
-@lru_cache(maxsize=4096)  # most words come again and again
-def _owned_word_parts(word: str, owner: tuple[str, ...], folder: str) -> tuple[Part, ...]:
-    owners = (owner[:length] for length in range(len(owner), 0, -1))
-    return tuple(part for it in owners for part in _word_parts(word, it, folder))
-
-
-def _looked_up(command: Command) -> Iterator[Part]:
-    """List the programs that the shell finds on its PATH, and the modules that those load."""
-    for start in shell.layers(command.words):
-        name = next(iter(command.words[start:]), "")
-        if _NAME.fullmatch(name) and "/" not in name and commands.is_looked_up(name, command):
-            yield Part(Kind.PROGRAM, name)
-            match command.python_run if name == command.program else ():
-                case ["-m", module, *_]:
-                    yield Part(Kind.MODULE, module, (name, "-m"))
-                case ["-c", code, *_]:
-                    for source, names in _IMPORT.findall(code):
-                        for module in re.findall(r"(?:^|,) *(\w+)", source or names):
-                            yield Part(Kind.MODULE, module, (name, "-c"))
-
-
-def _word_parts(word: str, owner: tuple[str, ...], folder: str) -> Iterator[Part]:
-    """Yield the parts of one argument that an error could blame."""
-    if re.search(r"\s", word):
-        if "!=" in word:
-            yield Part(Kind.ESCAPE, "!=", owner[:1])
-        if _takes_queries(owner):
-            yield from (Part(Kind.FRAGMENT, it, owner) for it in set(_IDENTIFIER.findall(word)))
-        return
-    if re.match(r"--?[A-Za-z]", word):
-        option, _, word = word.partition("=")
-        yield Part(Kind.OPTION, option, owner)
-        if re.fullmatch(r"-[A-Za-z]{2,5}", option):
-            yield from (Part(Kind.OPTION, f"-{letter}", owner) for letter in option[1:])
-    for item in filter(_NAME.fullmatch, word.split(",")):
-        if owner[0] not in _TASK_RUNNERS:
-            yield Part(Kind.WORD, item, owner)
-        elif folder:
-            yield Part(Kind.SCRIPT, item, owner, folder)
-
-
-def _takes_queries(owner: tuple[str, ...]) -> bool:
-    """Tell whether a command's longer arguments are queries, rather than prose or programs."""
-    return owner[:2] == ("gh", "api") or bool(re.search("sql|duckdb", owner[0]))
-
-
-def _with_parents(path: str) -> Iterator[str]:
-    """Yield a path, then each folder above it."""
-    while path != (parent := posixpath.dirname(path)):
-        yield path
-        path = parent
-
-
 def _signs(command: Command, complaint: Complaint) -> bool:
     """Say whether the complaint is signed with this command's name."""
-    return complaint.signer in map(posixpath.basename, owner_of(command)[:3])
+    return complaint.signer in map(posixpath.basename, parts.owner_of(command)[:3])
 
 
 _BLAMES = {
@@ -334,10 +95,10 @@ _BLAMES = {
 _RUNS_PROGRAMS = ("env", "nohup", "timeout", "xargs")  # these say "no such file" of a program
 
 
-def _blamed(complaint: Complaint, owned: _Owned, call: Call, output: str) -> Mistake | None:
+def _blamed(complaint: Complaint, owned: Owned, call: Call, output: str) -> Mistake | None:
     """Find the first part that a complaint names. One that names none needs a single suspect."""
     kinds = _BLAMES[complaint.about]
-    suspects = [(part, it) for it, parts in owned for part in parts if part.kind in kinds]
+    suspects = [(part, it) for it, found in owned for part in found if part.kind in kinds]
     if complaint.about is About.PROJECT:
         principals = shell.principals([[part.owner[0]] for part, _ in suspects])
         working = [it for it in suspects if [it[0].owner[0]] in principals]
@@ -359,15 +120,17 @@ def _choose(
     named: list[tuple[Part, Command | None]], complaint: Complaint, output: str
 ) -> Mistake | None:
     """Choose among the commands that have a blamed word: the one that the output speaks of."""
-    if named[0][0].kind in _IN_WORDS:
-        owners = {owner_of(command) for _, command in named if command}
+    if named[0][0].kind in parts.IN_WORDS:
+        owners = {parts.owner_of(command) for _, command in named if command}
         if len(owners) > 1:
             owners = {owner for owner in owners if " ".join(owner) in output}
         if len(owners) != 1:
             return None
-        named = [it for it in named if it[1] and owner_of(it[1]) in owners]
+        named = [it for it in named if it[1] and parts.owner_of(it[1]) in owners]
     part, command = named[0]
-    is_an_operand = part.kind is Kind.WORD and command and not option_before(part.text, command)
+    is_an_operand = (
+        part.kind is Kind.WORD and command and not parts.option_before(part.text, command)
+    )
     if is_an_operand and part.owner[0] in shell.UTILITIES:  # a file, as these have no subcommands
         return None
     return Mistake(part, command, _is_certain(part, complaint))
@@ -404,7 +167,7 @@ def _special_in(word: str) -> str:
     """Find the character that the shell took for its own. A `*` in a path is meant as a pattern."""
     if word.startswith("="):  # zsh names the word without its first `=`
         return "^=="
-    return next((it for it in _SPECIAL if it in word and ("*" in it or "*" not in word)), "")
+    return next((it for it in parts.SPECIAL if it in word and ("*" in it or "*" not in word)), "")
 
 
 def _is_certain(part: Part, complaint: Complaint) -> bool:

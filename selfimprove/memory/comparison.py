@@ -7,9 +7,9 @@ look, so a likely one counts.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, pairwise, product, takewhile
+from itertools import chain, pairwise, product
 
-from selfimprove.memory.statements import Clause, is_cjk, is_number, read, topics, vocabulary
+from selfimprove.memory.statements import Clause, is_cjk, read, topics, vocabulary
 
 _COPULAS = vocabulary("am are is was were")
 # After one of these stands a value, of which there is seldom more than one.
@@ -39,6 +39,11 @@ def repeats(fact: str, entry: str) -> bool:
     said, held = _gists(fact), _gists(entry)
     starts = range(len(held) - len(said) + 1) if said and said[0] in held else ()
     return fact == entry or any(held[start : start + len(said)] == said for start in starts)
+
+
+def overlaps(one: str, other: str) -> bool:
+    """Tell whether two texts have a clause in common."""
+    return one == other or any(map(_gists(one).__contains__, _gists(other)))
 
 
 def contradicts(one: str, other: str) -> bool:
@@ -116,13 +121,7 @@ def _likeness(a: Clause, b: Clause) -> tuple[int, bool]:
 
 @lru_cache(maxsize=20_000)
 def _gists(text: str) -> tuple[tuple[bool, tuple[str, ...]], ...]:
-    return tuple(map(_gist, read(text)))
-
-
-def _gist(clause: Clause) -> tuple[bool, tuple[str, ...]]:
-    """Reduce a clause to whether it says "not", and its words in the singular."""
-    singular = (word.removesuffix("s") if len(word) > 4 else word for word in clause.words)
-    return clause.says_not, tuple(singular)
+    return tuple(clause.gist for clause in read(text))
 
 
 def _clash(a: Clause, b: Clause) -> bool:
@@ -130,7 +129,7 @@ def _clash(a: Clause, b: Clause) -> bool:
     if a.is_denial != b.is_denial:
         shared, sizes = len(a.telling & b.telling), sorted([len(a.telling), len(b.telling)])
         return shared >= 0.75 * sizes[0] and (shared > 1 or sizes[1] <= 3)
-    if _gist(a) == _gist(b):
+    if a.gist == b.gist:
         return False
     signs = (_other_number, _other_value, _other_state, _other_holder)
     return any(sign(a, b) for sign in signs) or _moves_on(a, b) or _moves_on(b, a)
@@ -143,7 +142,7 @@ def _may_clash(a: Clause, b: Clause) -> bool:
 
 def _other_number(a: Clause, b: Clause) -> bool:
     """Tell whether a number differs: "the API listens on port 80", "it runs on port 8080"."""
-    ours, theirs = ({word for word in one.words if is_number(word)} for one in (a, b))
+    ours, theirs = a.numbers, b.numbers
     if ours <= theirs or theirs <= ours or _about_others(a, b):
         return False
     left, right = a.telling - ours, b.telling - theirs
@@ -153,7 +152,7 @@ def _other_number(a: Clause, b: Clause) -> bool:
     return shared > 1 and not _beside(a, ours - theirs).isdisjoint(_beside(b, theirs - ours))
 
 
-def _beside(clause: Clause, numbers: set[str]) -> set[str]:
+def _beside(clause: Clause, numbers: frozenset[str]) -> set[str]:
     """Return the words that stand next to these numbers in a clause."""
     pairs = (set(pair) for pair in pairwise(clause.words))
     return {word for pair in pairs if pair & numbers for word in pair} - numbers - _LINKS
@@ -171,10 +170,11 @@ def _other_value(a: Clause, b: Clause) -> bool:
     if _about_others(a, b) and _STATUSES.intersection(a.words[-end:]):
         return False
     before = a.words[start - 1] if start else ""
-    if a.is_denial or before in _ADDITIVE or before.removesuffix("s") in _ADDITIVE:
+    is_additive = before in _ADDITIVE or before.removesuffix("s") in _ADDITIVE
+    if a.is_denial or is_additive or start + end < 2:
         return False
     shorter, longer = sorted([_size(ours), _size(theirs)])
-    return start + end > 1 and longer <= 2 and (shorter <= 1 or before in _LINKS)
+    return longer <= 2 and (shorter <= 1 or before in _LINKS)
 
 
 def _is_swap(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
@@ -208,6 +208,7 @@ def _other_holder(a: Clause, b: Clause) -> bool:
     return False
 
 
+@lru_cache(maxsize=20_000)
 def _sides(clause: Clause) -> list[tuple[set[str], set[str]]]:
     """Return the two sides of "X is Y", both ways round, unless Y only describes X."""
     at = next((at for at, word in enumerate(clause.words) if word in _COPULAS), 0)
@@ -218,7 +219,9 @@ def _sides(clause: Clause) -> list[tuple[set[str], set[str]]]:
 
 def _moves_on(news: Clause, old: Clause) -> bool:
     """Tell whether one moves on from what the other says: "the site moved to Fly"."""
-    at = next((at for at, word in enumerate(news.words) if word in _MOVES), 0)
+    if _MOVES.isdisjoint(news.words):
+        return False
+    at = next(at for at, word in enumerate(news.words) if word in _MOVES)
     subject = tuple(word for word in news.words[:at] if word not in _AUXILIARIES)
     said, target = old.words[len(subject) :], news.words[at + 1 :]
     if not (subject and target and old.words[: len(subject)] == subject and said):
@@ -244,8 +247,8 @@ def _subject(clause: Clause) -> tuple[str, ...]:
 
 def _common(ours: tuple[str, ...], theirs: tuple[str, ...]) -> int:
     """Count the words that two lists share at their start."""
-    pairs = zip(ours, theirs, strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
 
 
 def _size(words: tuple[str, ...]) -> float:

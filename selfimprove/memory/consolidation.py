@@ -80,7 +80,7 @@ def _packed(group: Group) -> list[tuple[Group, str]]:
     packs: list[tuple[Group, str]] = []
     for entry in group:
         for at, (pack, text) in enumerate(packs):
-            joined = _joined(text, entry.text)
+            joined = _joined(pack, text, entry.text)
             if len(joined) <= limits.MEMORY_LENGTH and not _clashes(entry, pack):
                 packs[at] = [*pack, entry], joined
                 break
@@ -89,8 +89,10 @@ def _packed(group: Group) -> list[tuple[Group, str]]:
     return [(pack, text) for pack, text in packs if len(pack) > 1]
 
 
-def _joined(text: str, more: str) -> str:
-    """Join two texts, or keep only the one that already says both."""
+def _joined(pack: Group, text: str, more: str) -> str:
+    """Join a pack's text and one more, or keep only the one that already says both."""
+    if not any(comparison.overlaps(more, it.text) for it in pack):  # spares reading the joined text
+        return comparison.join(text, more)
     if comparison.repeats(more, text):
         return text
     return more if comparison.repeats(text, more) else comparison.join(text, more)

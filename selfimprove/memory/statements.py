@@ -53,13 +53,15 @@ _VAGUE = vocabulary(
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clause:
     words: tuple[str, ...]  # in order, without fillers and denials
     says_not: bool
     is_denial: bool
     is_news: bool  # it says that something has changed
     telling: frozenset[str]  # the stems of what it is about
+    numbers: frozenset[str]
+    gist: tuple[bool, tuple[str, ...]]  # whether it says "not", and its words in the singular
 
 
 @lru_cache(maxsize=20_000)
@@ -85,9 +87,10 @@ def is_number(word: str) -> bool:
 
 
 def is_cjk(word: str) -> bool:
-    return re.fullmatch(f"[{_CJK}]", word) is not None
+    return not word.isascii() and re.fullmatch(f"[{_CJK}]", word) is not None
 
 
+@lru_cache(maxsize=20_000)  # a joined entry has the clauses of its parts
 def _clause(text: str) -> Clause:
     """Read one clause: its words, and whether it denies or reports a change."""
     written = [word for found in _WORD.findall(text) if (word := found.rstrip(".:"))]
@@ -100,6 +103,8 @@ def _clause(text: str) -> Clause:
         is_denial=says_not != (len(meant) < len(words)),
         is_news=not _CHANGES.isdisjoint(written),
         telling=_telling([word for word in meant if word.removesuffix("s") not in _VAGUE]),
+        numbers=frozenset(filter(is_number, words)),
+        gist=(says_not, tuple(it.removesuffix("s") if len(it) > 4 else it for it in words)),
     )
 
 

@@ -62,8 +62,9 @@ def brief(actor):
 
 def group(actor):
     """Choose what to join, as a worker does that has read no entry yet."""
-    for cached in (statements.read, statements.topics, comparison._gists, comparison._subject):
-        cached.cache_clear()
+    for module in (statements, comparison):
+        for cached in (it for it in vars(module).values() if hasattr(it, "cache_clear")):
+            cached.cache_clear()
     assert [consolidation._packed(it) for it in consolidation._groups(actor.project)]
 
 

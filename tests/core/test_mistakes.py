@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from selfimprove.core import mistakes
+from selfimprove.core import mistakes, parts
 from selfimprove.core.guards import calls
 from tests.support.complaints import BLAMED, NOT_BLAMED
 
@@ -56,12 +56,14 @@ _TEXT = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=12).ma
 @given(_TEXT, _TEXT)
 def test_whatever_the_output_says_only_a_part_of_the_call_is_blamed(line, output):
     call = calls.shell(line, "/repo")
-    assert {it.part for it in mistakes.blame(call, output)} <= set(mistakes.parts(call))
+    assert {it.part for it in mistakes.blame(call, output)} <= {
+        it for _, found in parts.by_command(call) for it in found
+    }
 
 
 def test_known_parts_are_left_out_of_what_a_success_proves_and_no_others():
     earlier, later = (calls.shell(f"git log --stat src/{it}", "/repo") for it in ("a.py", "b/c.py"))
-    known = set(mistakes.proven(earlier))
-    new = set(mistakes.proven(later, known))
-    assert new == set(mistakes.proven(later)) - known
+    known = set(parts.proven(earlier))
+    new = set(parts.proven(later, known))
+    assert new == set(parts.proven(later)) - known
     assert {it.text for it in new if it.kind == "path"} == {"/repo/src/b", "/repo/src/b/c.py"}

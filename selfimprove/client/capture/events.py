@@ -60,9 +60,9 @@ def describe(tool: str, arguments: object) -> str:
     if isinstance(arguments, dict):
         named = next(filter(None, map(arguments.get, _PATCHES if is_patch else _TARGETS)), None)
         arguments = named or (tools.patch_in(arguments) if is_patch else None)
+    if isinstance(arguments, str) and not is_patch:
+        return arguments
     match arguments:
-        case str(command) if not is_patch:
-            return command
         case str(patch) | ["apply_patch", str(patch)]:
             files = [line for line in patch.splitlines() if line.startswith(_PATCHED_FILE)]
             return " ".join(line.partition(": ")[2] for line in files)

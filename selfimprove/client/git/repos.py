@@ -8,7 +8,7 @@ import os
 import re
 
 from selfimprove.client.config import short_hash
-from selfimprove.core import home
+from selfimprove.core import home, home_location
 from selfimprove.core.repos import normalise
 
 _WORKTREES = "worktrees"
@@ -63,7 +63,11 @@ def remember_worktrees(cwd: str) -> None:
 
 def _note_of(worktree: str) -> str:
     """Return the path of the file that remembers a worktree's repo."""
-    return os.path.join(home.location(), _WORKTREES, short_hash(worktree))
+    return os.path.join(_notes(), short_hash(worktree))
+
+
+def _notes() -> str:
+    return os.path.join(home_location.path(), _WORKTREES)
 
 
 def _locate(cwd: str) -> tuple[str, str | None]:
@@ -73,9 +77,10 @@ def _locate(cwd: str) -> tuple[str, str | None]:
     """
     if not os.path.isabs(cwd) or "\0" in cwd:
         return cwd, None
-    folder = os.path.realpath(cwd)
+    folder, has_notes = os.path.realpath(cwd), os.path.isdir(_notes())
     while not os.path.exists(git_dir := os.path.join(folder, ".git")):
-        if not os.path.isdir(folder) and os.path.isdir(main := _read(_note_of(folder))):
+        may_be_noted = has_notes and not os.path.isdir(folder)
+        if may_be_noted and os.path.isdir(main := _read(_note_of(folder))):
             return _locate(main)
         if folder == os.path.dirname(folder):
             return cwd, None

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from selfimprove.client.learner import templates
 from selfimprove.client.learner.suspects import Suspect, is_outside
-from selfimprove.core import mistakes
+from selfimprove.core import parts
 from selfimprove.core.guards import files, paths
 from selfimprove.core.guards.calls import Call
 from selfimprove.core.guards.fields import ELSEWHERE
-from selfimprove.core.mistakes import Kind
+from selfimprove.core.parts import Kind
 from selfimprove.core.shell_syntax import Command
 
 _MOST_WORDS = 6  # a longer change is another command, and says more about the task than the fix
@@ -127,7 +127,7 @@ def _other_words(suspect: Suspect, failed: Sequence[str], command: Command) -> I
     if kind not in (Kind.OPTION, Kind.WORD, Kind.SCRIPT) or command.program != owner[0]:
         return
     old, new = _items(failed), _items(command.words)
-    other, owner = mistakes.owner_of(command), tuple(word for word in owner if word != "--")
+    other, owner = parts.owner_of(command), tuple(word for word in owner if word != "--")
     if other[: len(owner)] != owner:
         if kind is Kind.WORD and suspect.is_certain and text in " ".join(new):
             yield Fix("It worked through `{}`.", other, _SAME - 1)

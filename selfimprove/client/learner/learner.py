@@ -13,10 +13,11 @@ from selfimprove.client.capture.outcomes import Outcome, Verdict
 from selfimprove.client.learner import fixes, mentions, suspects, templates
 from selfimprove.client.learner.suspects import Suspect, Watch
 from selfimprove.client.transcripts.steps import ToolCall
-from selfimprove.core import limits, mistakes, safety, shell
+from selfimprove.core import limits, mistakes, parts, safety, shell
 from selfimprove.core.guards import calls, files, paths, validation
 from selfimprove.core.guards.calls import Call
-from selfimprove.core.mistakes import Kind, Mistake, Part
+from selfimprove.core.mistakes import Mistake
+from selfimprove.core.parts import Kind, Part
 from selfimprove.core.text import clean
 
 # Words that may stand in a lesson: nothing that could end its quotes, or start a line.
@@ -68,7 +69,7 @@ def proves(call: Call, top: str, part: Part) -> bool:
         part = part._replace(text=files.absolute(top, part.text))
     elif part.folder:
         part = part._replace(folder=files.absolute(top, part.folder))
-    return mistakes.proves(call, part)
+    return parts.proves(call, part)
 
 
 def _redact(text: str, _cwd: str) -> str:
@@ -160,7 +161,7 @@ class Learner:
             suspect = Suspect(part, needle, mistake.is_certain, missing=mistake.missing)
             suspect.has_dashes = bool(command and "--" in command.invocation)
             if command and part.kind is Kind.WORD and command.program != "git":
-                suspect.option = mistakes.option_before(part.text, command)
+                suspect.option = parts.option_before(part.text, command)
             return suspect
         is_outside = suspects.is_outside(part.text)
         if part.text == "." or (is_outside and _TEMPORARY.match(part.text)):
@@ -175,7 +176,7 @@ class Learner:
         elif command and part.kind is Kind.PATH:
             if mistake.part.text not in files.read_by(command):
                 suspect.program = shlex.join(
-                    mistakes.owner_of(command)[: 1 + (command.program == "git")]
+                    parts.owner_of(command)[: 1 + (command.program == "git")]
                 )
             self._note_wrong_folder(suspect, paths.relative(command.folder or "", seen.top))
         return suspect
@@ -248,10 +249,10 @@ class Learner:
                 continue
             watch = suspect.watch
             is_watched = bool(watch and watch.context == context and seen.chosen >= watch.after)
-            is_near = is_watched or is_mentioned or suspect.needle in mentions.written(call)
             is_news = suspect.doubted <= suspect.last_failed < seen.ended
-            is_mended = is_near and mentions.may_mend(suspect, call, is_mentioned=is_mentioned)
-            if is_news and (is_mended or mentions.may_supply(suspect, call)):
+            if is_news and mentions.may_change(
+                suspect, call, is_mentioned=is_mentioned, is_watched=is_watched
+            ):
                 suspect.doubted = seen.ended
                 self.changes += 1
             if watch and is_watched and seen.id not in watch.seen:

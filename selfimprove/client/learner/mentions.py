@@ -8,7 +8,7 @@ from selfimprove.client.learner import suspects
 from selfimprove.client.learner.suspects import Suspect
 from selfimprove.core.guards import files, tools
 from selfimprove.core.guards.calls import Call
-from selfimprove.core.mistakes import Kind, Part
+from selfimprove.core.parts import Kind, Part
 
 _WHOLE_WORDS = (Kind.PROGRAM, Kind.MODULE, Kind.WORD, Kind.SCRIPT)
 _FOLDER = r"""(?:^|cd |pushd |=)\S*?{}/?["']?(?:[\s;&)]|$)"""  # a folder to work in
@@ -33,7 +33,7 @@ class Index:
 
     def near(self, call: Call, text: str, context: str) -> list[Suspect]:
         """List the suspects that a call names or writes about, and those watching its context."""
-        if self._open and not _SUPPLIES.isdisjoint(call.line.split()):
+        if self._open and not _SUPPLIES.isdisjoint(call.words):
             return self._open
         found = set(filter(text.__contains__, self._needles))
         wanted = self._definable if call.tool_edits else self._needles
@@ -104,34 +104,46 @@ def written(call: Call) -> str:
     return "\n".join([edit.new for edit in call.tool_edits] or tools.strings(call.arguments))
 
 
-def may_supply(suspect: Suspect, call: Call) -> bool:
+def may_change(suspect: Suspect, call: Call, *, is_mentioned: bool, is_watched: bool) -> bool:
+    """Tell whether a suspect's part may work after this call."""
+    is_near = is_watched or is_mentioned or suspect.needle in written(call)
+    is_mended = is_near and _may_mend(suspect, call, is_mentioned=is_mentioned)
+    return is_mended or _may_supply(suspect, call)
+
+
+def _may_supply(suspect: Suspect, call: Call) -> bool:
     """Tell whether a build or an install may have brought what was missing, without naming it."""
     kind, text, owner, _ = suspect.part
-    if _SUPPLIES.isdisjoint(call.line.split()):
+    if _SUPPLIES.isdisjoint(call.words):
         return False
-    working = [it.invocation for it in call.commands if it.program != "git"]
     if kind is Kind.PATH:
-        return bool(_BUILT.search(text)) and any(map(_BUILDS.intersection, working))
-    installs = [words for words in working if _UPGRADES.intersection(words)]
+        return bool(_BUILT.search(text) and _commands_with(_BUILDS, call))
     if kind is Kind.MODULE:  # from a list of requirements
-        return any({"-r", "-e", "."}.intersection(words) for words in installs)
+        return any({"-r", "-e", "."}.intersection(it) for it in _commands_with(_UPGRADES, call))
     if kind in (Kind.OPTION, Kind.WORD):  # a plugin, or a newer version
         name = owner[2] if owner[1:2] == ("-m",) and owner[2:] else owner[0]
+        installs = _commands_with(_UPGRADES, call) if name in call.line else []
         return any(word.startswith(name) for words in installs for word in words[2:])
     return False
 
 
-def may_mend(suspect: Suspect, call: Call, *, is_mentioned: bool) -> bool:
+def _commands_with(verbs: frozenset[str], call: Call) -> list[tuple[str, ...]]:
+    """List the words of each command, other than git's, that has one of these verbs."""
+    working = (it.invocation for it in call.commands if it.program != "git")
+    return [words for words in working if not verbs.isdisjoint(words)]
+
+
+def _may_mend(suspect: Suspect, call: Call, *, is_mentioned: bool) -> bool:
     """Tell whether a call may have installed, made or defined what a suspect found missing."""
     kind, needle = suspect.part.kind, suspect.needle
     if kind in (Kind.PROGRAM, Kind.MODULE):
-        if not _INSTALLS.intersection(call.line.split()):
+        if not _INSTALLS.intersection(call.words):
             return False
         installing = [it for it in call.commands if it.program != "git"]
         return any(_INSTALLS.intersection(it.words) for it in installing)
     if kind is Kind.FOLDER:
         made = (posixpath.basename(edit.path) for edit in call.tool_edits)
-        return bool(_CREATES_PROJECT.intersection(call.line.split())) or suspect.missing in made
+        return bool(_CREATES_PROJECT.intersection(call.words)) or suspect.missing in made
     if kind is Kind.IGNORED:
         return any(edit.path.endswith(("/.gitignore", "/exclude")) for edit in call.tool_edits)
     if kind is Kind.PATH:

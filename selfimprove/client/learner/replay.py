@@ -26,7 +26,7 @@ from selfimprove.core.guards.calls import Call
 from selfimprove.core.guards.files import Edit
 from selfimprove.core.guards.policy import LiveGuard
 from selfimprove.core.guards.world import Facts
-from selfimprove.core.mistakes import Part
+from selfimprove.core.parts import Part
 from selfimprove.core.text import clean
 
 _DRIVE = re.compile(r"^([A-Za-z]):[\\/]")
@@ -132,7 +132,7 @@ class _Successes:
     def have(self, part: Part, needle: str) -> bool:
         """Say whether any call that worked so far had this part."""
         start = self._searched.get(part, 0)
-        for index in [at for at, text in enumerate(self._texts[start:], start) if needle in text]:
+        for index in (at for at, text in enumerate(self._texts[start:], start) if needle in text):
             if learner.proves(*self._calls[index], part):
                 self._searched[part] = index
                 return True

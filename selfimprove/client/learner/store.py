@@ -16,9 +16,9 @@ from selfimprove.client.errors import ClientError
 from selfimprove.client.learner import FOLDER, suspects
 from selfimprove.client.learner.learner import Learner
 from selfimprove.client.learner.suspects import Suspect
-from selfimprove.core import home, limits, mistakes
+from selfimprove.core import home, limits, parts
 from selfimprove.core.guards.calls import Call
-from selfimprove.core.mistakes import Part
+from selfimprove.core.parts import Part
 
 # Raise this with any change to parts or suspects, so that every transcript is learned again.
 _VERSION = 1
@@ -106,7 +106,7 @@ class _Successes:
     def add(self, call: Call, top: str) -> None:
         if len(added := self._added.setdefault(top, set())) > _REMEMBERED_PARTS:
             added.clear()
-        added.update(new := set(mistakes.proven(call, added)))
+        added.update(new := set(parts.proven(call, added)))
         self._store.prove(self._hash(suspects.portable(part, top)) for part in new)
 
     def have(self, part: Part, needle: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from selfimprove.core import limits
 from selfimprove.core.guards import paths
-from selfimprove.core.mistakes import Kind, Part
+from selfimprove.core.parts import Kind, Part
 
 PATHS = (Kind.PATH, Kind.DIRECTORY, Kind.IGNORED, Kind.SIZE)
 

@@ -4,10 +4,10 @@ import posixpath
 import shlex
 
 from selfimprove.client.learner.suspects import Suspect, is_outside
-from selfimprove.core import mistakes
+from selfimprove.core import parts
 from selfimprove.core.guards import paths
 from selfimprove.core.guards.fields import ELSEWHERE, Guard
-from selfimprove.core.mistakes import Kind
+from selfimprove.core.parts import Kind
 from selfimprove.core.repairs import folders
 
 _LESSONS = {
@@ -108,7 +108,7 @@ def _for_a_path(suspect: Suspect, pattern: str) -> Guard:
     if kind is Kind.IGNORED:
         return Guard(command="git add", reads=pattern, without="--force")
     if kind is Kind.SIZE:
-        return Guard(tool=owner[0], reads=pattern, without="\n".join(mistakes.RANGES))
+        return Guard(tool=owner[0], reads=pattern, without="\n".join(parts.RANGES))
     if kind is Kind.DIRECTORY:
         return Guard(tool=owner[0], reads=f"{pattern}\n!{pattern}/**")
     return Guard(command=suspect.program, reads=pattern, unless_exists=pattern)

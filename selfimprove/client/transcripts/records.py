@@ -22,7 +22,7 @@ TOO_LONG = Unreadable(f"longer than {LINE_BYTES // 1024**2} MiB")
 def parse(line: bytes | str) -> Record | Unreadable:
     """A line's record, which is empty for a blank line."""
     try:
-        value = from_json(line)  # twice as fast as the standard library
+        value = from_json(line, cache_strings="keys")  # twice as fast as the standard library
     except (TypeError, ValueError):
         # It refuses the half of an emoji that JavaScript leaves when it cuts a string short.
         text = line if isinstance(line, str) else line.decode("utf-8-sig", errors="replace")

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from selfimprove.client.capture.events import Event
@@ -87,7 +88,7 @@ class Scan:
         start, seen = bookmark.restart, bookmark.last_line
         read = readers.named(start.origin.runtime).read
         conversation = Conversation(start.origin, dict(bookmark.ended_jobs), self._triggers)
-        tally = Tally(bookmark.call_counts, self._reporter.repo_of)
+        tally = Tally(bookmark.call_counts, cache(self._reporter.repo_of))
         for line, (offset, record) in enumerate(log.records(start.offset), start.line):
             conversation.offset, conversation.line = offset, line
             if not isinstance(record, Unreadable):

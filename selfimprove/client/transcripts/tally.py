@@ -13,7 +13,7 @@ SPAN = timedelta(minutes=30)
 _COPYING = timedelta(seconds=1)
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
-_Span = tuple[str, str, str, str, datetime]  # a runtime, a session, a context, a repo and a start
+_Span = tuple[str, str, str, str, int]  # a runtime, a session, a context, a repo and a half hour
 
 
 class Tally:
@@ -34,9 +34,9 @@ class Tally:
         origin, at = call.place.origin, _parse(call.time)
         if not at or _is_copy(origin, at) or (repo := self._repo_of(origin)) is None:
             return
-        span = origin.runtime, origin.session, origin.context, repo, at - (at - _EPOCH) % SPAN
+        span = origin.runtime, origin.session, origin.context, repo, (at - _EPOCH) // SPAN
         if (key := self._grown.get(span)) is None:
-            key = self._grown[span] = short_hash(ascii(span))
+            key = self._grown[span] = short_hash(ascii((*span[:-1], _start(span[-1]))))
             is_unique = len(call.id) >= RANDOM_ID_LENGTH
             self.counts.setdefault(key, (short_hash(call.id) if is_unique else key, 0))
         name, calls = self.counts[key]
@@ -45,9 +45,13 @@ class Tally:
     def grown(self) -> list[Event]:
         """Build the call counts that this scan has added to."""
         return [
-            events.call_count(*self.counts[key], runtime, session, repo, start.isoformat())
-            for (runtime, session, _, repo, start), key in self._grown.items()
+            events.call_count(*self.counts[key], runtime, session, repo, _start(at).isoformat())
+            for (runtime, session, _, repo, at), key in self._grown.items()
         ]
+
+
+def _start(half_hour: int) -> datetime:
+    return _EPOCH + half_hour * SPAN
 
 
 def _is_copy(origin: Origin, at: datetime) -> bool:
@@ -57,9 +61,9 @@ def _is_copy(origin: Origin, at: datetime) -> bool:
 
 
 def _parse(time: str) -> datetime | None:
-    """Parse a time into UTC, or return None if it has no zone or is implausible."""
+    """Parse a time, or return None if it has no zone or is implausible."""
     try:
         moment = datetime.fromisoformat(time)
     except ValueError:
         return None
-    return moment.astimezone(UTC) if moment.tzinfo and 2000 <= moment.year < 3000 else None
+    return moment if moment.tzinfo and 2000 <= moment.year < 3000 else None

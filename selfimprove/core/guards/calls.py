@@ -29,11 +29,13 @@ class Call:
         return shell_syntax.parse(self.line, self.cwd) if self.line else ()
 
     @cached_property
-    def edits(self) -> tuple[Edit, ...]:
-        """List what the call writes by hand: with an edit tool, a patch, `sed -i` or `echo`.
+    def words(self) -> frozenset[str]:
+        """Split the line at its spaces, for a test that may spare a parse."""
+        return frozenset(self.line.split())
 
-        > file`.
-        """
+    @cached_property
+    def edits(self) -> tuple[Edit, ...]:
+        """List what the call writes by hand: with an edit tool, a patch, `sed -i` or `>`."""
         return self.tool_edits + tuple(files.edited_by(self.commands))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selfimprove.core import complaints
 from selfimprove.core.complaints import About
-from selfimprove.core.mistakes import Kind
+from selfimprove.core.parts import Kind
 from selfimprove.core.repairs.evidence import Call, Evidence, Repair, holds, is_quotable
 
 _NOUN = re.compile(

@@ -15,8 +15,10 @@ from selfimprove.core.corrections import is_relayed
 
 # A file may open with these, or hold nothing else.
 _BOOKKEEPING = (
-    "agent-name", "ai-title", "attachment", "custom-title", "file-history-snapshot", "last-prompt",
-    "mode", "permission-mode", "pr-link", "progress", "queue-operation", "summary", "system",
+    "agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route",
+    "api-request-shape", "atis-latch", "attachment", "call-started", "cost-state", "custom-title",
+    "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
+    "queue-operation", "summary", "system", "tools-used",
 )  # fmt: skip
 _BLOCKS = (
     "document", "image", "redacted_thinking", "server_tool_use", "text", "thinking", "tool_result",

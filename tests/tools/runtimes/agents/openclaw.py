@@ -57,7 +57,7 @@ class OpenClaw(Agent):
 
     def in_background(self, command):
         def poll(request):
-            job = re.findall(r"\(session ([\w-]+),", request)[-1]
+            job = re.findall(r'(?:\(session |sessionId\\":\\")([\w-]+)', request)[-1]
             return self.call("process", action="poll", sessionId=job, timeout=30_000)
 
         return [self.call("exec", command=command, background=True), poll]
