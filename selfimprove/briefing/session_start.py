@@ -1,8 +1,9 @@
 """What an agent is told when its session starts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import TypeVar
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -11,9 +12,10 @@ from learnings.models import Event, Learning, Lesson
 from learnings.recall import answer, blocks
 from reviews.fixes import catalogue
 from reviews.inbox import escalations
+from selfimprove.briefing import restatements
 from selfimprove.core import limits
 from selfimprove.core.vocabulary import Severity
-from selfimprove.memory import comparison, listing
+from selfimprove.memory import listing
 from selfimprove.memory.models import Memory
 from selfimprove.rules import listing as rules
 from selfimprove.rules.models import Rule
@@ -24,6 +26,8 @@ _FOR_ESCALATIONS = 1 / 5
 _FOR_LESSONS = 1 / 3
 
 _URGENT = Q(severity__in=[Severity.CRITICAL, Severity.HIGH]) | Q(regressed=True)
+
+Item = TypeVar("Item", Lesson, Rule)
 
 
 @dataclass(frozen=True)
@@ -44,31 +48,39 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
 
     What one leaves, the others may use.
     """
-    own = [] if request.shared else list(rules.pushable(request.actor, request.repo))
+    offer, waiting = recall.at_session_start(request), _urgent(request, now)
+    own = _unsaid(_own_rules(request), offer.loaded)
     stated, first_rules = rules.section(own, int(blocks.room(request.budget) * _FOR_RULES))
     room = blocks.room(request.budget) - first_rules.size
-    offer, waiting = recall.at_session_start(request), _urgent(request, now)
     changed = {rule.learning_id for rule in stated}
-    offer = replace(
-        offer, lessons=_distinct([it for it in offer.lessons if it.learning_id not in changed])
-    )
+    offered = [it for it in offer.lessons if it.learning_id not in changed]
+    offer = replace(offer, lessons=_unsaid(offered, [*stated, *offer.loaded]))
     certain, fewest_lessons = answer.section(offer, request.limit, int(room * _FOR_LESSONS))
     _, fewest_questions = _questions(waiting, int(room * _FOR_ESCALATIONS))
 
     for_memory = room - fewest_lessons.size - fewest_questions.size
     entries, memory = _memory(request, for_memory, [*certain, *stated, *offer.loaded])
-    told = [one for one in offer.lessons if _is_said(one.text, entries)]
-    offer = replace(offer, lessons=[one for one in offer.lessons if one not in told])
+    offer = replace(offer, lessons=_unsaid(offer.lessons, entries))
     lessons, advice = answer.section(
         offer, request.limit, room - memory.size - fewest_questions.size
     )
     urgent, questions = _questions(waiting, room - memory.size - advice.size)
     left = room - memory.size - advice.size - questions.size + first_rules.size
-    _, all_rules = rules.section(own, left)
+    further = _unsaid(own[len(stated) :], [*lessons, *entries])
+    _, all_rules = rules.section(stated + further, left)
     tools = _tool_errors(request, left - all_rules.size)
     text = blocks.join([all_rules, memory, advice, tools, questions])
+    said: list[Lesson | Memory | Rule] = [*lessons, *entries, *stated, *offer.loaded]
+    told = [it for it in offered if it not in lessons and _is_said(it.text, said)]
     receipt = answer.receipt_for(offer, lessons + told + offer.loaded)
     return Briefing(lessons, text, receipt, entries, urgent)
+
+
+def _own_rules(request: recall.RecallRequest) -> list[Rule]:
+    """List the person's first rules: more than can fit, but few enough to compare them all."""
+    pushable = [] if request.shared else list(rules.pushable(request.actor, request.repo))
+    first, _ = rules.section(pushable, 2 * request.budget)
+    return first
 
 
 def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
@@ -80,13 +92,16 @@ def _tool_errors(request: recall.RecallRequest, room: int) -> blocks.Section:
 
 
 def _is_said(text: str, others: Iterable[Lesson | Memory | Rule]) -> bool:
-    """Say whether the text repeats one of the others."""
-    return any(comparison.repeats(text, other.text) for other in others)
+    return restatements.is_said(text, (other.text for other in others))
 
 
-def _distinct(lessons: list[Lesson]) -> list[Lesson]:
-    """Leave out each lesson that repeats an earlier one."""
-    return [one for place, one in enumerate(lessons) if not _is_said(one.text, lessons[:place])]
+def _unsaid(items: Iterable[Item], said: Sequence[Lesson | Memory | Rule]) -> list[Item]:
+    """Leave out each item that repeats an earlier one, or what is said already."""
+    kept: list[Item] = []
+    for item in items:
+        if not _is_said(item.text, [*said, *kept]):
+            kept.append(item)
+    return kept
 
 
 def _memory(
