@@ -6,7 +6,7 @@ Only the offline `Scanner` is used. Nothing is ever sent to a vendor to be valid
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from django.conf import settings
 from kingfisher_sdk import Finding, Rules, Scanner
@@ -29,12 +29,12 @@ _building = threading.Lock()
 
 def clean(text: str, limit: int) -> str:
     """Make text fit to store, with both layers of redaction and the project's own terms."""
-    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_secrets)))
+    return core_text.clean(text, limit, partial(redact, find=_find_in_text))
 
 
 def clean_name(text: str, limit: int) -> str:
     """Clean an id or a repo's name, which may look random without being a secret."""
-    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_by_rule)))
+    return core_text.clean(text, limit, partial(redact, find=_find_in_name))
 
 
 def warm_up() -> None:
@@ -42,14 +42,22 @@ def warm_up() -> None:
     _scanner()
 
 
-def _find_all(find_shared: Callable[[str], Iterable[Span]], text: str) -> list[Span]:
-    """Locate secrets with the shared rules, the scanner and the project's terms.
+def _find_in_text(text: str) -> list[Span]:
+    return [*_find(find_secrets, text), *terms.find(text)]
 
-    All read the same text: the scanner knows some secrets only by an id that stands nearby.
+
+def _find_in_name(text: str) -> list[Span]:
+    return [*_find(find_by_rule, text), *terms.find(text)]
+
+
+@lru_cache(maxsize=16)  # a batch's events name the same session, repo, runtime and tool
+def _find(find_shared: Callable[[str], Iterable[Span]], text: str) -> tuple[Span, ...]:
+    """Locate secrets with the shared rules and the scanner.
+
+    Both read the same text: the scanner knows some secrets only by an id that stands nearby.
     """
     ours = list(find_shared(text))
-    scanned = [span for span in _scan(text) if not _is_handled_block(text, span, ours)]
-    return ours + scanned + terms.find(text)
+    return (*ours, *(span for span in _scan(text) if not _is_handled_block(text, span, ours)))
 
 
 def _is_handled_block(text: str, finding: Span, ours: list[Span]) -> bool:

@@ -96,10 +96,11 @@ class Scan:
                 read(record, conversation)
             elif line > seen and len(self.skipped) < limits.SKIPPED_LINES:
                 self.skipped.append((line, record.reason))
-            for call in conversation.calls if line > seen else ():
-                self.tool_calls += 1
-                tally.add(call)
-            conversation.calls.clear()
+            if conversation.calls:
+                for call in conversation.calls if line > seen else ():
+                    self.tool_calls += 1
+                    tally.add(call)
+                conversation.calls.clear()
             if line <= seen:
                 conversation.coverage.unknown.clear()
             if conversation.findings:

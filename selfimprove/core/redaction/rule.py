@@ -22,7 +22,7 @@ QUOTE = r"""(?:\\{0,7}+["'`]|&quot;)"""
 # Between two arguments, in a shell or in a list such as ["--flag", "value"].
 GAP = r"""(?:[ \t]++(?:\\\n[ \t]*+)?|\\{0,7}+["'],\s*+(?=\\{0,7}+["']))"""
 
-_COMMONEST_FIRST = " etaoinsrlcdhupm./gfbyw-:vk_"
+_RAREST_FIRST = "_kv:-wybfg/.mpuhdclrsnioate "  # any other letter is rarer still
 
 
 @cache
@@ -85,7 +85,7 @@ class Rulebook:
         for rule in rules:
             for hint in rule.hints:
                 self._rules[hint].append(rule)
-                self._hints[max(hint, key=_rarity)].add(hint)
+                self._hints[min(hint, key=_RAREST_FIRST.find)].add(hint)
 
     def find(self, text: str) -> Iterator[Span]:
         """Yield the spans found by each rule whose hints the text holds."""
@@ -121,8 +121,3 @@ def _lines_with(text: str, hints: Iterable[str]) -> list[Span]:
             start = merged.pop()[0]
         merged.append((start, end))
     return merged
-
-
-def _rarity(letter: str) -> int:
-    """Rank a letter by how rare it is."""
-    return _COMMONEST_FIRST.index(letter) if letter in _COMMONEST_FIRST else len(_COMMONEST_FIRST)

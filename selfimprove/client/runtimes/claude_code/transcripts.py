@@ -61,7 +61,8 @@ def read(record: Record, conversation: Conversation) -> None:
     conversation.locate(
         session=record.get("sessionId"), cwd=record.get("cwd"), agent=agent, context=context
     )
-    content = blocks(mapping(record.get("message")).get("content"))
+    message = mapping(record.get("message"))
+    content = blocks(message.get("content"))
     _note_unknown(content, conversation)
     if conversation.journal:
         _describe_step(record, conversation.journal)
@@ -69,7 +70,7 @@ def read(record: Record, conversation: Conversation) -> None:
         if record.get("subtype") == "compact_boundary":
             conversation.compacted()
     elif kind == "assistant":
-        conversation.replying(string(mapping(record.get("message")).get("id")))
+        conversation.replying(string(message.get("id")))
         _read_reply(content, conversation)
     elif kind == "attachment":
         _read_queued(record, conversation)
@@ -121,7 +122,8 @@ def _read_result(result: Record, record: Record, conversation: Conversation) -> 
     if job := string(details.get("backgroundTaskId")):
         conversation.backgrounded(call, job)
         return
-    _read_task(mapping(details.get("task")), conversation)
+    if task := mapping(details.get("task")):
+        _read_task(task, conversation)
     if result.get("is_error"):
         verdict = judge_error(call.tool, call.command, text)
         if record.get("toolDenialKind") and verdict.outcome is not Outcome.REJECTED:
