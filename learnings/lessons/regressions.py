@@ -55,6 +55,8 @@ def _judge(repeated: set[Learning], now: datetime) -> None:
     for learning in (one for one in repeated if one.status in (Status.PROMOTED, Status.RESOLVED)):
         if (repeats := sessions_repeated(learning, learning.status_since)) >= limits.DUE_SESSIONS:
             why = f"It was repeated in {repeats} sessions after its lesson was shown."
+            if learning.guards.exists():
+                why += " A call that its guard stopped counts too."
             reopen(learning, f"{why} What would work better?", now)
 
 

@@ -91,7 +91,7 @@ def _fix(advice: _Advice) -> Fix:
     elif sessions:
         basis = "A recovery worked in one session, which is too few to rely on."
     else:
-        basis = "The error shows what was wrong, but no recovery has confirmed it."
+        basis = "This rests on what the error says, which is too little to rely on."
     worked = dict.fromkeys(event.recovery["command"] for event in advice.worked)
     subjects = frozenset(repair.subject for repair in advice.sightings.values())
     return Fix(

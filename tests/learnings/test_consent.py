@@ -36,6 +36,12 @@ def test_an_agents_correction_waits_unseen_by_anyone_else(team):
     assert "npm install" in own_page
 
 
+def test_a_correction_from_an_old_transcript_is_dated_when_it_was_said(team):
+    said = {"id": "old", "type": "correction", "text": WORDS, "occurred_at": "2020-03-04T10:00:00Z"}
+    team.agent.send(said)
+    assert 'datetime="2020-03-04' in team.owner.browser.get(team.url("corrections")).text
+
+
 def test_a_reported_correction_waits_too_and_the_reply_says_so(team):
     report = {"type": "correction", "context": WORDS, "lesson": "Use pnpm."}
     assert "waits for owner" in team.agent.expect(202, "POST", "/learnings", report)["detail"]

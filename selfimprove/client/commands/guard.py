@@ -13,6 +13,7 @@ from selfimprove.client.errors import ClientError, Refused, Unreachable
 from selfimprove.client.git import repos
 from selfimprove.client.guards import allowances, copy, records, tampering
 from selfimprove.client.guards.machine import GuardsView, Machine
+from selfimprove.client.guards.storage import Damaged
 from selfimprove.client.learner import backtest
 from selfimprove.client.transcripts.history import History
 from selfimprove.core import limits
@@ -89,18 +90,22 @@ def list_guards(as_json: bool) -> None:
         server = Server.configured(timeout=limits.CHECK_SECONDS)
         records.send(server)
         page = server.get("/guards", limit=limits.PAGE_ITEMS)
+        page["only_here"] = _only_here({item["key"] for item in page["items"]})
     except Unreachable as error:
         click.echo(f"{error}\nThese are the guards in this machine's copy.", err=True)
         items = [_as_listed(live) for live in copy.load()]
-        page = {"items": items, "count": len(items)}
+        page = {"items": items, "count": len(items), "only_here": []}
     if as_json:
         print_json(page)
         return
     for item in page["items"]:
         click.echo(_describe(item))
+    if page["only_here"]:
+        click.secho("\nOnly on this machine: about its own files, or failed only once", bold=True)
+        click.echo("\n".join(map(_describe, page["only_here"])))
     if more := page["count"] - len(page["items"]):
         click.echo(f"And {more:,} more on the Guards page.", err=True)
-    elif not page["count"]:
+    elif not (page["count"] or page["only_here"]):
         click.echo("No guard yet. Add one with `selfimprove guard add`.", err=True)
 
 
@@ -171,6 +176,13 @@ def off(number: int) -> None:
         raise ClientError(f"Only an owner can switch guard {number} off: {page}") from error
     copy.refresh(server)
     click.echo(f"Guard {number} is off. Other machines hear of it with their next prompt.")
+
+
+def _only_here(served_keys: set[str]) -> list[dict[str, Any]]:
+    """List the learned guards that remind here, and that the server does not have."""
+    with suppress(Damaged):  # `doctor` reports it
+        return [_as_listed(it) for it in copy.load() if not (it.id or it.name in served_keys)]
+    return []
 
 
 def _require_a_person() -> None:

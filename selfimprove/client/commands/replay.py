@@ -108,6 +108,8 @@ def _show_stops(report: playback.Report) -> None:
         click.secho(f"\n{plural(len(waiting), 'guard')} ready for next time", bold=True)
     for lesson in waiting[:_SHOWN]:
         click.echo(f"       {lesson}")
+    if more := len(waiting[_SHOWN:]):
+        click.echo(f"       And {more:,} more.")
 
 
 def _one_line(text: str) -> str:

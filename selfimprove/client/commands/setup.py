@@ -63,7 +63,11 @@ def setup(context: click.Context, paths: tuple[Path, ...], yes: bool) -> None:
 
     if has_history:
         _heading("Your history")
-        if ask("Scan and review it? Failures go to the server, with secrets removed."):
+        click.echo(
+            "A scan sends the server your agents' failures, and the corrections and rules that you "
+            "typed.\nSecrets are removed, and only you see your words unless you share them."
+        )
+        if ask("Scan it, and look for repeats?"):
             context.meta[scan.REVIEW_FOLLOWS] = True
             context.invoke(scan.scan, paths=paths)
             review.run(server)
@@ -108,6 +112,7 @@ def _have_server(ask: Ask, *, offers_service: bool) -> bool:
     elif not is_up:
         process = local_server.start(port)
         click.echo(f"It runs until this machine restarts, or until `kill {process}`.")
+        click.echo("`selfimprove setup` starts it again. Guards hold while it is down.")
     click.echo(f"It is at {Server.configured().url}")
     return True
 
@@ -133,7 +138,8 @@ def _offer_zone(server: Server, ask: Ask) -> None:
     me, zone = server.get("/me"), local_zone.name()
     if not (zone and me["may_want_a_zone"] and zone != me["time_zone"] and local_server.is_ours()):
         return
-    if ask(f"Run the nightly review at {me['review_time'][:5]} in {zone}, not {me['time_zone']}?"):
+    when = f"{me['review_time'][:5]}, {me['time_zone']} time"
+    if ask(f"It looks for repeats every night at {when}. Use your zone, {zone}, instead?"):
         local_server.run("project", "zone", me["project"], zone)
 
 

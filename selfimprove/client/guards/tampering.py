@@ -15,13 +15,13 @@ from selfimprove.core.shell_syntax import Command, resolve
 
 _LIFTS = ("guard allow", "guard off")
 # A person may ask their agent to run these, so they are refused only while some guard blocks.
-_SILENCES = ("connect", "exclude", "hook", "pause", "uninstall")
+_SILENCES = ("connect", "exclude", "hook", "login-link", "pause", "token create", "uninstall")
 _CHANGES_FOLDERS = ("chmod", "mv", "rm", "trash")
 
 
 def triggers() -> list[Trigger]:
     """List the triggers of the calls that `is_attempt` has to see."""
-    lasts = [name.split()[-1] for name in (*_LIFTS, *_SILENCES)]
+    lasts = [prefilter.words(name).split()[-1] for name in (*_LIFTS, *_SILENCES)]
     folder = prefilter.words(" ".join(home.location().parts[-2:])).split()
     return [
         *([[prefilter.LINE, " selfimprove "], [prefilter.LINE, f" {it} "]] for it in lasts),

@@ -112,6 +112,12 @@ def test_a_guard_that_crashes_is_reported_and_the_others_hold(session, site):
     assert "index" in complaint(site)
 
 
+def test_while_a_guard_blocks_an_agent_cannot_make_itself_an_owner(session):
+    session.guard(command="make", action="block")
+    assert session.run("selfimprove token create --project default --role owner")
+    assert session.run("selfimprove login-link")
+
+
 def test_pause_and_exclusions_apply(session, site):
     session.guard(command="make", action="block")
     site.run("pause")

@@ -43,6 +43,17 @@ def test_a_failure_becomes_a_reminder_in_the_same_session_and_a_proposal(site):
     assert (proposal["history"]["failures"], proposal["history"]["good"]) == (1, 0)
 
 
+def test_a_guard_that_stays_on_the_machine_is_listed_with_the_others(site, tmp_path):
+    session = ClaudeSession(cwd=Session(site).repo).bash(*FAILURE)
+    for name in ("first", "second"):
+        session.bash("cat /opt/old/notes", "cat: /opt/old/notes: No such file or directory", 1)
+        session.say(f"Try a {name} time")
+    assert "2 learned guards" in site.run("scan", session.write(tmp_path / "s.jsonl")).stdout
+
+    shared, _, own = site.run("guard", "list").stdout.partition("Only on this machine")
+    assert ("oldtool" in shared, "oldtool" in own, "/opt/old/notes" in own) == (True, False, True)
+
+
 @pytest.mark.parametrize(
     ("runtime", "kind"), [("claude-code", ClaudeSession), ("codex", CodexSession)]
 )

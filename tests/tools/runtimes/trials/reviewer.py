@@ -42,8 +42,9 @@ def the_person_says_yes_to_the_reviewer(trial):
         trial.questions.append(request)
         (trial.folder / "question.json").write_text(json.dumps(request))
         if route == "messages":
-            return model._message({"name": "StructuredOutput", "arguments": ANSWER}, "review")
-        return model._response(None, "review").replace('"Done."', json.dumps(json.dumps(ANSWER)))
+            call = {"name": "StructuredOutput", "arguments": ANSWER}
+            return model._message({"answer": call}, "review")
+        return model._response({}, "review").replace('"Done."', json.dumps(json.dumps(ANSWER)))
 
     trial.model.answer = answer
 
