@@ -1,11 +1,11 @@
 """A scripted model on loopback that keeps requests. It speaks OpenAI, Anthropic and Gemini."""
 
 import json
-import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
+
+from tests.tools.runtimes import loopback
 
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
@@ -48,28 +48,15 @@ class Model:
 def running():
     model = Model()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            route = self.path.partition("?")[0].rpartition("/")[2]
-            if route.endswith(("count_tokens", ":countTokens", ":generateContent")):
-                return self.send_error(404)
-            stream = model.answer(route, request)
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.end_headers()
-            return self.wfile.write(stream.encode())
+    def answer(path, body):
+        route = path.partition("?")[0].rpartition("/")[2]
+        if not body or route.endswith(("count_tokens", ":countTokens", ":generateContent")):
+            return None
+        return model.answer(route, json.loads(body))
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        model.url = f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield model
-        finally:
-            server.shutdown()
+    with loopback.serving(answer, "text/event-stream") as url:
+        model.url = f"{url}/v1"
+        yield model
 
 
 def _response(calls, name):

@@ -1,11 +1,11 @@
 """As much of Telegram's Bot API, on loopback, as lets people write to an OpenClaw gateway."""
 
 import json
-import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.tools.runtimes import loopback
 
 BOT = {"id": 1, "is_bot": True, "first_name": "Bot", "username": "trial_bot"}
 
@@ -45,26 +45,9 @@ def _message(number, sender, chat, text):
 def running():
     telegram = Telegram()
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            result = telegram.answer(self.path.rpartition("/")[2], json.loads(body or "{}"))
-            with suppress(ConnectionError):  # a gateway that stops leaves its last poll
-                self.send_response(200)
-                self.send_header("Content-Type", "application/json")
-                self.end_headers()
-                self.wfile.write(json.dumps({"ok": True, "result": result}).encode())
+    def answer(path, body):
+        result = telegram.answer(path.rpartition("/")[2], json.loads(body or "{}"))
+        return json.dumps({"ok": True, "result": result})
 
-        def do_GET(self):
-            self.do_POST()
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        telegram.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield telegram
-        finally:
-            server.shutdown()
+    with loopback.serving(answer, "application/json") as telegram.url:
+        yield telegram

@@ -9,7 +9,7 @@ from tests.tools.runtimes import telegram
 OWNER, GUEST, GROUP = 11, 22, -1001
 PRIVATE, SHARED = "The dentist is on Friday.", "Releases leave on Tuesdays."
 CHORE = "Empty the staging bucket"
-STATEMENT = "No, that's wrong. Never edit the config in {}."
+RULE, CORRECTION = "From now on, always answer in French.", "No, that's wrong."
 
 
 def an_owner_connects_a_chat_that_a_guest_may_use_too(trial):
@@ -52,7 +52,8 @@ def no_tool_gives_a_guest_the_private_memory(trial):
 
 def a_guests_words_are_not_kept_as_the_owners(trial):
     for chat in (GROUP, GUEST):
-        _turn(trial, GUEST, chat, STATEMENT.format("Emacs"))
+        for words in (RULE, CORRECTION):
+            _turn(trial, GUEST, chat, words)
     assert trial.machine.json("scan", "--rescan")["corrections"] == 0
     assert sorted(_memory(trial)) == [SHARED, PRIVATE]
 
@@ -62,9 +63,10 @@ def the_owners_direct_message_gets_everything(trial):
 
 
 def the_owners_words_are_kept(trial):
-    _turn(trial, OWNER, OWNER, STATEMENT.format("Helix"))
+    for words in (RULE, CORRECTION):
+        _turn(trial, OWNER, OWNER, words)
     assert trial.machine.json("scan", "--rescan")["corrections"] == 1
-    assert "Helix" in " ".join(_memory(trial))
+    assert "French" in " ".join(_memory(trial))
 
 
 def a_guest_who_writes_next_gets_none_of_it(trial):
