@@ -146,13 +146,16 @@ def _read_wrapper_result(result: Record, conversation: Conversation) -> None:
 
 def _read_result(call: Call, result: Record, is_error: bool, conversation: Conversation) -> None:
     verdict = judge(call.tool, call.command, result, is_error)
-    job = string(mapping(result.get("details")).get("sessionId"))
+    details = mapping(result.get("details"))
+    job = string(details.get("sessionId"))
     is_poll, is_running = call.tool == "process", verdict.outcome is Outcome.PENDING
     if job and is_running and not is_poll:
         conversation.backgrounded(call, job)
     elif job and is_poll and not is_running:
         if started := conversation.polled(call, job):
             verdict = judge(started.tool, started.command, result, is_error)
+            # A poll's text leaves out what earlier polls have shown.
+            verdict = verdict._replace(output=string(details.get("aggregated")) or verdict.output)
             conversation.finished(started, verdict)
     else:
         conversation.finished(call, verdict)

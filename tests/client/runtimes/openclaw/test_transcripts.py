@@ -77,6 +77,17 @@ def test_a_job_that_is_polled_again_and_again_fails_once(path, start_is_known):
     assert found(session.write(path), "command") == ["make" if start_is_known else "poll"]
 
 
+def test_a_jobs_failure_has_the_output_that_an_earlier_poll_showed(path):
+    job = {"sessionId": "j1", "status": "running"}
+    session = OpenClawSession().call("exec", {"command": "make"}, "Still running", details=job)
+    session.call("process", {"action": "poll"}, "broken\n\nProcess still running.", details=job)
+    ended = job | {"status": "failed", "exitCode": 2, "aggregated": "broken"}
+    text = "(no new output)\n\nProcess exited with code 2."
+    session.call("process", {"action": "poll"}, text, details=ended)
+
+    assert found(session.write(path), "command", "output") == [("make", "broken")]
+
+
 @pytest.mark.parametrize("inner_first", [True, False])
 @pytest.mark.parametrize("outer_text", ["SECURITY NOTICE", "no such table"])
 def test_of_a_wrapped_mcp_call_only_the_inner_one_counts(path, outer_text, inner_first):

@@ -77,7 +77,7 @@ class ClaudeCode(Agent):
 
     def in_background(self, command):
         job = {"name": "Bash", "arguments": {"command": command, "run_in_background": True}}
-        return [job, self.shell("sleep 4")]
+        return [job, self.shell("sleep 5")]
 
     def after_compaction(self, trial):
         """Run a session, compact it and go on with it."""

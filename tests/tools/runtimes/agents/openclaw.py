@@ -56,11 +56,11 @@ class OpenClaw(Agent):
         return self.call("exec", command=command, workdir=str(folder))
 
     def in_background(self, command):
-        def poll(request):
+        def poll(request):  # which returns as soon as there is output
             job = re.findall(r'(?:\(session |sessionId\\":\\")([\w-]+)', request)[-1]
             return self.call("process", action="poll", sessionId=job, timeout=30_000)
 
-        return [self.call("exec", command=command, background=True), poll]
+        return [self.call("exec", command=command, background=True), poll, poll]
 
     def write(self, path, text):
         return self.call("write", path=str(path), content=text)

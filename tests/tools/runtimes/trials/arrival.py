@@ -82,7 +82,7 @@ def the_briefing_comes_again_after_compaction(trial):
 
 def a_background_command_that_fails_is_captured(trial):
     agent, env = trial.agent, trial.machine.env
-    calls = agent.in_background("sleep 2; echo 'fatal: the cache is cold' >&2; exit 3")
+    calls = agent.in_background("sleep 2; echo 'fatal: the cache is cold' >&2; sleep 1; exit 3")
     trial.machine.env = {name: it for name, it in env.items() if "BACKGROUND" not in name}
     trial.session("Warm it", *calls)
     trial.machine.env = env
