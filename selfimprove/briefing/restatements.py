@@ -15,12 +15,11 @@ from selfimprove.memory import comparison
 from selfimprove.memory.statements import Clause, read, vocabulary
 
 _NEUTRAL = vocabulary(
-    "again any are avoid be directly here is need needs our prefer remember straight that "
-    "this use used uses using you your"
+    "any are avoid be directly here is our prefer remember that this use used uses you your"
 )
 _NEUTRAL_PHRASES = (
     "in this repo", "in this repository", "in this project", "for this repo", "for this project",
-    "make sure to", "make sure", "be sure to", "remember to", "need to", "have to",
+    "make sure to", "make sure", "be sure to", "remember to", "avoid using",
 )  # fmt: skip
 # With the next word, each makes a phrase that may stand anywhere: "before committing".
 _RELATIONS = vocabulary(
@@ -37,14 +36,22 @@ class _Meaning(NamedTuple):
 
 def is_said(text: str, others: Iterable[str]) -> bool:
     """Tell whether one of the others says all that this text does."""
-    said = _meanings(text)
-    return any(comparison.repeats(text, it) or (said and said <= _meanings(it)) for it in others)
+    return any(comparison.repeats(text, it) or _restates(text, it) for it in others)
+
+
+def _restates(text: str, other: str) -> bool:
+    """Tell whether the other has each clause. Bans may come in any order, but steps may not."""
+    said, held = _meanings(text), _meanings(other)
+    if not (said and all(map(held.__contains__, said))):
+        return False
+    steps = [it for it in said if not it.is_denial]
+    return steps == [it for it in held if it in steps]
 
 
 @lru_cache(maxsize=20_000)
-def _meanings(text: str) -> frozenset[_Meaning]:
+def _meanings(text: str) -> tuple[_Meaning, ...]:
     clauses = read(text[preamble_length(text) :])  # "No, use pnpm" denies nothing
-    return frozenset(map(_meaning, clauses))
+    return tuple(map(_meaning, clauses))
 
 
 def _meaning(clause: Clause) -> _Meaning:

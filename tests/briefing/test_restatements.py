@@ -11,6 +11,7 @@ from selfimprove.rules.models import Rule
     [
         ("Never push to main.", "Do not push directly to main in this repo."),
         ("Never push to main.", "Avoid pushing to main"),
+        ("Never use npm.", "Avoid using npm."),
         ("Use pnpm, not npm.", "No, we use pnpm instead of npm"),
         ("Use pnpm, not npm.", "Never use npm here; always use pnpm."),
         ("Run the linter before committing.", "Before you commit, make sure to run the linter."),
@@ -34,6 +35,10 @@ def test_a_rule_in_other_words_is_the_same_rule(one, other):
         ("Write it in C.", "Write it in C++."),
         ("I merge the branch.", "You merge the branch."),
         ("Copy it from staging to production.", "Copy it from production to staging."),
+        ("Stop the dev server.", "Stop using the dev server."),
+        ("Never run the seed.", "You do not need to run the seed."),
+        ("Never run the seed.", "Never run the seed again."),
+        ("Build it. Sign it.", "Sign it. Build it."),
         ("Run the tests.", "Run all the tests."),
         ("Build it. Then sign it.", "Sign it. Then build it."),
     ],

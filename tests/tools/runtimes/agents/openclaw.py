@@ -9,6 +9,8 @@ import uuid
 from tests.support.installation import wait_until
 from tests.tools.runtimes.agents.agent import WAIT_FOR_SUBAGENT, Agent
 
+_STILL = {"heartbeat": {"every": "0m"}}  # or a heartbeat takes the calls scripted for a session
+
 
 class OpenClaw(Agent):
     name = runtime = program = "openclaw"
@@ -32,7 +34,7 @@ class OpenClaw(Agent):
             "update": {"checkOnStart": False},
             "telemetry": {"enabled": False},
             "models": {"catalogRefresh": {"enabled": False}, "providers": {"local": provider}},
-            "agents": {"defaults": {"workspace": str(work), "model": "local/scripted"}},
+            "agents": {"defaults": {"workspace": str(work), "model": "local/scripted"} | _STILL},
         } | self.own_settings()
         (home / ".openclaw").mkdir()
         (home / ".openclaw/openclaw.json").write_text(

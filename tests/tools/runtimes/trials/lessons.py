@@ -106,9 +106,10 @@ def after_uninstall_it_runs_without_us(trial):
     trial.background.close()
     trial.machine.run("uninstall", trial.agent.runtime)
     trial.agent.restart(trial)
+    errors = trial.owner.get("/learnings", type="error")
     *_, last = trial.session(TASK, trial.agent.shell(COMMAND))
     assert [it for it in (LESSON, TASK_LESSON, trial.agent.skill_listing) if it in last] == []
-    assert len(trial.failures()) == 2
+    assert trial.owner.get("/learnings", type="error") == errors
 
 
 def steps(agent):
