@@ -84,10 +84,15 @@ def main():
         from selfimprove.inputs import redaction as server
 
         server.warm_up()
+
+    def on_the_server(field, limit):
+        server._find.cache_clear()
+        return server.clean(field, limit)
+
     print(f"{'µs a call':22}{'client':>10}{'server':>10}")
     for name, field in FIELDS.items():
         calls = (
-            partial(clean, field, limits.OUTPUT_LENGTH) for clean in (text.clean, server.clean)
+            partial(clean, field, limits.OUTPUT_LENGTH) for clean in (text.clean, on_the_server)
         )
         number = 200 if len(field) < limits.OUTPUT_LENGTH else 1
         print(f"  {name:20}" + "".join(f"{seconds(call, number) * 1e6:10,.0f}" for call in calls))

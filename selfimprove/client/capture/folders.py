@@ -9,13 +9,14 @@ from selfimprove.core.guards import tools
 
 _FOLDERS = tools.FOLDER
 _FILES = ("file_path", "filePath", "notebook_path")
+_PLACES = (*_FOLDERS, *_FILES)
 
 
 def given(arguments: object) -> str:
     """Return the folder that a call's arguments give, or that of the file they name, or ""."""
     fields = arguments if isinstance(arguments, dict) else {}
-    for name in (*_FOLDERS, *_FILES):
-        if isinstance(path := fields.get(name), str) and path:
+    for name in filter(fields.get, _PLACES):
+        if isinstance(path := fields[name], str):
             return path if name in _FOLDERS else os.path.dirname(path)
     return ""
 

@@ -256,10 +256,10 @@ class Conversation:
 
     def _call(self, call_id: str, tool: str, arguments: object) -> Call:
         """Build a call at the current place and time."""
-        command = held(describe(tool, arguments))
-        self._reply = reply = self._reply or Reply("", self._here(), self.time)
+        command, here = held(describe(tool, arguments)), self._here()
+        self._reply = reply = self._reply or Reply("", here, self.time)
         workdir = folders.given(arguments)
-        return Call(call_id, tool, command, self._here(), self.time, self._clock, reply, workdir)
+        return Call(call_id, tool, command, here, self.time, self._clock, reply, workdir)
 
     def _step(self, call_id: str, tool: str, arguments: object) -> Call:
         """Build a call, and add it to the journal if there is one."""
