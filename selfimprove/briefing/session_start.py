@@ -60,7 +60,7 @@ def compose(request: recall.RecallRequest, now: datetime) -> Briefing:
 
     for_memory = room - fewest_lessons.size - fewest_questions.size
     entries, memory = _memory(request, for_memory, [*certain, *stated, *offer.loaded])
-    offer = replace(offer, lessons=_unsaid(offer.lessons, entries))
+    offer = replace(offer, lessons=[it for it in offer.lessons if not _is_said(it.text, entries)])
     lessons, advice = answer.section(
         offer, request.limit, room - memory.size - fewest_questions.size
     )

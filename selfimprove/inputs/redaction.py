@@ -29,12 +29,12 @@ _building = threading.Lock()
 
 def clean(text: str, limit: int) -> str:
     """Make text fit to store, with both layers of redaction and the project's own terms."""
-    return core_text.clean(text, limit, partial(redact, find=_find_in_text))
+    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_secrets)))
 
 
 def clean_name(text: str, limit: int) -> str:
     """Clean an id or a repo's name, which may look random without being a secret."""
-    return core_text.clean(text, limit, partial(redact, find=_find_in_name))
+    return core_text.clean(text, limit, partial(redact, find=partial(_find_all, find_by_rule)))
 
 
 def warm_up() -> None:
@@ -42,12 +42,9 @@ def warm_up() -> None:
     _scanner()
 
 
-def _find_in_text(text: str) -> list[Span]:
-    return [*_find(find_secrets, text), *terms.find(text)]
-
-
-def _find_in_name(text: str) -> list[Span]:
-    return [*_find(find_by_rule, text), *terms.find(text)]
+def _find_all(find_shared: Callable[[str], Iterable[Span]], text: str) -> list[Span]:
+    """Locate the secrets and the project's terms. Only the first are the same for every project."""
+    return [*_find(find_shared, text), *terms.find(text)]
 
 
 @lru_cache(maxsize=16)  # a batch's events name the same session, repo, runtime and tool

@@ -56,7 +56,6 @@ _VAGUE = vocabulary(
 @dataclass(frozen=True, eq=False)
 class Clause:
     words: tuple[str, ...]  # in order, without fillers and denials
-    says_not: bool
     is_denial: bool
     is_news: bool  # it says that something has changed
     telling: frozenset[str]  # the stems of what it is about
@@ -99,7 +98,6 @@ def _clause(text: str) -> Clause:
     meant = [word for word in words if word.removesuffix("s") not in _REFUSALS]
     return Clause(
         words=tuple(words),
-        says_not=says_not,
         is_denial=says_not != (len(meant) < len(words)),
         is_news=not _CHANGES.isdisjoint(written),
         telling=_telling([word for word in meant if word.removesuffix("s") not in _VAGUE]),
